@@ -1,0 +1,44 @@
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Health } from "@weft/shared/records/notes";
+
+/** One agent's part in a run. */
+export interface Assignment {
+  plan: Plan;
+  agentIndex: number;
+  /** The most worker threads to use. */
+  threads: number;
+  /** The source address of S3 connections. */
+  localAddress?: string;
+  /** The `monotonicMs()` that records' `startNs` count from. */
+  originMs: number;
+  /** Added to `monotonicMs()` it gives the coordinator's wall clock, which requests are signed with. */
+  epochOffsetMs: number;
+}
+
+export interface GroupOutcome {
+  /** `limit`: every thread met a count or byte limit or ran out of keys. `idle`: no worker on this agent. */
+  endedBy: "time" | "limit" | "stop" | "idle";
+  /** Whether `stop.writtenBytes` held a write back. */
+  hitWriteLimit: boolean;
+  unmade: number;
+  /** In an audit, the writes and deletes left out. */
+  uncertain: number;
+  /** Why a `mustSucceed` group gave up. */
+  failure?: string;
+}
+
+export interface HostEvent {
+  code: "host-down" | "host-up";
+  host: string;
+  message: string;
+  /** By `monotonicMs()`. */
+  atMs: number;
+}
+
+export interface LoadListener {
+  /** An encoded record batch, its `client` column empty. A stage's last one comes before `run` resolves. */
+  batch(encoded: Uint8Array): void;
+  hostEvent(event: HostEvent): void;
+  /** About once a second while a stage runs. */
+  health(sample: Health): void;
+}

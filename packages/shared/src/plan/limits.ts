@@ -1,0 +1,17 @@
+/** Bounds on a Plan. Each is far above real use, and keeps indices and counters exact. */
+export const LIMITS = {
+  agents: 1024,
+  threadsPerAgent: 127,
+  endpoints: 4096,
+  buckets: 10_000,
+  stages: 1000,
+  groupsPerStage: 255,
+  lanesPerAgent: 65_536,
+  objects: 2 ** 35,
+  objectBytes: 5 * 2 ** 40,
+  parts: 10_000,
+  /** Listed keys and versions are held in the agents' memory. */
+  ledgerEntries: 20_000_000,
+  /** Nanoseconds stay exact in a double for 104 days. */
+  durationMs: 90 * 86_400_000,
+} as const;

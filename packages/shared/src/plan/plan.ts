@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { UsageError } from "../errors";
+import { LIMITS } from "./limits";
+import { bucketName, objectSetSchema, setId } from "./object-set";
+import { stageSchema } from "./stage";
+import { headerText, targetSchema } from "./target";
+
+export const CHECKSUMS = ["CRC32", "CRC32C", "CRC64NVME", "SHA1", "SHA256"] as const;
+export type ChecksumAlgorithm = (typeof CHECKSUMS)[number];
+
+/** How every object of the run is written. */
+const uploadSchema = z.strictObject({
+  /** Larger objects go multipart. Absent: 16 MiB, growing in steps of 16 MiB to fit 10,000 parts. */
+  partBytes: z.int().min(1).optional(),
+  multipart: z.boolean().default(true),
+  md5: z.boolean().default(false),
+  checksum: z.strictObject({ algorithm: z.enum(CHECKSUMS), fullObject: z.boolean().default(false) }).optional(),
+  storageClass: headerText.optional(),
+  /** SSE-S3. */
+  serverEncryption: z.boolean().default(false),
+  metadata: z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "must be a header name"), headerText).default({}),
+  tags: z.record(z.string().max(128), z.string().max(256)).default({}),
+});
+export type UploadOptions = z.infer<typeof uploadSchema>;
+
+/** What the coordinator does to the buckets before the first stage. */
+const setupSchema = z.strictObject({
+  buckets: z.array(bucketName).max(LIMITS.buckets),
+  /** Create those that are missing. Otherwise a missing one is an error. */
+  create: z.boolean().default(true),
+  wipe: z.boolean().default(false),
+  /** What the server must support. Versioning and object lock are turned on where that is safe. */
+  needs: z.array(z.enum(["versioning", "object-lock", "append", "zip", "snowball", "fanout", "post"])).default([]),
+});
+export type Setup = z.infer<typeof setupSchema>;
+
+/** What the coordinator removes from the set-up buckets after the last stage: the run id's keys under `prefix`. */
+const cleanupSchema = z.strictObject({
+  enabled: z.boolean().default(true),
+  prefix: z.string().max(1024).default(""),
+  /** Keys that the user spelled out for this run to write. */
+  keys: z.array(z.string().max(1024)).max(1000).default([]),
+});
+
+export const planSchema = z
+  .strictObject({
+    runId: setId,
+    /** Seeds the choice of operations, keys, ranges and arrivals. */
+    seed: z.int().min(0),
+    agents: z.int().min(1).max(LIMITS.agents),
+    target: targetSchema,
+    upload: uploadSchema.prefault({}),
+    setup: setupSchema,
+    sets: z.array(objectSetSchema).max(10_000),
+    stages: z.array(stageSchema).min(1).max(LIMITS.stages),
+    cleanup: cleanupSchema.prefault({}),
+  })
+  .superRefine((plan, context) => {
+    for (const { name, groups } of plan.stages) {
+      const lanes = groups.reduce(
+        (sum, group) => sum + Math.ceil(group.workers / plan.agents) * group.lanesPerWorker,
+        0,
+      );
+      if (lanes > LIMITS.lanesPerAgent) {
+        context.addIssue(
+          `stage "${name}" needs ${lanes} requests in flight per agent; the limit is ${LIMITS.lanesPerAgent}`,
+        );
+      }
+      if (groups.some((group) => group.operations.some((operation) => operation.set >= plan.sets.length))) {
+        context.addIssue(`stage "${name}" names an object set that the plan does not have`);
+      }
+    }
+  });
+export type Plan = z.infer<typeof planSchema>;
+export type PlanInput = z.input<typeof planSchema>;
+
+/** Validates a plan and fills in its defaults. */
+export function parsePlan(input: PlanInput): Plan {
+  const result = planSchema.safeParse(input);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];
+  throw new UsageError(`The plan is not valid: ${path.length > 0 ? `${path.join(".")}: ` : ""}${message}.`);
+}

@@ -1,0 +1,24 @@
+import { REDACTED } from "../text";
+import type { Plan } from "./plan";
+import type { Endpoint, Target } from "./target";
+
+/** Everything in a target that must reach no file, log or report. */
+export function secretsOf({ credentials, customerKey, endpoints }: Target): string[] {
+  const keys = credentials.kind === "keys" ? [credentials.secretKey, credentials.sessionToken] : [];
+  const passwords = endpoints.map(({ proxy }) => proxy && new URL(proxy).password);
+  return [...new Set([...keys, customerKey, ...passwords])].filter((secret): secret is string => Boolean(secret));
+}
+
+const withoutLogin = (endpoint: Endpoint): Endpoint =>
+  endpoint.proxy ? { ...endpoint, proxy: new URL(endpoint.proxy).origin } : endpoint;
+
+/** The plan as it may be printed and stored. */
+export function withoutSecrets(plan: Plan): Plan {
+  const target = { ...plan.target, endpoints: plan.target.endpoints.map(withoutLogin) };
+  if (target.credentials.kind === "keys")
+    target.credentials = { kind: "keys", accessKey: REDACTED, secretKey: REDACTED };
+  if (target.customerKey) target.customerKey = REDACTED;
+  if (target.publicBase)
+    target.publicBase = { ...target.publicBase, endpoint: withoutLogin(target.publicBase.endpoint) };
+  return { ...plan, target };
+}

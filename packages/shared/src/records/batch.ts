@@ -1,0 +1,69 @@
+/** A record's `phase` is an index into this. Cool-down counts as warm-up. */
+export const PHASES = ["measured", "prepare", "warmup", "audit"] as const;
+export type PhaseName = (typeof PHASES)[number];
+export const Phase = { measured: 0, prepare: 1, warmup: 2, audit: 3 } as const;
+
+/** Marks a time column that does not apply to a record. */
+export const NO_TIME = -1;
+
+/** With at most seven new strings a row, indices into `strings` fit 16 bits. */
+export const MAX_BATCH_ROWS = 8192;
+
+/** One attempt at an operation is one row. Times are whole nanoseconds. */
+export const COLUMNS = {
+  /** From the run's origin. An agent counts from its own, and the coordinator shifts the column on arrival. */
+  startNs: Float64Array,
+  durationNs: Float64Array,
+  /** From the start to a download's first body byte, or NO_TIME. */
+  firstByteNs: Float64Array,
+  /** From the start until an upload's last byte was handed over for sending, or NO_TIME. */
+  lastByteNs: Float64Array,
+  /** From the planned start to the real one under an arrival rate, or NO_TIME. */
+  delayNs: Float64Array,
+  /** Payload bytes; 0 for a failure. */
+  bytes: Float64Array,
+  objects: Uint32Array,
+  /** Unique across the agents and groups of a stage. */
+  thread: Uint32Array,
+  httpRequests: Uint32Array,
+  /** Where this row's key ends in `keys`. It starts where the previous row's ends. */
+  keyEnd: Uint32Array,
+  // Indices into `strings`.
+  op: Uint16Array,
+  client: Uint16Array,
+  endpoint: Uint16Array,
+  bucket: Uint16Array,
+  /** 0, the empty string, for a success. */
+  errorClass: Uint16Array,
+  error: Uint16Array,
+  requestId: Uint16Array,
+
+  stage: Uint16Array,
+  /** The last HTTP status, or 0 if none came. */
+  status: Uint16Array,
+  /** Requests sent again because the server had closed their idle connection. */
+  resends: Uint16Array,
+  group: Uint8Array,
+  phase: Uint8Array,
+  /** 1 for the first. */
+  attempt: Uint8Array,
+} as const;
+
+export type ColumnName = keyof typeof COLUMNS;
+export const COLUMN_NAMES = Object.keys(COLUMNS) as ColumnName[];
+export const STRING_COLUMNS = ["op", "client", "endpoint", "bucket", "errorClass", "error", "requestId"] as const;
+
+/** Columns may be longer than `count`. A consumer must not keep a batch, since its producer may reuse it. */
+export type RecordBatch = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] } & {
+  count: number;
+  /** `strings[0]` is the empty string. */
+  strings: string[];
+  /** The rows' keys as UTF-8, end to end. */
+  keys: Uint8Array;
+};
+
+export const keyStart = (batch: RecordBatch, row: number): number => (row === 0 ? 0 : batch.keyEnd[row - 1]!);
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+export const keyAt = (batch: RecordBatch, row: number): string =>
+  decoder.decode(batch.keys.subarray(keyStart(batch, row), batch.keyEnd[row]));

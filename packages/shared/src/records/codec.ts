@@ -1,0 +1,80 @@
+import { Packr } from "msgpackr";
+import { WeftError } from "../errors";
+import { COLUMN_NAMES, COLUMNS, keyStart, MAX_BATCH_ROWS, PHASES, type RecordBatch, STRING_COLUMNS } from "./batch";
+
+const packr = new Packr({ useRecords: false });
+const ROW_BYTES = COLUMN_NAMES.reduce((sum, name) => sum + COLUMNS[name].BYTES_PER_ELEMENT, 0);
+const SPAN_COLUMNS = ["durationNs", "bytes"] as const;
+const OPTIONAL_TIME_COLUMNS = ["firstByteNs", "lastByteNs", "delayNs"] as const;
+
+/** `[count, strings, columns, keys]` in MessagePack. The columns lie end to end, little-endian, widest first. */
+export function encodeBatch(batch: RecordBatch): Uint8Array<ArrayBuffer> {
+  const { count } = batch;
+  const columns = Buffer.concat(
+    COLUMN_NAMES.map(
+      (name) => new Uint8Array(batch[name].buffer, batch[name].byteOffset, count * batch[name].BYTES_PER_ELEMENT),
+    ),
+  );
+  const keys = Buffer.from(batch.keys.buffer, batch.keys.byteOffset, keyStart(batch, count));
+  // A copy with a buffer of its own, which can move to another thread.
+  return new Uint8Array(packr.pack([count, batch.strings, columns, keys]));
+}
+
+/** Decodes and checks a peer's batch. */
+export function decodeBatch(bytes: Uint8Array): RecordBatch {
+  const [count, strings, packed, keys] = unpackFields(bytes);
+  check(Number.isInteger(count) && count >= 0 && count <= MAX_BATCH_ROWS, "row count");
+  check(Array.isArray(strings) && strings[0] === "" && strings.every((text) => typeof text === "string"), "strings");
+  check(packed instanceof Uint8Array && packed.length === count * ROW_BYTES && keys instanceof Uint8Array, "columns");
+
+  // Copied, because typed arrays need alignment.
+  const { buffer } = new Uint8Array(packed);
+  let offset = 0;
+  const columns = COLUMN_NAMES.map((name) => {
+    const column = new COLUMNS[name](buffer, offset, count);
+    offset += column.byteLength;
+    return [name, column];
+  });
+  const batch: RecordBatch = { count, strings, keys, ...Object.fromEntries(columns) };
+  checkValues(batch);
+  return batch;
+}
+
+function unpackFields(bytes: Uint8Array): [number, string[], Uint8Array, Uint8Array] {
+  try {
+    const [count, strings, columns, keys] = packr.unpack(bytes);
+    return [count, strings, columns, keys];
+  } catch {
+    throw malformed("framing");
+  }
+}
+
+function checkValues(batch: RecordBatch): void {
+  check(wholeFrom(batch.startNs, Number.MIN_SAFE_INTEGER), "startNs");
+  for (const name of SPAN_COLUMNS) check(wholeFrom(batch[name], 0), name);
+  for (const name of OPTIONAL_TIME_COLUMNS) check(wholeFrom(batch[name], -1), name);
+  for (const name of STRING_COLUMNS) check(allBelow(batch[name], batch.strings.length), name);
+  check(allBelow(batch.phase, PHASES.length), "phase");
+  for (let row = 1; row < batch.count; row++) check(batch.keyEnd[row]! >= batch.keyEnd[row - 1]!, "keys");
+  check(keyStart(batch, batch.count) === batch.keys.length, "keys");
+}
+
+function wholeFrom(column: Float64Array, least: number): boolean {
+  for (let row = 0; row < column.length; row++) {
+    const value = column[row]!;
+    if (!(value >= least && value <= Number.MAX_SAFE_INTEGER && Math.floor(value) === value)) return false;
+  }
+  return true;
+}
+
+function allBelow(column: Uint16Array | Uint8Array, limit: number): boolean {
+  for (let row = 0; row < column.length; row++) if (column[row]! >= limit) return false;
+  return true;
+}
+
+const malformed = (part: string): WeftError =>
+  new WeftError("bad-batch", `A record batch is malformed in its ${part}.`);
+
+function check(holds: boolean, part: string): void {
+  if (!holds) throw malformed(part);
+}

@@ -1,0 +1,24 @@
+/** The classes of failure other than an S3 error reply, whose class is its status and code: `503 SlowDown`. */
+export const ErrorClass = {
+  timeout: "timeout",
+  refused: "connection refused",
+  reset: "connection reset",
+  unreachable: "host unreachable",
+  dns: "name not found",
+  tls: "TLS error",
+  shortBody: "short body",
+  /** Not HTTP, or not the document that S3 specifies. */
+  badReply: "bad reply",
+  /** The agent ran out of descriptors or ports. The message names the limit to raise. */
+  clientLimit: "client limit",
+  /** A complete reply with another length or entry count than was written. */
+  wrongSize: "wrong size",
+  /** Verification or the audit read other bytes than were written, or more or fewer. */
+  corrupt: "corrupt",
+  /** The audit found no object for an acknowledged write. */
+  lost: "lost",
+  /** A 404 for an object of a named data set. */
+  notInDataset: "missing from data set",
+  /** Still in flight when an interrupted run's grace ran out. */
+  aborted: "aborted",
+} as const;

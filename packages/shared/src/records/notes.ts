@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Plan } from "../plan/plan";
+
+export const RUN_FILE_FORMAT = 1;
+
+/** Milliseconds from the run's origin, on the coordinator's timeline. */
+const atMs = z.number();
+const agent = z.string();
+const index = z.int().min(0);
+const texts = z.record(z.string(), z.string());
+
+/** How hard an agent worked over about a second. */
+export const healthSchema = z.object({
+  /** CPU-seconds per second of the whole process, and the cores that it may use. */
+  cpu: z.number(),
+  cores: z.number(),
+  /** The share of time that the busiest worker thread's event loop was busy, 0 to 1. */
+  loopUtilization: z.number(),
+  /** The 99th percentile of event-loop delay on the worst worker thread. */
+  loopDelayMs: z.number(),
+  /** On the agent's S3 connections. */
+  receivedBytesPerSec: z.number(),
+  sentBytesPerSec: z.number(),
+  rssBytes: z.number(),
+});
+export type Health = z.infer<typeof healthSchema>;
+
+/** What a run has to say besides its records. In a run file each note is a line of `# {json}`. */
+export const noteSchema = z.discriminatedUnion("type", [
+  /** Always first. */
+  z.object({
+    type: z.literal("run"),
+    format: z.int(),
+    id: z.string(),
+    version: z.string(),
+    /** The epoch time, in whole milliseconds, that records and notes count from. */
+    originMs: z.int(),
+    command: z.string(),
+    /** These two are free of secrets. `settings` holds the flags that shape the load, defaults included. */
+    commandLine: z.string(),
+    settings: texts,
+    labels: texts,
+    /** Without secrets. Not checked against today's schema, so that old files open. A merged file has none. */
+    plan: z.custom<Plan>((plan) => typeof plan === "object" && plan !== null).optional(),
+  }),
+  /** `agent` is the name in the records' `client` column. */
+  z.object({
+    type: z.literal("agent"),
+    agent,
+    address: z.string(),
+    identity: z.string(),
+    threads: index,
+    cores: z.number(),
+  }),
+  /** `offsetMs` is how far the agent's wall clock is ahead of the coordinator's. */
+  z.object({ type: z.literal("clock"), agent, atMs, offsetMs: z.number(), uncertaintyMs: z.number() }),
+  /**
+   * A group's measured time, which leaves out its warm-up. It is written at the start, and a later one replaces it.
+   * Without `endMs` the group was bound by count or ran out of keys: its window is its first start to its last end.
+   */
+  z.object({ type: z.literal("window"), stage: index, group: index, startMs: atMs, endMs: atMs.optional() }),
+  /** A mark on the timeline, such as `agent-lost`, `host-down`, `host-up` or `command`. */
+  z.object({
+    type: z.literal("event"),
+    atMs,
+    code: z.string(),
+    message: z.string(),
+    agent: agent.optional(),
+    host: z.string().optional(),
+  }),
+  /** For the report. `partial` says that the run lacks something that was asked for or measured. */
+  z.object({ type: z.literal("warning"), code: z.string(), message: z.string(), partial: z.boolean().optional() }),
+  healthSchema.extend({ type: z.literal("health"), agent, atMs }),
+  /** Arrivals that were due within the window and never started. */
+  z.object({ type: z.literal("unmade"), agent, stage: index, group: index, count: index }),
+  /** Writes and deletes that the audit left out because their outcome is unknown. */
+  z.object({ type: z.literal("uncertain"), agent, count: index }),
+  /** The file holds this agent's messages up to this number. */
+  z.object({ type: z.literal("received"), agent, sequence: index }),
+  /** The file is whole. */
+  z.object({ type: z.literal("end"), atMs }),
+]);
+export type Note = z.infer<typeof noteSchema>;
+export type NoteOf<Type extends Note["type"]> = Extract<Note, { type: Type }>;

@@ -1,0 +1,4 @@
+packages:
+  - packages/*
+confirmModulesPurge: false
+updateNotifier: false
