@@ -1,0 +1,85 @@
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { createNetwork } from "./namespaces";
+import { startDaemon } from "./processes";
+import { minioEnvironment } from "./servers";
+import { findServer } from "./tools";
+
+const HOSTS = ["host1", "host2", "host3", "host4"];
+
+/**
+ * Four-node erasure-coded MinIO at `host{1...4}:9000`, each node in a namespace. `others` names further namespaces on
+ * the same bridge. The cluster can be reached only from inside: `startWeft(args, { wrapper: nodes.NAME.wrapper })`.
+ */
+export async function startCluster({ others = ["coordinator"] } = {}) {
+  const network = createNetwork([...HOSTS, ...others]);
+  const directory = mkdtempSync(join(tmpdir(), "weft-cluster-"));
+  const keys = { accessKey: "weft-test", secretKey: randomBytes(16).toString("hex") };
+  const drives = HOSTS.map((host) => `http://${network.nodes[host].address}:9000${directory}/${host}`);
+  const daemons = {};
+
+  async function evaluateOn(host, script) {
+    const [command, ...args] = [...network.nodes[host].wrapper, process.execPath, "--no-warnings", "-e", script];
+    const cwd = fileURLToPath(new URL(".", import.meta.url));
+    return (await promisify(execFile)(command, args, { cwd, maxBuffer: 2 ** 28 })).stdout;
+  }
+
+  /** Starts a node, and resolves once it serves. */
+  async function start(host) {
+    const awaitHealth = `(async () => {
+      while (!(await fetch("http://127.0.0.1:9000/minio/health/cluster").catch(() => ({}))).ok) {
+        if (performance.now() > 10000) process.exit(1);
+        await require("node:timers/promises").setTimeout(100);
+      }
+      console.log("ready");
+    })()`;
+    const args = ["server", "--address", ":9000", "--certs-dir", directory, ...drives];
+    daemons[host] = await startDaemon([...network.nodes[host].wrapper, findServer("minio"), ...args], {
+      env: minioEnvironment(keys),
+      isReady: () => evaluateOn(host, awaitHealth),
+    });
+  }
+
+  /** One call of the SDK from inside, such as `send("ListObjectsV2", { Bucket })`, with JSON in and out. */
+  async function send(operation, input) {
+    const config = {
+      endpoint: "http://127.0.0.1:9000",
+      region: "us-east-1",
+      forcePathStyle: true,
+      credentials: { accessKeyId: keys.accessKey, secretAccessKey: keys.secretKey },
+    };
+    const script = `const s3 = require("@aws-sdk/client-s3");
+      new s3.S3Client(${JSON.stringify(config)}).send(new s3.${operation}Command(${JSON.stringify(input)}))
+        .then((output) => console.log(JSON.stringify(output)))`;
+    return JSON.parse(await evaluateOn("host1", script));
+  }
+
+  async function stop() {
+    await Promise.all(Object.values(daemons).map((daemon) => daemon.stop()));
+    network.destroy();
+    rmSync(directory, { recursive: true, force: true });
+  }
+
+  const failure = (await Promise.allSettled(HOSTS.map(start))).find(({ status }) => status === "rejected");
+  if (failure) {
+    await stop();
+    throw failure.reason;
+  }
+  return {
+    ...keys,
+    nodes: network.nodes,
+    partition: network.partition,
+    flags: ["--host", "host{1...4}:9000", "--access-key", keys.accessKey, "--secret-key", keys.secretKey],
+    send,
+    /** These three take a node's name, such as `host2`. */
+    pidOf: (host) => daemons[host].child.pid,
+    kill: (host) => daemons[host].stop(),
+    restart: start,
+    stop,
+  };
+}

@@ -1,0 +1,146 @@
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { CreateBucketCommand, DeleteBucketCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
+import { makeCertificate } from "./certificate";
+import { freePort, freePorts, startDaemon } from "./processes";
+import { accessTo, freshBucket } from "./s3-access";
+import { findServer } from "./tools";
+
+const hex = (bytes) => randomBytes(bytes).toString("hex");
+const newKeys = () => ({ accessKey: `GK${hex(12)}`, secretKey: hex(32) });
+const newDirectory = (name) => mkdtempSync(join(tmpdir(), `weft-${name}-`));
+
+const serverOf = (name, access, daemon, directory) => ({
+  name,
+  ...access,
+  directory,
+  pid: daemon.child.pid,
+  async stop() {
+    access.client.destroy();
+    await daemon.stop();
+    rmSync(directory, { recursive: true, force: true });
+  },
+});
+
+async function acceptsBuckets({ client }) {
+  const Bucket = freshBucket();
+  await client.send(new CreateBucketCommand({ Bucket }));
+  return client.send(new DeleteBucketCommand({ Bucket }));
+}
+
+export const minioEnvironment = ({ accessKey, secretKey }) => ({
+  MINIO_ROOT_USER: accessKey,
+  MINIO_ROOT_PASSWORD: secretKey,
+  MINIO_UPDATE: "off",
+  MINIO_BROWSER: "off",
+  // Allows drives on the root disk.
+  MINIO_CI_CD: "1",
+});
+
+/** One erasure-coded node. With `tls`, `caFile` is its certificate. `env` adds settings, such as a KMS key. */
+export async function startMinio({ tls = false, env = {} } = {}) {
+  const directory = newDirectory("minio");
+  const certificate = tls ? makeCertificate(directory) : undefined;
+  const access = accessTo({ ports: [await freePort()], ...newKeys(), ca: certificate?.cert });
+  const args = ["server", "--address", access.host, "--certs-dir", directory, join(directory, "d{1...4}")];
+  const daemon = await startDaemon([findServer("minio"), ...args], {
+    env: { ...minioEnvironment(access), ...env },
+    isReady: () => acceptsBuckets(access),
+  });
+  return { ...serverOf("MinIO", access, daemon, directory), caFile: certificate?.certFile };
+}
+
+/** `publish(bucket)` opens a bucket to anonymous reads at `webPort`, for requests whose Host is the bucket's name. */
+export async function startGarage() {
+  const directory = newDirectory("garage");
+  const [port, rpcPort, webPort] = await freePorts(3);
+  const env = { GARAGE_CONFIG_FILE: join(directory, "garage.toml"), RUST_LOG: "warn" };
+  writeFileSync(
+    env.GARAGE_CONFIG_FILE,
+    `metadata_dir = "${directory}/meta"
+data_dir = "${directory}/data"
+db_engine = "lmdb"
+replication_factor = 1
+rpc_bind_addr = "127.0.0.1:${rpcPort}"
+rpc_public_addr = "127.0.0.1:${rpcPort}"
+rpc_secret = "${hex(32)}"
+[s3_api]
+s3_region = "garage"
+api_bind_addr = "127.0.0.1:${port}"
+[s3_web]
+bind_addr = "127.0.0.1:${webPort}"
+root_domain = ".localhost"
+`,
+  );
+  const program = findServer("garage");
+  const garage = async (...args) =>
+    (await promisify(execFile)(program, args, { env: { ...process.env, ...env } })).stdout;
+  const daemon = await startDaemon([program, "server"], { env, isReady: () => garage("status") });
+  const access = accessTo({ ports: [port], ...newKeys(), region: "garage" });
+  const [nodeId] = (await garage("node", "id", "-q")).split("@");
+  await garage("layout", "assign", "-z", "z", "-c", "10G", nodeId);
+  await garage("layout", "apply", "--version", "1");
+  await garage("key", "import", "--yes", "-n", "weft", access.accessKey, access.secretKey);
+  await garage("key", "allow", "--create-bucket", "weft");
+  const publish = (bucket) => garage("bucket", "website", "--allow", bucket);
+  return { ...serverOf("Garage", access, daemon, directory), webPort, publish, garage };
+}
+
+/** `readOnlyKeys` may read and list, and nothing else. */
+export async function startSeaweedfs() {
+  const directory = newDirectory("seaweedfs");
+  const [keys, readOnlyKeys] = [newKeys(), newKeys()];
+  const access = accessTo({ ports: [await freePort()], ...keys });
+  const identities = [
+    { name: "weft", credentials: [keys], actions: ["Admin", "Read", "Write", "List", "Tagging"] },
+    { name: "reader", credentials: [readOnlyKeys], actions: ["Read", "List"] },
+  ];
+  writeFileSync(join(directory, "s3.json"), JSON.stringify({ identities }));
+  const settings = {
+    dir: directory,
+    ip: "127.0.0.1",
+    "ip.bind": "127.0.0.1",
+    s3: true,
+    "s3.port": access.port,
+    "s3.port.grpc": await freePort(),
+    "s3.port.iceberg": 0,
+    "s3.config": join(directory, "s3.json"),
+    "volume.max": 1000,
+    "master.volumeSizeLimitMB": 256,
+    "master.telemetry": false,
+    // A lone master otherwise waits 20 s for an election.
+    "master.peers": "none",
+    "master.electionTimeout": "300ms",
+    "master.heartbeatInterval": "100ms",
+  };
+  for (const part of ["master", "volume", "filer"]) {
+    [settings[`${part}.port`], settings[`${part}.port.grpc`]] = await freePorts(2);
+  }
+  const args = Object.entries(settings).map(([name, value]) => `-${name}=${value}`);
+  const hasVolumeServer = async () =>
+    (await (await fetch(`http://127.0.0.1:${settings["master.port"]}/dir/assign`)).json()).fid;
+  const daemon = await startDaemon([findServer("weed"), "server", ...args], {
+    // It makes its Unix sockets in the temporary folder.
+    env: { TMPDIR: directory },
+    isReady: async () => (await access.client.send(new ListBucketsCommand({}))) && hasVolumeServer(),
+  });
+  return { ...serverOf("SeaweedFS", access, daemon, directory), readOnlyKeys };
+}
+
+const kindOf = (name, program, start) => ({
+  name,
+  start,
+  /** For `describe.skipIf(!kind.available)`. Installs the server if need be, and throws under CI if it cannot. */
+  get available() {
+    return findServer(program) !== undefined;
+  },
+});
+
+export const MINIO = kindOf("MinIO", "minio", startMinio);
+export const GARAGE = kindOf("Garage", "garage", startGarage);
+export const SEAWEEDFS = kindOf("SeaweedFS", "weed", startSeaweedfs);
+export const SERVERS = [MINIO, GARAGE, SEAWEEDFS];
