@@ -34,8 +34,8 @@ await Promise.all([
 
 const wabt = await loadWabt();
 for (const path of endingIn(".wat")) {
-  const module = wabt.parseWat(path, readFileSync(path, "utf8"));
-  module.validate();
+  const module = wabt.parseWat(path, readFileSync(path, "utf8"), { threads: true });
+  module.validate({ threads: true });
   writeFileSync(`dist/${basename(path, ".wat")}.wasm`, module.toBinary({}).buffer);
 }
 chmodSync("dist/weft.js", 0o755);

@@ -55,6 +55,8 @@ export const targetSchema = z.strictObject({
   /** Fails a request that has made no progress for this long. */
   stallTimeoutMs: z.number().positive().default(120_000),
   engine: z.enum(["wire", "sdk"]).default("wire"),
+  /** Each agent loads a null server of its own, and contacts no endpoint. */
+  nullServer: z.boolean().default(false),
 });
 export type Target = z.infer<typeof targetSchema>;
 

@@ -1,0 +1,46 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { Header } from "tar/header";
+import { ZipFile } from "yazl";
+import { bufferContent, type Content, joined, piecesOf } from "./content";
+
+export interface Member {
+  name: string;
+  content: Content;
+}
+
+const TAR_BLOCK_BYTES = 512;
+const zeros = (size: number): Content => ({ size, read: (_offset, length, into, at) => into.fill(0, at, at + length) });
+
+function tarHeader({ name, content }: Member): Content {
+  const block = Buffer.alloc(TAR_BLOCK_BYTES);
+  const tooLong = new Header({ path: name, size: content.size, type: "File", mode: 0o644, mtime: new Date() }).encode(
+    block,
+  );
+  // A cut name would be extracted to a key that cleanup does not know.
+  if (tooLong) throw new Error(`"${name}" does not fit a tar header. Use a short, ASCII --prefix.`);
+  return bufferContent(block);
+}
+
+/** Only the headers are held: the members' bytes are made as they are sent. */
+export const tarOf = (members: Member[]): Content =>
+  joined([
+    ...members.flatMap((member) => [
+      tarHeader(member),
+      member.content,
+      zeros(-member.content.size & (TAR_BLOCK_BYTES - 1)),
+    ]),
+    zeros(2 * TAR_BLOCK_BYTES),
+  ]);
+
+/** An uncompressed zip archive, held in memory. */
+export async function zipOf(members: Member[]): Promise<Content> {
+  const zip = new ZipFile();
+  for (const { name, content } of members) {
+    zip.addReadStreamLazy(name, { compress: false, size: content.size }, (open) =>
+      open(null, Readable.from(piecesOf(content))),
+    );
+  }
+  zip.end();
+  return bufferContent(await buffer(zip.outputStream));
+}

@@ -1,0 +1,64 @@
+import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { crc32 } from "node:zlib";
+import type { ChecksumAlgorithm } from "@weft/shared/plan/plan";
+import type { IHasher } from "hash-wasm";
+import { type Content, PIECE_BYTES, pieceOf } from "./content";
+
+export interface Digest {
+  update(bytes: Uint8Array): unknown;
+  digest(encoding: "base64"): string;
+}
+
+export interface Checksum {
+  algorithm: ChecksumAlgorithm;
+  /** `x-amz-checksum-crc32` and the like. */
+  header: string;
+  start(): Digest;
+}
+
+function startCrc32(): Digest {
+  let value = 0;
+  return {
+    update: (bytes) => (value = crc32(bytes, value)),
+    digest: (encoding) => Buffer.from(value.toString(16).padStart(8, "0"), "hex").toString(encoding),
+  };
+}
+
+/** One WebAssembly hasher serves all uploads of a thread: each keeps only its own state. */
+function sharing(hasher: IHasher): () => Digest {
+  return () => {
+    let state = hasher.init().save();
+    return {
+      update: (bytes) => (state = hasher.load(state).update(bytes).save()),
+      digest: (encoding) => Buffer.from(hasher.load(state).digest("binary")).toString(encoding),
+    };
+  };
+}
+
+async function starterOf(algorithm: ChecksumAlgorithm): Promise<() => Digest> {
+  switch (algorithm) {
+    case "CRC32":
+      return startCrc32;
+    case "CRC32C":
+      return sharing(await (await import("hash-wasm")).createCRC32(0x82f63b78));
+    case "CRC64NVME":
+      return sharing(await (await import("hash-wasm")).createCRC64("9a6c9329ac4bc9b5"));
+    case "SHA1":
+    case "SHA256":
+      return () => createHash(algorithm);
+  }
+}
+
+export async function loadChecksum(algorithm: ChecksumAlgorithm): Promise<Checksum> {
+  return { algorithm, header: `x-amz-checksum-${algorithm.toLowerCase()}`, start: await starterOf(algorithm) };
+}
+
+/** Digests content ahead of sending it, a piece per turn of the event loop. */
+export async function digestOf(content: Content, digest: Digest): Promise<string> {
+  for (let offset = 0; offset < content.size; offset += PIECE_BYTES) {
+    if (offset > 0) await setImmediate();
+    digest.update(pieceOf(content, offset, Math.min(PIECE_BYTES, content.size - offset)));
+  }
+  return digest.digest("base64");
+}

@@ -1,0 +1,23 @@
+import type { Endpoint } from "@weft/shared/plan/target";
+
+/** One try at an operation: where it goes, and what its HTTP requests leave for the record. A lane reuses one. */
+export class Attempt {
+  endpoint!: Endpoint;
+  /** These three are by `monotonicMs()`; the last two are 0 until they happen. */
+  deadlineMs = Number.POSITIVE_INFINITY;
+  firstByteMs = 0;
+  lastByteMs = 0;
+  httpRequests = 0;
+  resends = 0;
+  status = 0;
+
+  begin(endpoint: Endpoint, deadlineMs: number): void {
+    this.endpoint = endpoint;
+    this.deadlineMs = deadlineMs;
+    this.firstByteMs = 0;
+    this.lastByteMs = 0;
+    this.httpRequests = 0;
+    this.resends = 0;
+    this.status = 0;
+  }
+}

@@ -1,0 +1,52 @@
+import { monotonicMs } from "@weft/shared/clock";
+import type { Attempt } from "./attempt";
+import type { Body } from "./body";
+import { badReply } from "./failure";
+import type { ReplyHead } from "./reply-parser";
+
+/** A listing page of 5,000 long keys is about 8 MB. */
+const MAX_DOCUMENT_BYTES = 32 * 2 ** 20;
+const MAX_ERROR_BYTES = 16_384;
+
+/** Takes a download's bytes, which are valid only during the call. */
+export type Sink = (bytes: Buffer, from: number, to: number) => void;
+export const discard: Sink = () => {};
+
+/** One HTTP request and its reply. */
+export class Exchange {
+  reply: ReplyHead | undefined;
+  bodyBytes = 0;
+  private kept: Buffer[] | undefined;
+
+  /** A success's body goes to `sink`. Without one it is kept for `text()`, as an error's is. */
+  constructor(
+    readonly attempt: Attempt,
+    readonly head: string,
+    readonly body: Body | undefined,
+    readonly bodiless: boolean,
+    private readonly sink: Sink | undefined,
+  ) {}
+
+  get succeeded(): boolean {
+    return this.reply !== undefined && this.reply.status < 300;
+  }
+
+  takeBody(bytes: Buffer, from: number, to: number): void {
+    const { succeeded } = this;
+    if (succeeded && !this.body && this.attempt.firstByteMs === 0) this.attempt.firstByteMs = monotonicMs();
+    if (succeeded && this.sink) {
+      this.sink(bytes, from, to);
+    } else if (this.bodyBytes < (succeeded ? MAX_DOCUMENT_BYTES : MAX_ERROR_BYTES)) {
+      this.kept ??= [];
+      this.kept.push(Buffer.copyBytesFrom(bytes, from, to - from));
+    } else if (succeeded) {
+      throw badReply(`The reply's document passes ${MAX_DOCUMENT_BYTES} bytes.`);
+    }
+    this.bodyBytes += to - from;
+  }
+
+  text(): string {
+    const { kept = [] } = this;
+    return (kept.length === 1 ? kept[0]! : Buffer.concat(kept)).toString();
+  }
+}

@@ -1,0 +1,104 @@
+import { hash } from "node:crypto";
+import type { Checksum } from "../payload/checksums";
+import { type Content, PIECE_BYTES, pieceOf } from "../payload/content";
+import { type Body, ChunkedBody, PlainBody, SignatureChain } from "./body";
+import type { Sink } from "./exchange";
+import type { Route } from "./route";
+import { signV2 } from "./sigv2";
+import { EMPTY_SHA256, type Headers, headerLines, type SignerV4, UNSIGNED_PAYLOAD, withSessionToken } from "./sigv4";
+import { canonicalQuery, encodeKey, type Query } from "./uri";
+
+export interface S3Request {
+  method: "GET" | "HEAD" | "PUT" | "POST" | "DELETE";
+  bucket: string;
+  key: string;
+  headers: Headers;
+  query?: Query;
+  /** A Range header's value. It needs no signature, which keeps `headers` the same from request to request. */
+  range?: string;
+  content?: Content;
+  /** Sent in a header for short content, and otherwise after it. */
+  checksum?: Checksum;
+  /** Signed headers by default. `anonymous` goes to the public base URL if there is one. */
+  auth?: "presigned" | "anonymous" | "form";
+  sink?: Sink;
+}
+
+export interface Signing {
+  /** Absent without credentials. */
+  signer: SignerV4 | undefined;
+  version: "v4" | "v2";
+  signPayload: boolean;
+  /** The size of an `aws-chunked` body's chunks. */
+  chunkBytes: number;
+}
+
+/** A request as it goes on the wire. */
+export interface Message {
+  head: string;
+  body: Body | undefined;
+}
+
+/** Short content is hashed ahead. Anything longer would hold up the thread, so it is hashed as it streams. */
+export const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
+
+/** Whether a request's checksum can follow its content, or must be worked out ahead and passed as a header. */
+export const canTrail = (signing: Signing, content: Content): boolean =>
+  signing.version === "v4" && signing.signer !== undefined && isStreamed(content);
+
+/** Signs and frames a request. `root` is the path up to the key. */
+export function messageOf(request: S3Request, route: Route, root: string, signing: Signing, epochMs: number): Message {
+  const { method, content, headers } = request;
+  const { signer } = signing;
+  const path = request.key === "" && root.length > 1 ? root.slice(0, -1) : root + encodeKey(request.key);
+  let query = request.query ? canonicalQuery(request.query) : "";
+  let body: Body | undefined = content && new PlainBody(content);
+  let lines: string;
+
+  if (!signer || request.auth === "anonymous" || request.auth === "form") {
+    lines = headerLines(headers);
+  } else if (request.auth === "presigned") {
+    query = signer.presign(signer.stamp(epochMs), method, route.authority, path, request.query ?? {}, headers);
+    lines = headerLines(headers);
+  } else if (signing.version === "v2") {
+    const dated = { ...withSessionToken(headers, signer.keys), date: new Date(epochMs).toUTCString() };
+    const resource = root === "/" ? `/${request.bucket}${path}` : path;
+    lines = headerLines({
+      ...dated,
+      authorization: signV2(signer.keys, { method, resource, query: request.query, headers: dated }),
+    });
+  } else if (content && isStreamed(content) && (signing.signPayload || request.checksum)) {
+    const { checksum } = request;
+    const stamp = signer.stamp(epochMs);
+    const kind = `STREAMING-${signing.signPayload ? "AWS4-HMAC-SHA256" : "UNSIGNED"}-PAYLOAD${checksum ? "-TRAILER" : ""}`;
+    lines = signer.sign(stamp, method, route.authority, path, query, chunkedHeaders(headers, content, checksum), kind);
+    const chain = signing.signPayload ? new SignatureChain(stamp, signer.signature) : undefined;
+    body = new ChunkedBody(content, signing.chunkBytes, chain, checksum);
+  } else {
+    lines = signer.sign(
+      signer.stamp(epochMs),
+      method,
+      route.authority,
+      path,
+      query,
+      headers,
+      payloadHashOf(content, signing),
+    );
+  }
+
+  if (request.range) lines += `range: ${request.range}\r\n`;
+  if (body || method === "PUT" || method === "POST") lines += `content-length: ${body?.length ?? 0}\r\n`;
+  return { head: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}\r\n`, body };
+}
+
+function payloadHashOf(content: Content | undefined, { signPayload }: Signing): string {
+  if (!content) return EMPTY_SHA256;
+  return signPayload ? hash("sha256", pieceOf(content, 0, content.size)) : UNSIGNED_PAYLOAD;
+}
+
+const chunkedHeaders = (headers: Headers, content: Content, checksum: Checksum | undefined): Headers => ({
+  ...headers,
+  "content-encoding": "aws-chunked",
+  "x-amz-decoded-content-length": String(content.size),
+  ...(checksum && { "x-amz-trailer": checksum.header }),
+});

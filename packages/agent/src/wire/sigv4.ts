@@ -1,0 +1,129 @@
+import { createHmac, hash } from "node:crypto";
+import type { AccessKeys } from "@weft/shared/plan/target";
+import { PrefixedHmac } from "./hmac";
+import { canonicalQuery, type Query } from "./uri";
+
+export const ALGORITHM = "AWS4-HMAC-SHA256";
+export const EMPTY_SHA256: string = hash("sha256", "");
+export const UNSIGNED_PAYLOAD = "UNSIGNED-PAYLOAD";
+const PRESIGNED_SECONDS = "3600";
+
+/** By lower-case name. Reuse one object for the same headers: its sorted form is cached. */
+export type Headers = Readonly<Record<string, string>>;
+export const NO_HEADERS: Headers = {};
+
+export const headerLines = (headers: Headers): string =>
+  Object.entries(headers).reduce((lines, [name, value]) => `${lines}${name}: ${value}\r\n`, "");
+
+/** The canonical headers, cut where the host, the payload's hash and the date go. */
+interface Template {
+  pieces: [string, string, string, string];
+  names: string;
+  lines: string;
+}
+
+function templateOf(headers: Headers): Template {
+  const gap = "\0";
+  const all: Headers = { ...headers, host: gap, "x-amz-content-sha256": gap, "x-amz-date": gap };
+  const sorted = Object.keys(all).sort();
+  const canonical = sorted.map((name) => `${name}:${all[name]!.trim().replace(/ +/g, " ")}\n`).join("");
+  const names = sorted.join(";");
+  return { pieces: `${canonical}\n${names}\n`.split(gap) as Template["pieces"], names, lines: headerLines(headers) };
+}
+
+/** What all signatures of one second share. */
+export class Stamp {
+  /** `20240102T030405Z` */
+  readonly date: string;
+  readonly credential: string;
+  readonly key: Buffer;
+  readonly request: PrefixedHmac;
+  private readonly scope: string;
+
+  constructor(
+    readonly second: number,
+    keys: AccessKeys,
+    region: string,
+  ) {
+    this.date = new Date(second * 1000).toISOString().replace(/[-:]|\.000/g, "");
+    const scope = [this.date.slice(0, 8), region, "s3", "aws4_request"];
+    this.scope = scope.join("/");
+    this.credential = `${keys.accessKey}/${this.scope}`;
+    this.key = scope.reduce<Buffer>(
+      (key, part) => createHmac("sha256", key).update(part).digest(),
+      Buffer.from(`AWS4${keys.secretKey}`),
+    );
+    this.request = this.hmac(ALGORITHM, 64);
+  }
+
+  hmac(algorithm: string, suffixLength: number): PrefixedHmac {
+    return new PrefixedHmac(this.key, `${algorithm}\n${this.date}\n${this.scope}\n`, suffixLength);
+  }
+}
+
+/** Signature Version 4 for one pair of keys. */
+export class SignerV4 {
+  /** Of the last request signed, which a streamed body's chunks chain from. */
+  signature = "";
+  private current: Stamp;
+  private readonly templates = new WeakMap<Headers, Template>();
+
+  constructor(
+    readonly keys: AccessKeys,
+    private readonly region: string,
+  ) {
+    this.current = new Stamp(0, keys, region);
+  }
+
+  stamp(epochMs: number): Stamp {
+    const second = Math.floor(epochMs / 1000);
+    if (second !== this.current.second) this.current = new Stamp(second, this.keys, this.region);
+    return this.current;
+  }
+
+  /** The lines of `headers` and of those that signing adds. `path` and `query` are canonical. */
+  sign(
+    stamp: Stamp,
+    method: string,
+    host: string,
+    path: string,
+    query: string,
+    headers: Headers,
+    payloadHash: string,
+  ): string {
+    const { pieces, names, lines } = this.template(headers);
+    const canonical = `${method}\n${path}\n${query}\n${pieces[0]}${host}${pieces[1]}${payloadHash}${pieces[2]}${stamp.date}${pieces[3]}${payloadHash}`;
+    this.signature = stamp.request.hex(hash("sha256", canonical));
+    return `${lines}x-amz-content-sha256: ${payloadHash}\r\nx-amz-date: ${stamp.date}\r\nauthorization: ${ALGORITHM} Credential=${stamp.credential}, SignedHeaders=${names}, Signature=${this.signature}\r\n`;
+  }
+
+  /** The query of a presigned URL. The request must carry `headers` too. */
+  presign(stamp: Stamp, method: string, host: string, path: string, query: Query, headers: Headers): string {
+    const all: Headers = { ...headers, host };
+    const sorted = Object.keys(all).sort();
+    const signed = canonicalQuery({
+      ...query,
+      "X-Amz-Algorithm": ALGORITHM,
+      "X-Amz-Credential": stamp.credential,
+      "X-Amz-Date": stamp.date,
+      "X-Amz-Expires": PRESIGNED_SECONDS,
+      "X-Amz-Security-Token": this.keys.sessionToken,
+      "X-Amz-SignedHeaders": sorted.join(";"),
+    });
+    const lines = sorted.map((name) => `${name}:${all[name]}\n`).join("");
+    const canonical = [method, path, signed, lines, sorted.join(";"), UNSIGNED_PAYLOAD].join("\n");
+    return `${signed}&X-Amz-Signature=${stamp.request.hex(hash("sha256", canonical))}`;
+  }
+
+  private template(headers: Headers): Template {
+    let template = this.templates.get(headers);
+    if (!template) {
+      template = templateOf(withSessionToken(headers, this.keys));
+      this.templates.set(headers, template);
+    }
+    return template;
+  }
+}
+
+export const withSessionToken = (headers: Headers, { sessionToken }: AccessKeys): Headers =>
+  sessionToken ? { ...headers, "x-amz-security-token": sessionToken } : headers;
