@@ -1,0 +1,85 @@
+import { LIMITS } from "@weft/shared/plan/limits";
+import type { NamePattern, ObjectSetInput } from "@weft/shared/plan/object-set";
+import { countOf, everyName, isOn, type Names, overlap, patternOf, readSetting, type Settings } from "./names";
+import { parseSizes } from "./selectors";
+import { type Division, type Notice, refuse } from "./workload";
+
+const MAX_OPERATIONS = 10_000;
+
+/** What one operation of the file does, and to which names. */
+export interface KeyUse extends Settings {
+  type: "get" | "put" | "delete" | "list" | "create-bucket" | "delete-bucket";
+  buckets: Names;
+  objects?: Names;
+  division: Division;
+  workers: number;
+  onePass: boolean;
+}
+
+function writesZeros({ config, place }: Settings): boolean {
+  const content = config.get("content")?.toLowerCase() ?? "random";
+  return content === "random" || content === "zero"
+    ? content === "zero"
+    : refuse(place, "content must be random or zero.");
+}
+
+/** The Plan's literal object sets: one for each operation of the file. */
+export class LiteralSets {
+  private readonly uses: KeyUse[] = [];
+
+  constructor(private readonly notice: Notice) {}
+
+  /** Gives the set's index. */
+  add(use: KeyUse): number {
+    if (this.uses.length === MAX_OPERATIONS) refuse(use.place, `a workload may have ${MAX_OPERATIONS} operations.`);
+    return this.uses.push(use) - 1;
+  }
+
+  /** Only once all are added, since what a checked read expects depends on the file's writes. */
+  build(): ObjectSetInput[] {
+    const writes = this.uses.filter(({ type }) => type === "put");
+    return this.uses.map((use) => {
+      const bucket = this.pattern(use, use.buckets, "container");
+      const object = use.objects ? this.pattern(use, use.objects, "object") : { prefix: "" };
+      const keys = { kind: "literal", bucket, object, onePass: use.onePass } as const;
+      if (use.type === "get") return { keys, content: { zeros: this.readsZeros(use, writes) } };
+      if (use.type !== "put") return { keys };
+      if (isOn(use, "chunked")) this.notice(use.place, "chunked is ignored: each upload states its length.");
+      const sizes = readSetting(use, "sizes", (text) => parseSizes(text, (message) => this.notice(use.place, message)));
+      return { keys, sizes, content: { zeros: writesZeros(use) } };
+    });
+  }
+
+  /** The buckets in which objects are written or deleted. */
+  changedBuckets(): string[] {
+    const buckets = new Set<string>();
+    for (const use of this.uses.filter(({ type }) => type === "put" || type === "delete")) {
+      for (const name of everyName(use.buckets)) buckets.add(name);
+      if (buckets.size > LIMITS.buckets) refuse(use.place, `a workload may use ${LIMITS.buckets} buckets at most.`);
+    }
+    return [...buckets];
+  }
+
+  private pattern({ division, workers, place }: KeyUse, names: Names, kind: Division): NamePattern {
+    if (division !== kind || names.form === "c" || names.form === "s") return patternOf(names, false);
+    if (names.form === "h") refuse(place, `h() cannot be divided. Use division="none", or u() or r().`);
+    const enough = countOf(names) >= workers;
+    if (!enough) this.notice(place, `${workers} workers cannot divide ${countOf(names)} ${kind}s, so they share them.`);
+    return patternOf(names, enough);
+  }
+
+  private readsZeros(read: KeyUse, writes: KeyUse[]): boolean {
+    const sources = writes.filter((put) => overlap(put.buckets, read.buckets) && overlap(put.objects!, read.objects!));
+    const contents = new Set(sources.map(writesZeros));
+    if (isOn(read, "hashCheck")) {
+      if (contents.size > 1) refuse(read.place, "hashCheck reads objects written both as zero and as random. Use one.");
+      if (contents.size === 0) {
+        this.notice(
+          read.place,
+          "hashCheck reads objects that this file does not write. They pass only if weft wrote them.",
+        );
+      }
+    }
+    return contents.size === 0 ? writesZeros(read) : contents.has(true);
+  }
+}
