@@ -12,6 +12,10 @@ export interface FlagOptions {
   secret?: boolean;
   /** Left out of `--help`, though not of the reference. */
   hidden?: boolean;
+  /** The heading that help lists it under. See `inSection`. */
+  section?: string;
+  /** Why the flag, which warp has, does nothing here. Printed when it is given. */
+  notice?: string;
 }
 
 /** One declaration, from which parsing, help, YAML, completion and the reference page derive. */
@@ -25,6 +29,10 @@ export interface Flag<Value> extends FlagOptions {
 
 export type FlagTable = Record<string, Flag<unknown>>;
 export type FlagValues<Table extends FlagTable> = { [Name in keyof Table]: ReturnType<Table[Name]["read"]> };
+
+/** The table with its flags listed under a heading in help. */
+export const inSection = <Table extends FlagTable>(section: string, table: Table): Table =>
+  Object.fromEntries(Object.entries(table).map(([name, flag]) => [name, { ...flag, section }])) as Table;
 
 type Defaulted<Options, Value> = Options extends { default: string } ? Value : Value | undefined;
 

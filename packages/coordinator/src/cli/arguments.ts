@@ -1,0 +1,81 @@
+import { UsageError } from "@weft/shared/errors";
+import type { FlagTable } from "./flag";
+import { didYouMean } from "./nearest";
+
+export interface Arguments {
+  /** By each flag's main name, with the text of every repeat. */
+  texts: Map<string, string[]>;
+  args: string[];
+}
+
+/** Maps each flag's names, aliases included, to its main one. */
+export function flagNames(table: FlagTable): Map<string, string> {
+  return new Map(
+    Object.entries(table).flatMap(([name, { aliases = [] }]) =>
+      [name, ...aliases].map((alias) => [alias, name] as const),
+    ),
+  );
+}
+
+/** warp's flags for these features all start with the feature's name. */
+const LACKED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg" };
+
+/** Why a name is no flag of a command, and what may have been meant. */
+export function unknownFlagMessage(command: string, name: string, table: FlagTable): string {
+  const lacked = Object.entries(LACKED_FEATURES).find(([start]) => name.startsWith(start));
+  if (lacked) return `--${name} is refused: weft has no ${lacked[1]} support. Remove the flag to measure plain S3.`;
+  const hint = didYouMean(name, flagNames(table).keys(), "--") || ` See weft ${command} --help.`;
+  return `"${command}" has no flag --${name}.${hint}`;
+}
+
+/**
+ * Splits a command line as Go programs do: `-x` and `--x` are the same, a value follows `=` or a space, a switch takes
+ * one only after `=`, and flags mix with arguments until `--`.
+ */
+export function splitArguments(
+  command: string,
+  table: FlagTable,
+  words: readonly string[],
+  takesArgs: boolean,
+): Arguments {
+  const names = flagNames(table);
+  const result: Arguments = { texts: new Map(), args: [] };
+  const unknown: string[] = [];
+  let stray: string | undefined;
+  let previous: string | undefined;
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at]!;
+    const [, typed, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(word) ?? [];
+    if (typed === undefined) {
+      const args = word === "--" ? words.slice(at + 1) : [word];
+      if (word === "--") at = words.length;
+      if (args.length > 0) stray ??= strayMessage(command, args[0]!, previous, table);
+      result.args.push(...args);
+      continue;
+    }
+    previous = names.get(typed);
+    if (previous === undefined) {
+      unknown.push(unknownFlagMessage(command, typed, table));
+      continue;
+    }
+    const { placeholder } = table[previous]!;
+    const text = inline ?? (placeholder === undefined ? "true" : words[++at]);
+    if (text === undefined) throw new UsageError(`--${typed} needs a value: --${typed} ${placeholder}.`);
+    result.texts.set(previous, [...(result.texts.get(previous) ?? []), text]);
+  }
+  if (unknown.length > 0) throw new UsageError(unknown.join("\n"));
+  if (stray && !takesArgs) throw new UsageError(stray);
+  return result;
+}
+
+function strayMessage(command: string, word: string, previous: string | undefined, table: FlagTable): string {
+  const flag = previous === undefined ? undefined : table[previous];
+  if (flag?.secret) return `A stray word follows the value of --${previous}. Put the value in quotes.`;
+  if (flag && flag.placeholder === undefined && /^(true|false|[01tf])$/i.test(word)) {
+    return `--${previous} is a switch, and takes a value only after "=": --${previous}=${word}.`;
+  }
+  const hint = /^[\u2010-\u2015]/.test(word)
+    ? "Type its dash as two plain hyphens."
+    : "Put a value that has spaces in quotes, and separate hosts by commas.";
+  return `"${command}" takes only flags, but got "${word.replace(/=.*/s, "=…")}". ${hint}`;
+}

@@ -1,0 +1,13 @@
+import type { Command } from "./command";
+import { type FlagTable, inSection, switchFlag } from "./flag";
+
+/** Every command takes these. One that reads them spreads them into its own table, for the types. */
+export const globalFlags = inSection("General", {
+  quiet: switchFlag({ help: "Show no progress.", aliases: ["q"] }),
+  "no-color": switchFlag({ help: "Use no colours, as when NO_COLOR is set." }),
+  debug: switchFlag({ help: "Show the stack trace of an error." }),
+  help: switchFlag({ help: "Show this help.", aliases: ["h"] }),
+});
+
+/** A command's flags, then the global ones that it does not declare itself. */
+export const flagsOf = (command: Command): FlagTable => ({ ...command.flags, ...globalFlags, ...command.flags });

@@ -1,0 +1,54 @@
+import { VERSION } from "@weft/shared/bundle";
+import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
+import { type CommandEntry, commands } from "../commands/index";
+import { splitArguments } from "./arguments";
+import { enableStacks } from "./failure";
+import { flagsOf } from "./global-flags";
+import { commandHelp, overview } from "./help";
+import { invocationOf } from "./invocation";
+import { didYouMean } from "./nearest";
+import { printNotice } from "./notice";
+
+function findCommand(typed: string): [name: string, entry: CommandEntry] {
+  const found = Object.entries(commands).find(([name, { aliases }]) => name === typed || aliases?.includes(typed));
+  if (found) return found;
+  if (/^(iceberg|tables)/.test(typed)) throw new UsageError(`"${typed}" is refused: weft has no Iceberg benchmarks.`);
+  throw new UsageError(
+    `There is no command "${typed}".${didYouMean(typed, Object.keys(commands)) || " See weft --help."}`,
+  );
+}
+
+function print(text: string): ExitStatus {
+  process.stdout.write(text);
+  return Exit.done;
+}
+
+/** Runs a command line, without the program's name. The process ends when this resolves. */
+export async function main(argv: readonly string[]): Promise<ExitStatus> {
+  const has = (flag: RegExp): boolean => argv.some((word) => flag.test(word));
+  if (has(/^--?autocompletion$/)) return main(["completion"]);
+  if (argv[0] === "help") return main([...argv.slice(1), "--help"]);
+
+  // Switches may stand before the command, as in warp.
+  const at = argv.findIndex((word) => !word.startsWith("-"));
+  if (argv[at] === "version" || (at < 0 && has(/^--?(version|v)$/))) return print(`weft version ${VERSION}\n`);
+  if (at < 0) {
+    if (argv.length === 0 || has(/^--?(help|h)$/)) return print(overview(commands));
+    throw new UsageError("A command must come first, such as: weft get --host HOST. See weft --help.");
+  }
+
+  const [name, entry] = findCommand(argv[at]!);
+  const command = (await entry.load()).default;
+  const table = flagsOf(command);
+  const { texts, args } = splitArguments(name, table, argv.toSpliced(at, 1), command.args !== undefined);
+  if (texts.has("help")) return print(commandHelp(name, entry.summary, command, table));
+
+  const invocation = invocationOf(name, table, texts, { args });
+  if (invocation.flags.debug) enableStacks();
+  if (invocation.flags["no-color"]) process.env.NO_COLOR = "1";
+  for (const flag of invocation.given.keys()) {
+    const notice = table[flag]!.notice;
+    if (notice) printNotice(`--${flag} has no effect: ${notice}`);
+  }
+  return command.run(invocation);
+}

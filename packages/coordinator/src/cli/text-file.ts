@@ -1,0 +1,38 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { messageOf, UsageError } from "@weft/shared/errors";
+import { formatBytes } from "@weft/shared/units/format";
+
+/** Far above any host list, CA bundle or configuration file. */
+const MAX_BYTES = 4 * 2 ** 20;
+
+/** Reads at most `buffer.length` bytes, since a pipe or a device does not tell its size. */
+function readStart(path: string, buffer: Buffer): Buffer {
+  const file = openSync(path, "r");
+  try {
+    let length = 0;
+    for (let read = 1; read > 0 && length < buffer.length; length += read) {
+      read = readSync(file, buffer, length, buffer.length - length, null);
+    }
+    return buffer.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A small UTF-8 file that the user named, without its byte-order mark. */
+export function readTextFile(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readStart(path, Buffer.allocUnsafe(MAX_BYTES + 1));
+  } catch (error) {
+    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+    throw new UsageError(`Cannot read ${path}: ${reason}.`);
+  }
+  if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is larger than the limit of ${formatBytes(MAX_BYTES)}.`);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new UsageError(`${path} is not UTF-8 text. Save it with the encoding UTF-8.`);
+  }
+}

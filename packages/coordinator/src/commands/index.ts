@@ -1,0 +1,14 @@
+import type { Command } from "../cli/command";
+
+export interface CommandEntry {
+  summary: string;
+  aliases?: string[];
+  /** Help lists it among the benchmarks. */
+  workload?: boolean;
+  load(): Promise<{ default: Command }>;
+}
+
+/** Each command loads only when it is used, so that help is quick. */
+export const commands: Record<string, CommandEntry> = {
+  completion: { summary: "Print a shell's completion script.", load: () => import("./completion") },
+};
