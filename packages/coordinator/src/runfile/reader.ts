@@ -1,10 +1,25 @@
+import { UsageError } from "@weft/shared/errors";
 import type { RunSink } from "@weft/shared/records/sink";
+import { CsvReader } from "./csv-reader";
+import { Source } from "./source";
 
 /**
- * PLACEHOLDER. Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`:
- * for warp's files one with `format` 0, no plan, and the first row's second as origin. A whole warp file gets an `end`
- * note, and a cut file of either kind a partial warning.
+ * Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`: for warp's
+ * files one with `format` 0, no plan, and the first row's second as origin. A whole warp file gets an `end` note, and a
+ * cut file of either kind a partial warning with the code `cut-file`.
  */
-export async function readRunFile(_path: string, _sink: RunSink): Promise<void> {
-  throw new Error("not built");
+export async function readRunFile(path: string, sink: RunSink): Promise<void> {
+  const source = new Source(path);
+  if (await source.isJson()) {
+    throw new UsageError(`${source.name} is JSON, and holds no records of single requests. Give a .csv.zst run file.`);
+  }
+  await readRows(source, sink);
+}
+
+/** Gives the command line that ends one of warp's files, or nothing. */
+export async function readRows(source: Source, sink: RunSink): Promise<string> {
+  const reader = new CsvReader(source.name, sink);
+  for await (const chunk of source.chunks) reader.push(chunk);
+  reader.finish(source.cut);
+  return reader.warpCommandLine;
 }

@@ -1,0 +1,83 @@
+import type { ZstdBinding } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
+
+/** The codec's heap is fixed at 16 MiB, so input goes in by slices. */
+const SLICE_BYTES = 128 * 1024;
+
+/** The package's own loader cannot be silenced, and prints to stdout when the heap runs out. */
+async function newInstance(): Promise<ZstdBinding> {
+  const { default: instantiate } = await import("zstd-codec/lib/zstd-codec-binding-wasm.js");
+  return new Promise((resolve) =>
+    instantiate({
+      print() {},
+      printErr() {},
+      onRuntimeInitialized() {
+        // The module is a thenable that resolves to itself, so it must not reach a promise.
+        const { ZstdCompressStreamBinding, ZstdDecompressStreamBinding } = this;
+        resolve({ ZstdCompressStreamBinding, ZstdDecompressStreamBinding });
+      },
+    }),
+  );
+}
+
+export interface Zstd {
+  /** One zstd frame from input of any size. Levels above 6 do not fit the codec's heap. */
+  compressFrame(bytes: Uint8Array, level: number): Uint8Array;
+}
+
+let compressing: Promise<ZstdBinding> | undefined;
+
+/** Loads the compressor, once per thread. */
+export async function loadZstd(): Promise<Zstd> {
+  compressing ??= newInstance();
+  const binding = await compressing;
+  return { compressFrame: (bytes, level) => compressFrame(binding, bytes, level) };
+}
+
+function compressFrame(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
+  const stream = new binding.ZstdCompressStreamBinding();
+  const pieces: Uint8Array[] = [];
+  const keep = (piece: Uint8Array): void => void pieces.push(piece);
+  try {
+    let sound = stream.begin(level);
+    for (let at = 0; sound && at < bytes.length; at += SLICE_BYTES) {
+      sound = stream.transform(bytes.subarray(at, at + SLICE_BYTES), keep);
+    }
+    if (!sound || !stream.end(keep)) throw new Error("zstd could not compress");
+    return Buffer.concat(pieces);
+  } finally {
+    stream.delete();
+  }
+}
+
+export interface Decompressor {
+  /** What this much more input yields; `corrupt` for bad data, `too-large` for a window beyond the heap. */
+  push(input: Uint8Array): Uint8Array[] | "corrupt" | "too-large";
+  close(): void;
+}
+
+/** An 8 MiB window, as `zstd -19` uses, fills most of a heap, so each open stream has an instance to itself. */
+const idleInstances: ZstdBinding[] = [];
+
+export async function openDecompressor(): Promise<Decompressor> {
+  const binding = idleInstances.pop() ?? (await newInstance());
+  const stream = new binding.ZstdDecompressStreamBinding();
+  let aborted = false;
+  stream.begin();
+  return {
+    push(input) {
+      const pieces: Uint8Array[] = [];
+      const keep = (piece: Uint8Array): void => void pieces.push(piece);
+      try {
+        return stream.transform(input, keep) && stream.flush(keep) ? pieces : "corrupt";
+      } catch {
+        aborted = true;
+        return "too-large";
+      }
+    },
+    close() {
+      if (aborted) return;
+      stream.delete();
+      idleInstances.push(binding);
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { Note } from "@weft/shared/records/notes";
+
+/** warp's 15 columns, then weft's own. */
+export const FIELDS = [
+  "idx",
+  "thread",
+  "op",
+  "client_id",
+  "n_objects",
+  "bytes",
+  "endpoint",
+  "file",
+  "error",
+  "start",
+  "first_byte",
+  "last_byte",
+  "end",
+  "duration_ns",
+  "cat",
+  "stage",
+  "group",
+  "phase",
+  "bucket",
+  "planned_start",
+  "attempt",
+  "http_requests",
+  "resends",
+  "status",
+  "error_class",
+  "request_id",
+] as const;
+export type FieldName = (typeof FIELDS)[number];
+
+export const HEADER_LINE = `${FIELDS.join("\t")}\n`;
+
+export const noteLine = (note: Note): string => `# ${JSON.stringify(note)}\n`;
+
+export const Byte = { tab: 9, lf: 10, cr: 13, space: 32, quote: 34, hash: 35, apostrophe: 39, zero: 48 } as const;
+
+/** warp takes a row with an empty `error` for a success, so the class always leads the message. */
+export const joinError = (errorClass: string, message: string): string =>
+  errorClass && message ? `${errorClass}: ${message}` : errorClass || message;
+
+export function messageWithin(error: string, errorClass: string): string {
+  if (error === errorClass) return "";
+  return errorClass && error.startsWith(`${errorClass}: `) ? error.slice(errorClass.length + 2) : error;
+}
