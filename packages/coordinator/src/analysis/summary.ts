@@ -25,6 +25,7 @@ export interface Totals {
   bytesPerSec: number;
   latencyMs: Latency;
   errorsByClass: Record<string, number>;
+  ttfbMs?: Latency;
 }
 
 /** Equal segments from `startMs` on. They lengthen with the run, so that there are at most about 2,000. */
@@ -40,11 +41,72 @@ export interface Timeline {
   p99Ms: (number | null)[];
 }
 
+export interface Window {
+  startMs: number;
+  endMs: number;
+}
+
+/** One failed request. */
+export interface Failure {
+  atMs: number;
+  op: string;
+  class: string;
+  message: string;
+  requestId: string;
+  bucket: string;
+  key: string;
+  host: string;
+  agent: string;
+}
+
+/** The successes that moved at least `minBytes` and fewer than `maxBytes`. */
+export interface SizeBand {
+  minBytes: number;
+  maxBytes: number;
+  requests: number;
+  bytes: number;
+  latencyMs: Latency;
+  ttfbMs?: Latency;
+  /** The speed of single requests. `p90` is the speed that 90% of them reached. */
+  requestBytesPerSec: { mean: number; fastest: number; p50: number; p90: number; p99: number; slowest: number };
+}
+
+/** The distinct objects that were read. */
+export interface WorkingSet {
+  objects: number;
+  /** Absent when the reads do not show the objects' sizes. */
+  bytes?: number;
+  readsPerObject: number;
+  /** Taken from a sample of the keys, because there were too many to keep. */
+  estimated: boolean;
+  firstAccessMs: Latency;
+  repeatAccessMs?: Latency;
+}
+
+/** The percentiles that a threshold can name. */
+export const GATED_PERCENTILES = [25, 50, 75, 90, 95, 98, 99, 99.5, 99.9, 99.99] as const;
+
 export interface OperationSummary extends Totals {
   concurrency: number;
   /** The time that rates are taken over, from the run's origin. */
-  window: { startMs: number; endMs: number };
-  ttfbMs?: Latency;
+  window: Window;
+  /** The window's length, less any pauses between its stages. */
+  measuredMs?: number;
+  /** From the first start to the last end. */
+  span?: Window;
+  httpRequests?: number;
+  /** Attempts after the first, and how many of those succeeded. */
+  retries?: number;
+  recovered?: number;
+  /** Requests sent again because the server had closed their idle connection. */
+  resends?: number;
+  /** The earliest few of each class. */
+  firstErrors?: Failure[];
+  /** Present when sizes differ. */
+  sizeBands?: SizeBand[];
+  workingSet?: WorkingSet;
+  /** By percentile, such as `99.9`, with failed and unmade requests as infinitely slow; null where one is reached. */
+  gatedLatencyMs?: Record<string, number | null>;
   errorLatencyMs?: Latency;
   /** Under an arrival rate: latency without the wait to start, and arrivals that never started. */
   serviceMs?: Latency;
@@ -58,6 +120,8 @@ export interface OperationSummary extends Totals {
 export interface PartSummary extends Totals {
   name: string;
   operations: Record<string, Totals>;
+  /** Of an agent: the threads that made requests. */
+  concurrency?: number;
 }
 
 export interface AgentSummary extends PartSummary {
@@ -69,6 +133,59 @@ export interface AgentSummary extends PartSummary {
 export interface Warning {
   code: string;
   message: string;
+}
+
+/** The figures of one stage or group, over its own window. */
+export interface Section {
+  index: number;
+  name: string;
+  operations: Record<string, OperationSummary>;
+  total: OperationSummary;
+}
+
+export interface StageSummary extends Section {
+  /** When the stage has several. */
+  groups?: Section[];
+}
+
+/** A time in which the service was clearly worse than in the rest of its stage. */
+export interface Incident extends Window {
+  /** A stall holds a time in which no request succeeded. */
+  kind: "stall" | "degraded";
+  /** The longest such time. */
+  stalledMs: number;
+  objectsPerSec: number;
+  bytesPerSec: number;
+  /** The stage's usual rates. */
+  usualObjectsPerSec: number;
+  usualBytesPerSec: number;
+  errors: number;
+  errorsByClass: Record<string, number>;
+  errorsByHost: Record<string, number>;
+  /** From the start until throughput was back near the usual without errors; null if it never was. */
+  recoveryMs: number | null;
+}
+
+/** Objects, each by its last attempt. */
+export interface Audit {
+  objects: number;
+  intact: number;
+  lost: number;
+  corrupt: number;
+  /** Could not be read, for a reason that says nothing about the data. */
+  unchecked: number;
+  /** Writes and deletes with an unknown outcome, which are not among `objects`. */
+  uncertain: number;
+  firstFailures: Failure[];
+}
+
+export interface ThresholdResult {
+  threshold: string;
+  passed: boolean;
+  /** In milliseconds, per second, percent or a count. Null for no data, or for an infinite latency. */
+  actual: number | null;
+  /** The same for people. */
+  actualText: string;
 }
 
 /** A run's figures: what `--format json` prints and every other report derives from. */
@@ -85,9 +202,14 @@ export interface Summary {
   operations: Record<string, OperationSummary>;
   prepare?: OperationSummary;
   total: OperationSummary;
-  /** Each measured stage alone, when there are several. */
-  stages?: { index: number; name: string; operations: Record<string, OperationSummary>; total: OperationSummary }[];
+  /** Each measured stage alone, when there are several stages or groups. */
+  stages?: StageSummary[];
   agents: AgentSummary[];
   hosts: PartSummary[];
   events: Omit<NoteOf<"event">, "type">[];
+  incidents?: Incident[];
+  /** Present when reads were verified. Warm-up reads count too. */
+  verification?: { corrupt: number; firstFailures: Failure[] };
+  audit?: Audit;
+  thresholds?: ThresholdResult[];
 }

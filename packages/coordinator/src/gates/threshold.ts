@@ -1,0 +1,120 @@
+import { UsageError } from "@weft/shared/errors";
+import { formatCount } from "@weft/shared/units/format";
+import { parseDuration, parseSize } from "@weft/shared/units/parse";
+import {
+  GATED_PERCENTILES,
+  type Latency,
+  type OperationSummary,
+  type Summary,
+  type ThresholdResult,
+} from "../analysis/summary";
+import { formatMiBPerSec, formatMs } from "../report/figures";
+
+interface Measure {
+  /** Undefined when there is no data. */
+  read(figures: OperationSummary): number | undefined;
+  show(value: number): string;
+}
+
+/** A comparison such as `GET.p99<50ms`. Without an op it is about all operations together. */
+export interface Threshold {
+  text: string;
+  op?: string;
+  measure: Measure;
+  comparison: keyof typeof COMPARISONS;
+  limit: number;
+}
+
+const COMPARISONS = {
+  "<": (actual: number, limit: number): boolean => actual < limit,
+  "<=": (actual: number, limit: number): boolean => actual <= limit,
+  ">": (actual: number, limit: number): boolean => actual > limit,
+  ">=": (actual: number, limit: number): boolean => actual >= limit,
+};
+
+const failedOrUnmade = ({ errors, unmade = 0 }: OperationSummary): number => errors + unmade;
+const due = ({ requests, unmade = 0 }: OperationSummary): number => requests + unmade;
+
+function percentileOf(figures: OperationSummary, percentile: number): number | undefined {
+  if (figures.gatedLatencyMs) return figures.gatedLatencyMs[percentile] ?? Infinity;
+  // warp's JSON has a few percentiles of the successes, from which those of all requests cannot be had.
+  if (failedOrUnmade(figures) > 0)
+    return failedOrUnmade(figures) / due(figures) > 1 - percentile / 100 ? Infinity : undefined;
+  return figures.latencyMs[`p${percentile}`.replace(".", "") as keyof Latency] || undefined;
+}
+
+function latencyMeasure(name: string): Measure | undefined {
+  const show = (ms: number): string => (ms === Infinity ? "infinite (failed or unmade requests)" : formatMs(ms));
+  if (name === "mean" || name === "max") {
+    return { read: (figures) => (failedOrUnmade(figures) > 0 ? Infinity : figures.latencyMs[name]), show };
+  }
+  const percentile = GATED_PERCENTILES.find((known) => [`p${known}`, `p${known}`.replace(".", "")].includes(name));
+  return percentile && { read: (figures) => percentileOf(figures, percentile), show };
+}
+
+function parseNumber(text: string): number {
+  if (/^(\d+(\.\d*)?|\.\d+)$/.test(text.trim())) return Number(text);
+  throw new UsageError(`"${text}" is not a number.`);
+}
+
+const BYTE_RATE: Measure = { read: (figures) => figures.bytesPerSec, show: formatMiBPerSec };
+const OBJECT_RATE: Measure = { read: (figures) => figures.objectsPerSec, show: (rate) => `${rate.toFixed(2)} obj/s` };
+const ERROR_COUNT: Measure = { read: failedOrUnmade, show: formatCount };
+const ERROR_PERCENT: Measure = {
+  read: (figures) => (100 * failedOrUnmade(figures)) / due(figures),
+  show: (percent) => `${Number(percent.toPrecision(4))}%`,
+};
+
+const ALIASES = new Map(Object.entries({ avg: "mean", median: "p50", objectspersec: "objects", bytespersec: "bytes" }));
+
+function parseLimit(name: string, value: string): Pick<Threshold, "measure" | "limit"> {
+  const latency = latencyMeasure(name);
+  if (latency) return { measure: latency, limit: parseDuration(value) };
+  if (name === "errors") {
+    return { measure: value.endsWith("%") ? ERROR_PERCENT : ERROR_COUNT, limit: parseNumber(value.replace(/%$/, "")) };
+  }
+  const amount = value.replace(/\/s$/i, "");
+  if (name === "objects" || (name === "throughput" && /obj$/i.test(amount))) {
+    return { measure: OBJECT_RATE, limit: parseNumber(amount.replace(/obj$/i, "")) };
+  }
+  if (name === "throughput" && !/[a-z]$/i.test(amount)) {
+    throw new UsageError(`The throughput "${value}" needs a unit, such as 500MiB/s or 2000obj/s.`);
+  }
+  if (name === "throughput" || name === "bytes") return { measure: BYTE_RATE, limit: parseSize(amount) };
+  const percentiles = GATED_PERCENTILES.map((percentile) => `p${percentile}`).join(", ");
+  throw new UsageError(`"${name}" is not a measure. Use ${percentiles}, mean, max, throughput, objects or errors.`);
+}
+
+export function parseThreshold(text: string): Threshold {
+  const match = /^(?:([a-z]+)\.)?([a-z][a-z\d.]*)\s*([<>]=?)\s*(\S.*)$/i.exec(text.trim());
+  if (!match) {
+    throw new UsageError(
+      `"${text}" is not a comparison. Write one in quotes, such as 'GET.p99<50ms', 'throughput>1GiB/s' or 'errors<0.1%'.`,
+    );
+  }
+  const op = match[1]?.toUpperCase();
+  const name = match[2]!.toLowerCase();
+  return {
+    text: text.trim(),
+    op: op === "TOTAL" ? undefined : op,
+    comparison: match[3] as Threshold["comparison"],
+    ...parseLimit(ALIASES.get(name) ?? name, match[4]!),
+  };
+}
+
+export const figuresFor = ({ op }: Threshold, summary: Summary): OperationSummary | undefined =>
+  op === undefined ? summary.total : summary.operations[op];
+
+/** Whether the comparison holds. With no data it does not. */
+export function judgeThreshold(threshold: Threshold, summary: Summary): ThresholdResult {
+  const { text, measure, comparison, limit } = threshold;
+  const figures = figuresFor(threshold, summary);
+  const actual = figures && due(figures) > 0 ? measure.read(figures) : undefined;
+  if (actual === undefined) return { threshold: text, passed: false, actual: null, actualText: "no data" };
+  return {
+    threshold: text,
+    passed: COMPARISONS[comparison](actual, limit),
+    actual: Number.isFinite(actual) ? actual : null,
+    actualText: measure.show(actual),
+  };
+}

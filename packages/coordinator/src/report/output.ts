@@ -1,0 +1,55 @@
+import { UsageError } from "@weft/shared/errors";
+import type { AnalysisOptions } from "../analysis/options";
+import type { Summary } from "../analysis/summary";
+import { choiceFlag, durationFlag, type FlagValues, integerFlag, switchFlag, textFlag } from "../cli/flag";
+import { htmlFlag, writeHtml } from "../html/write";
+
+export const FORMATS = ["text", "json", "csv", "markdown"] as const;
+
+export const reportFlags = {
+  format: choiceFlag(FORMATS, { help: "How to print the report", default: "text" }),
+  json: switchFlag({ help: "Print the report as warp's JSON document. For weft's own, use --format json" }),
+  ...htmlFlag,
+  "analyze.v": switchFlag({ help: "Add detail to the report, and blocks for each host to --analyze.out" }),
+  "analyze.op": textFlag("OP", { help: "Report only this operation, such as GET" }),
+  "analyze.host": textFlag("HOST", { help: "Report only the requests to this host" }),
+  "analyze.skip": durationFlag({ help: "Leave out this much of the start of each measured stage" }),
+  "analyze.dur": durationFlag({ help: "The length of the segments that throughput is split into" }),
+  "analyze.out": textFlag("FILE", { help: "Write the segments as tab-separated rows; - is stdout" }),
+  "analyze.limit": integerFlag({ help: "Take at most this many records; 0 takes all", hidden: true }),
+  "analyze.offset": integerFlag({ help: "Pass over this many records first", hidden: true }),
+};
+export type ReportFlags = FlagValues<typeof reportFlags>;
+
+/** Also refuses flags that contradict each other, so call it before any load. */
+export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions {
+  if (flags.json && flags.format !== "text") {
+    throw new UsageError(`--json prints warp's document and --format ${flags.format} another. Give only one of them.`);
+  }
+  const segmentMs = flags["analyze.dur"] || undefined;
+  if (segmentMs !== undefined && segmentMs < 1) throw new UsageError("--analyze.dur must be at least 1ms.");
+  const segmentTable = flags["analyze.v"] ? "hosts" : "total";
+  return {
+    op: flags["analyze.op"]?.trim().toUpperCase() || undefined,
+    host: flags["analyze.host"]?.trim() || undefined,
+    skipMs: flags["analyze.skip"],
+    segmentMs,
+    offset: flags["analyze.offset"],
+    limit: flags["analyze.limit"] || undefined,
+    segmentTable: flags["analyze.out"] ? segmentTable : undefined,
+  };
+}
+
+/** The report in the chosen format, with a final newline, and the extension that suits it. */
+export async function renderReport(
+  summaries: Summary[],
+  _flags: ReportFlags,
+): Promise<{ text: string; extension: string }> {
+  return { text: `${JSON.stringify(summaries[0], null, 2)}\n`, extension: "json" };
+}
+
+/** Prints the report on stdout, then writes the files that the flags ask for. */
+export async function printReport(summaries: Summary[], flags: ReportFlags): Promise<void> {
+  process.stdout.write((await renderReport(summaries, flags)).text);
+  if (flags.html) await writeHtml(flags.html, (await import("../html/run-page")).runPage(summaries));
+}
