@@ -43,7 +43,8 @@ export class CsvReader {
     }
     if (!this.kind) this.begin(warpRunNote(0), "warp");
     this.rows?.flush();
-    if (!whole || (this.kind === "weft" && !this.ended)) {
+    const needsEndNote = this.kind === "weft" || this.rows?.isWefts;
+    if (!whole || (needsEndNote && !this.ended)) {
       const message = "The run file stops before the run's end. The figures cover the records that it holds.";
       this.sink.note({ type: "warning", code: "cut-file", message, partial: true });
     } else if (this.kind === "warp") {

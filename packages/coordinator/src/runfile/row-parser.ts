@@ -25,7 +25,7 @@ export class RowParser {
   /** Each column's field. One that the file lacks is the field after the last, which is kept empty. */
   private readonly at: Record<FieldName, number>;
   /** The file has weft's columns, and so its apostrophes. */
-  private readonly isWefts: boolean;
+  readonly isWefts: boolean;
   private readonly ops = new TextColumn((op) => op.trim().toUpperCase());
   private readonly phases = new TextColumn((phase) => phase.trim().toLowerCase());
   private readonly clients = new TextColumn();
