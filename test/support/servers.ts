@@ -4,7 +4,6 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { CreateBucketCommand, DeleteBucketCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
 import { makeCertificate } from "./certificate";
 import { freePort, freePorts, startDaemon } from "./processes";
 import { accessTo, freshBucket } from "./s3-access";
@@ -26,10 +25,12 @@ const serverOf = (name, access, daemon, directory) => ({
   },
 });
 
-async function acceptsBuckets({ client }) {
+async function acceptsWrites({ send }) {
   const Bucket = freshBucket();
-  await client.send(new CreateBucketCommand({ Bucket }));
-  return client.send(new DeleteBucketCommand({ Bucket }));
+  await send("CreateBucket", { Bucket });
+  await send("PutObject", { Bucket, Key: "ready", Body: "ready" });
+  await send("DeleteObject", { Bucket, Key: "ready" });
+  return send("DeleteBucket", { Bucket });
 }
 
 export const minioEnvironment = ({ accessKey, secretKey }) => ({
@@ -49,7 +50,7 @@ export async function startMinio({ tls = false, env = {} } = {}) {
   const args = ["server", "--address", access.host, "--certs-dir", directory, join(directory, "d{1...4}")];
   const daemon = await startDaemon([findServer("minio"), ...args], {
     env: { ...minioEnvironment(access), ...env },
-    isReady: () => acceptsBuckets(access),
+    isReady: () => acceptsWrites(access),
   });
   return { ...serverOf("MinIO", access, daemon, directory), caFile: certificate?.certFile };
 }
@@ -90,7 +91,7 @@ root_domain = ".localhost"
   return { ...serverOf("Garage", access, daemon, directory), webPort, publish, garage };
 }
 
-/** `readOnlyKeys` may read and list, and nothing else. */
+/** It takes its first write after about 18 s. `readOnlyKeys` may read and list, and nothing else. */
 export async function startSeaweedfs() {
   const directory = newDirectory("seaweedfs");
   const [keys, readOnlyKeys] = [newKeys(), newKeys()];
@@ -121,12 +122,8 @@ export async function startSeaweedfs() {
     [settings[`${part}.port`], settings[`${part}.port.grpc`]] = await freePorts(2);
   }
   const args = Object.entries(settings).map(([name, value]) => `-${name}=${value}`);
-  const hasVolumeServer = async () =>
-    (await (await fetch(`http://127.0.0.1:${settings["master.port"]}/dir/assign`)).json()).fid;
   const daemon = await startDaemon([findServer("weed"), "server", ...args], {
-    // It makes its Unix sockets in the temporary folder.
-    env: { TMPDIR: directory },
-    isReady: async () => (await access.client.send(new ListBucketsCommand({}))) && hasVolumeServer(),
+    isReady: () => acceptsWrites(access),
   });
   return { ...serverOf("SeaweedFS", access, daemon, directory), readOnlyKeys };
 }

@@ -3,7 +3,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import type { Warning } from "../analysis/summary";
 
-/** PLACEHOLDER. The unmeasured work on a plan's buckets. */
+/** The unmeasured work on a plan's buckets. */
 export interface Site {
   /** The plan with its region filled in. */
   readonly plan: Plan;
@@ -13,13 +13,11 @@ export interface Site {
   listKeys(): AsyncIterable<KeyPage>;
   setKeys(keys: AccessKeys): void;
   /** Removes what `plan.cleanup` names. Throws a WeftError that gives the `weft cleanup` command if some is left. */
-  cleanUp(onProgress: (removed: number) => void): Promise<number>;
+  cleanUp(onProgress?: (removed: number) => void): Promise<number>;
   /** The `weft cleanup` command line for this run, without secrets. */
   readonly cleanupCommand: string;
   close(): void;
 }
 
-/** Runs the preflight and `plan.setup`. Throws a WeftError of one clear sentence. */
-export async function openSite(_plan: Plan): Promise<Site> {
-  throw new Error("not built");
-}
+/** Runs the preflight and `plan.setup`. Throws a WeftError of one clear sentence. The AWS SDK loads only now. */
+export const openSite = async (plan: Plan): Promise<Site> => (await import("./set-up")).setUp(plan);

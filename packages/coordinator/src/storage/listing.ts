@@ -1,0 +1,112 @@
+import { ListMultipartUploadsCommand, ListObjectsV2Command, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
+import { WeftError } from "@weft/shared/errors";
+import type { Endpoint } from "@weft/shared/plan/target";
+import type { Storage } from "./storage";
+
+/** An object, a version or a delete marker. */
+export interface Entry {
+  key: string;
+  size: number;
+  versionId?: string;
+  /** Changes when the key is written again. */
+  stamp: string;
+}
+
+export interface Page {
+  entries: Entry[];
+  more: boolean;
+}
+
+export interface Listing {
+  bucket: string;
+  prefix: string;
+  /** Leave out what lies in folders below the prefix. */
+  flat?: boolean;
+  versions?: boolean;
+}
+
+interface Listed {
+  Key?: string;
+  Size?: number;
+  VersionId?: string;
+  ETag?: string;
+  LastModified?: Date;
+}
+
+/** XML cannot carry every key, so listings ask for URL encoding. A server that ignores that says so by its silence. */
+const decoded = (text: string | undefined, encoding: string | undefined): string | undefined =>
+  text && encoding === "url" ? decodeURIComponent(text.replaceAll("+", " ")) : text;
+
+const entriesOf = (listed: Listed[], encoding: string | undefined): Entry[] =>
+  listed.map(({ Key, Size = 0, VersionId, ETag, LastModified }) => ({
+    key: decoded(Key, encoding) ?? "",
+    size: Size,
+    versionId: VersionId,
+    stamp: `${VersionId} ${ETag} ${LastModified?.getTime()}`,
+  }));
+
+/** Follows a listing's cursor, and refuses one that does not move. */
+async function* follow<Item, Cursor>(
+  bucket: string,
+  fetchPage: (cursor?: Cursor) => Promise<[Item, Cursor | undefined]>,
+): AsyncGenerator<Item> {
+  let [page, cursor] = await fetchPage();
+  while (cursor) {
+    // The next page comes first, since the caller may delete the very entry that the cursor names.
+    const [nextPage, nextCursor] = await fetchPage(cursor);
+    yield page;
+    if (JSON.stringify(nextCursor) === JSON.stringify(cursor)) {
+      throw new WeftError("listing", `The server's listing of the bucket "${bucket}" does not advance.`);
+    }
+    [page, cursor] = [nextPage, nextCursor];
+  }
+  yield page;
+}
+
+async function objectsPage(
+  storage: Storage,
+  { bucket, prefix, flat }: Listing,
+  cursor?: object,
+): Promise<[Page, object | undefined]> {
+  const input = { Bucket: bucket, Prefix: prefix, Delimiter: flat ? "/" : undefined, EncodingType: "url" } as const;
+  const reply = await storage.send(new ListObjectsV2Command({ ...input, ...cursor }));
+  const entries = entriesOf(reply.Contents ?? [], reply.EncodingType);
+  const more = reply.IsTruncated === true;
+  // Some Ceph versions mark a listing truncated and give no token.
+  const token = reply.NextContinuationToken;
+  const next = token ? { ContinuationToken: token } : { StartAfter: entries.at(-1)?.key };
+  return [{ entries, more }, more ? next : undefined];
+}
+
+async function versionsPage(
+  storage: Storage,
+  { bucket, prefix }: Listing,
+  cursor?: object,
+): Promise<[Page, object | undefined]> {
+  const reply = await storage.send(
+    new ListObjectVersionsCommand({ Bucket: bucket, Prefix: prefix, EncodingType: "url", ...cursor }),
+  );
+  const entries = entriesOf([...(reply.Versions ?? []), ...(reply.DeleteMarkers ?? [])], reply.EncodingType);
+  const more = reply.IsTruncated === true;
+  const KeyMarker = decoded(reply.NextKeyMarker, reply.EncodingType);
+  return [{ entries, more }, more ? { KeyMarker, VersionIdMarker: reply.NextVersionIdMarker || undefined } : undefined];
+}
+
+export const listPages = (storage: Storage, listing: Listing): AsyncGenerator<Page> =>
+  follow<Page, object>(listing.bucket, (cursor) =>
+    (listing.versions ? versionsPage : objectsPage)(storage, listing, cursor),
+  );
+
+export interface OpenUpload {
+  key: string;
+  uploadId: string;
+}
+
+/** All of a bucket's open uploads, since MinIO finds none under a folder's prefix. */
+export const listUploads = (storage: Storage, bucket: string, endpoint?: Endpoint): AsyncGenerator<OpenUpload[]> =>
+  follow<OpenUpload[], object>(bucket, async (cursor) => {
+    const reply = await storage.send(new ListMultipartUploadsCommand({ Bucket: bucket, ...cursor }), { endpoint });
+    const uploads = (reply.Uploads ?? []).map(({ Key = "", UploadId = "" }) => ({ key: Key, uploadId: UploadId }));
+    const next = { KeyMarker: reply.NextKeyMarker, UploadIdMarker: reply.NextUploadIdMarker };
+    return [uploads, reply.IsTruncated ? next : undefined];
+  });

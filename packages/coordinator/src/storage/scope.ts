@@ -1,0 +1,33 @@
+import { asFolder, ownedPrefixes } from "@weft/shared/objects/keys";
+import type { Entry } from "./listing";
+
+/** What a removal may touch. A listing only proposes: `covers` decides, whatever the server sends. */
+export interface Scope {
+  /** Everything covered starts with this. */
+  root: string;
+  /** Narrower listings that together find it all, for when the root holds much. */
+  prefixes: string[];
+  /** An open upload has a key alone. */
+  covers(entry: Pick<Entry, "key"> & Partial<Entry>): boolean;
+}
+
+/** The keys that carry a run's or a data set's id. */
+export function ownedScope(id: string, prefix: string): Scope {
+  const prefixes = ownedPrefixes(id, prefix);
+  const owned = new Set(prefixes);
+  const lengths = [...new Set(prefixes.map(({ length }) => length))];
+  return {
+    root: asFolder(prefix),
+    prefixes,
+    covers: ({ key }) => lengths.some((length) => owned.has(key.slice(0, length))),
+  };
+}
+
+/** One key that the user spelled out, less the versions of it that were there before the run. */
+export const namedScope = (name: string, earlier: ReadonlySet<string | undefined>): Scope => ({
+  root: name,
+  prefixes: [name],
+  covers: ({ key, stamp }) => key === name && !earlier.has(stamp),
+});
+
+export const WHOLE_BUCKET: Scope = { root: "", prefixes: [""], covers: () => true };

@@ -1,0 +1,112 @@
+import { Exit, messageOf, WeftError } from "@weft/shared/errors";
+import { asFolder } from "@weft/shared/objects/keys";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Warning } from "../analysis/summary";
+import { versioningOf } from "./bucket-state";
+import { ensureBuckets } from "./buckets";
+import { cleanupCommandOf } from "./cleanup-command";
+import { requireExtension } from "./extensions";
+import { listSet } from "./listed-keys";
+import { findRegion } from "./preflight";
+import { namedScope, ownedScope, type Scope, WHOLE_BUCKET } from "./scope";
+import type { Site } from "./site";
+import { Storage } from "./storage";
+import { StorageError } from "./storage-error";
+import { Sweeper, sweep } from "./sweeper";
+import { requireObjectLock, requireVersioning } from "./versioning";
+
+async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
+  const { buckets, create, wipe, needs } = plan.setup;
+  const places = buckets.map((bucket) => ({ bucket, prefix: `${asFolder(plan.cleanup.prefix)}${plan.runId}.` }));
+  await findRegion(storage, places[0], storage.target.endpoints[0]);
+  const presences = await ensureBuckets(storage, places, { create, objectLock: needs.includes("object-lock") });
+
+  const denial = presences.find((presence) => presence instanceof StorageError);
+  if (denial && plan.cleanup.enabled) {
+    const mend =
+      plan.target.credentials.kind === "anonymous" ? "" : " Cleanup needs to list; --keep-data runs without it.";
+    throw new WeftError("denied", denial.message + mend);
+  }
+
+  // What the server lacks shows before anything is wiped.
+  for (const need of needs) {
+    if (need !== "versioning" && need !== "object-lock") await requireExtension(storage, plan, need);
+  }
+  for (const [index, bucket] of needs.includes("object-lock") ? buckets.entries() : []) {
+    await requireObjectLock(storage, bucket, presences[index] === "missing");
+  }
+  if (wipe) await sweep(storage, buckets, () => [WHOLE_BUCKET]);
+  for (const bucket of needs.includes("versioning") ? buckets : []) await requireVersioning(storage, bucket);
+}
+
+async function markerWarnings(storage: Storage, { stages, sets, setup }: Plan): Promise<Warning[]> {
+  const deletesByName = stages
+    .filter(({ phase }) => phase === "measured")
+    .flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))
+    .some(({ type, set }) => {
+      const { keys } = sets[set]!;
+      return type === "delete" && (keys.kind !== "computed" || keys.versions === 0);
+    });
+  for (const bucket of deletesByName ? setup.buckets : []) {
+    const state = await versioningOf(storage, bucket);
+    if (state !== "Enabled" && state !== "Suspended") continue;
+    const message = `The bucket "${bucket}" is versioned, so each DELETE only added a marker and freed nothing. Its figures do not compare with real deletes.`;
+    return [{ code: "deletes-add-markers", message }];
+  }
+  return [];
+}
+
+/** Notes what lies under the keys that the user spelled out, so that cleanup takes only what the run adds. */
+async function namedScopes(storage: Storage, bucket: string, names: string[]): Promise<Scope[]> {
+  const sweeper = await Sweeper.open(storage, bucket);
+  const scopes: Scope[] = [];
+  for (const name of names) {
+    const earlier = new Set<string>();
+    for await (const { entries } of sweeper.pages(name)) {
+      for (const { key, stamp } of entries) if (key === name) earlier.add(stamp);
+      // The name sorts before every longer key that starts with it.
+      if (entries.some(({ key }) => key !== name)) break;
+    }
+    scopes.push(namedScope(name, earlier));
+  }
+  return scopes;
+}
+
+async function siteOn(storage: Storage, plan: Plan): Promise<Site> {
+  const { runId, cleanup, setup } = plan;
+  await prepareBuckets(storage, plan);
+  const named = new Map<string, Scope[]>();
+  for (const bucket of cleanup.enabled && cleanup.keys.length > 0 ? setup.buckets : []) {
+    named.set(bucket, await namedScopes(storage, bucket, cleanup.keys));
+  }
+  const cleanupCommand = cleanupCommandOf(plan.target, runId, setup.buckets, cleanup.prefix);
+  return {
+    plan: { ...plan, target: storage.target },
+    warnings: await markerWarnings(storage, plan),
+    cleanupCommand,
+    async *listKeys() {
+      for (const [index, { keys }] of plan.sets.entries()) {
+        if (keys.kind === "listed") yield* listSet(storage, keys, index);
+      }
+    },
+    async cleanUp(onProgress) {
+      if (!cleanup.enabled) return 0;
+      const owned = ownedScope(runId, cleanup.prefix);
+      const scopesOf = (bucket: string): Scope[] => [owned, ...(named.get(bucket) ?? [])];
+      return sweep(storage, setup.buckets, scopesOf, onProgress).catch((error) => {
+        const message = `Cleanup did not finish. ${messageOf(error)} To remove the rest, run this with your keys: ${cleanupCommand}`;
+        throw new WeftError("cleanup", message, Exit.partial);
+      });
+    },
+    setKeys: (keys) => storage.setKeys(keys),
+    close: () => storage.close(),
+  };
+}
+
+export function setUp(plan: Plan): Promise<Site> {
+  const storage = new Storage(plan.target);
+  return siteOn(storage, plan).catch((error) => {
+    storage.close();
+    throw error;
+  });
+}

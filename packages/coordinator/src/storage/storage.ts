@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { $Command, S3Client } from "@aws-sdk/client-s3";
+import { createSdkClient } from "@weft/agent/s3/sdk-client";
+import { type SdkError, sdkFailure } from "@weft/agent/s3/sdk-failure";
+import { messageOf, WeftError } from "@weft/shared/errors";
+import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { StorageError } from "./storage-error";
+
+const ATTEMPTS = 6;
+const FIRST_BACKOFF_MS = 100;
+/** How long a host that failed is passed over while others work. */
+const AVOID_MS = 30_000;
+const MIN_TIMEOUT_MS = 1000;
+const MAX_TIMEOUT_MS = 60_000;
+
+export interface SendOptions {
+  /** Only this one, instead of each in turn. */
+  endpoint?: Endpoint;
+  /** Caps the first attempt. The next after a time-out gets twice as long. */
+  timeoutMs?: number;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the SDK's commands have no narrower common type
+type Command<Output extends { $metadata: object }> = $Command<any, Output, any, any, any>;
+
+/** Unmeasured requests to a target, with time-outs, retries and failing over between its endpoints. */
+export class Storage {
+  private readonly clients = new Map<Endpoint, S3Client>();
+  private readonly avoidedUntilMs = new Map<Endpoint, number>();
+  private ownKeys: (() => Promise<AccessKeys>) | undefined;
+  private turn = 0;
+
+  constructor(public target: Target) {}
+
+  /** How long to wait for an ordinary reply. A short `--timeout` shortens it. */
+  get timeoutMs(): number {
+    return Math.max(MIN_TIMEOUT_MS, Math.min(MAX_TIMEOUT_MS, this.target.timeoutMs ?? MAX_TIMEOUT_MS));
+  }
+
+  setRegion(region: string): void {
+    this.close();
+    this.target = { ...this.target, region };
+  }
+
+  setKeys(keys: AccessKeys): void {
+    this.target = { ...this.target, credentials: { kind: "keys", ...keys } };
+  }
+
+  /** The keys to sign with now; none for anonymous requests. */
+  async keys(): Promise<AccessKeys | undefined> {
+    const { credentials } = this.target;
+    if (credentials.kind !== "own") return credentials.kind === "keys" ? credentials : undefined;
+    this.ownKeys ??= ownKeysOf(createSdkClient(this.target, this.target.endpoints[0]!));
+    return this.ownKeys();
+  }
+
+  /** Throws a StorageError once the failure is final. */
+  async send<Output extends { $metadata: object }>(
+    command: Command<Output>,
+    options: SendOptions = {},
+  ): Promise<Output> {
+    let { timeoutMs = this.timeoutMs } = options;
+    let hasWaitedLonger = false;
+    const tried = new Set<Endpoint>();
+    await this.keys();
+    for (let attempt = 1; ; attempt++) {
+      const endpoint = options.endpoint ?? this.nextEndpoint();
+      tried.add(endpoint);
+      try {
+        return await this.clientOf(endpoint).send(command, { abortSignal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
+      } catch (thrown) {
+        const failure = sdkFailure(thrown);
+        const { target } = this;
+        const operation = command.constructor.name.replace(/^_|Command\d*$/g, "");
+        const mishap = {
+          target,
+          endpoint,
+          operation,
+          bucket: command.input.Bucket,
+          failure,
+          thrown: thrown as SdkError,
+        };
+        if (failure.isTransport) this.avoidedUntilMs.set(endpoint, Date.now() + AVOID_MS);
+        const hasOthers = !options.endpoint && tried.size < target.endpoints.length;
+        // A refused connection costs nothing, so every other host gets its turn.
+        if (hasOthers && failure.errorClass === ErrorClass.refused && attempt < ATTEMPTS + tried.size) continue;
+        const isHopeless =
+          failure.errorClass === ErrorClass.tls ||
+          (failure.errorClass === ErrorClass.timeout && hasWaitedLonger && !hasOthers);
+        if (!failure.isPassing || isHopeless || attempt >= ATTEMPTS) throw new StorageError(mishap);
+        if (failure.errorClass === ErrorClass.timeout && !hasOthers)
+          [timeoutMs, hasWaitedLonger] = [timeoutMs * 2, true];
+        await sleep(FIRST_BACKOFF_MS * 2 ** (attempt - 1) * (0.5 + Math.random() / 2));
+      }
+    }
+  }
+
+  close(): void {
+    for (const client of this.clients.values()) client.destroy();
+    this.clients.clear();
+  }
+
+  private nextEndpoint(): Endpoint {
+    const { endpoints } = this.target;
+    const nowMs = Date.now();
+    const healthy = endpoints.filter((endpoint) => (this.avoidedUntilMs.get(endpoint) ?? 0) < nowMs);
+    const choices = healthy.length > 0 ? healthy : endpoints;
+    return choices[this.turn++ % choices.length]!;
+  }
+
+  private clientOf(endpoint: Endpoint): S3Client {
+    const client =
+      this.clients.get(endpoint) ?? createSdkClient(this.target, endpoint, { keys: async () => (await this.keys())! });
+    this.clients.set(endpoint, client);
+    return client;
+  }
+}
+
+/** One credential chain serves all endpoints. The SDK renews what it gives. */
+const ownKeysOf = (client: S3Client) => async (): Promise<AccessKeys> => {
+  const { accessKeyId, secretAccessKey, sessionToken } = await client.config.credentials().catch((error) => {
+    throw new WeftError("credentials", `--signature IAM found no credentials on this machine: ${messageOf(error)}`);
+  });
+  return { accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken };
+};
