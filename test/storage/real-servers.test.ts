@@ -57,7 +57,7 @@ for (const kind of SERVERS) {
       for (const Key of [ownKeys(plan, 40)[39], foreign[0]])
         await server.send("CreateMultipartUpload", { Bucket, Key });
       expect(await site.cleanUp()).toBe(32);
-      expect((await server.keysIn(Bucket)).sort()).toEqual(foreign.sort());
+      expect((await server.keysIn(Bucket)).sort()).toEqual(foreign.toSorted());
       // MinIO also lists other buckets' uploads.
       const { Uploads } = await server.send("ListMultipartUploads", { Bucket });
       expect(Uploads.map(({ Key }) => Key).filter((key) => key.includes(plan.runId))).toEqual([foreign[0]]);

@@ -1,6 +1,7 @@
 import { bracketed, type Target } from "@weft/shared/plan/target";
 import { inSection, switchFlag, textFlag, valueFlag } from "../cli/flag";
 import { invocationOf } from "../cli/invocation";
+import { datasetFlag } from "../dataset/flags";
 import { bucketFlags, targetFlags } from "../target/flags";
 
 export const cleanupFlags = {
@@ -11,7 +12,7 @@ export const cleanupFlags = {
       default: bucketFlags.bucket.default!,
     }),
     prefix: textFlag("PREFIX", { help: "The --prefix that the run had. A run file names its own.", default: "" }),
-    dataset: textFlag("NAME", { help: "Remove this named data set instead of a run's objects." }),
+    dataset: datasetFlag("Remove this named data set instead of a run's objects."),
     yes: switchFlag({ help: "Contact the hosts that the run file names without asking.", aliases: ["y"] }),
   }),
 };

@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { PutObjectCommand } from "@aws-sdk/client-s3";
+import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import type { Target } from "@weft/shared/plan/target";
+import { invocationOf } from "../cli/invocation";
+import { printNotice } from "../cli/notice";
+import { type ReportFlags, renderReport } from "../report/output";
+import type { LiveRun, RunObserver, RunResult } from "../run/observer";
+import { targetFlags } from "../target/flags";
+import { resolveTarget } from "../target/resolve";
+import { ensureBucket } from "./buckets";
+import { withStorage } from "./preflight";
+import { putFile } from "./put-file";
+import type { Storage } from "./storage";
+import type { Destination, ResultUploadFlags } from "./upload";
+
+/** The server of `--upload.host`, which gets only the keys that were given for it. */
+async function archiveOf(flags: ResultUploadFlags): Promise<Target | undefined> {
+  const { "upload.host": host, "upload.access-key": accessKey, "upload.secret-key": secretKey } = flags;
+  if (!host && !accessKey && !secretKey) return undefined;
+  if (!host || !accessKey || !secretKey) {
+    throw new UsageError("--upload.host, --upload.access-key and --upload.secret-key go together. Give all or none.");
+  }
+  const texts = { host, tls: String(/^https:/i.test(host)), "access-key": accessKey, "secret-key": secretKey };
+  return (await resolveTarget(invocationOf("--upload", targetFlags, texts, { env: {} }).flags)).target;
+}
+
+/** Always with the run's id, so that a fixed `--benchdata` name overwrites no earlier result. */
+function baseNameOf({ file, plan }: LiveRun): string {
+  const name = basename(file, ".csv.zst");
+  return name.includes(plan.runId) ? name : `${name}-${plan.runId}`;
+}
+
+export async function resultUploader(
+  { bucket, folder }: Destination,
+  flags: ResultUploadFlags & ReportFlags,
+): Promise<RunObserver> {
+  const archive = await archiveOf(flags);
+  const place = { bucket, prefix: folder };
+  let run: LiveRun;
+  // `--timeout` is for measured requests.
+  const target = (): Target => archive ?? { ...run.plan.target, timeoutMs: undefined };
+
+  async function upload(storage: Storage, { file, summary }: RunResult): Promise<void> {
+    const base = folder + baseNameOf(run);
+    if (file) await putFile(storage, { Bucket: bucket, Key: `${base}.csv.zst` }, file);
+    const { text, extension } = await renderReport([summary], flags);
+    await storage.send(new PutObjectCommand({ Bucket: bucket, Key: `${base}.${extension}`, Body: text }));
+    printNotice(`Uploaded the results as s3://${bucket}/${base}.${file ? `{csv.zst,${extension}}` : extension}.`);
+  }
+
+  return {
+    async start(liveRun) {
+      run = liveRun;
+      await withStorage(target(), place, (storage) => ensureBucket(storage, place, { create: true })).catch((error) => {
+        throw new WeftError("upload", `--upload: ${messageOf(error)}`);
+      });
+    },
+    finish: (result) =>
+      withStorage(target(), place, (storage) => upload(storage, result)).catch((error) => {
+        throw new WeftError("upload", `The results were not uploaded. ${messageOf(error)}`, Exit.partial);
+      }),
+  };
+}
