@@ -1,25 +1,122 @@
 import type { KeyPage } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
+import { startNullServer } from "../null-server/start";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
+import { followOwnCredentials } from "./own-credentials";
+import { threadsFor } from "./placement";
+import { ThreadHandle } from "./thread-handle";
+import type { ToThread } from "./thread-messages";
+import { AgentHealthMeter } from "./agent-health";
+import { usableCores } from "../server/cores";
 
-/** PLACEHOLDER. A run's worker threads. Methods reject with a WeftError if the plan cannot run or a thread dies. */
+const sumOf = <Item>(items: Item[], value: (item: Item) => number): number => items.reduce((sum, item) => sum + value(item), 0);
+
+function mergeOutcomes(outcomes: GroupOutcome[]): GroupOutcome {
+  const endedBy = (["stop", "time", "limit"] as const).find((end) => outcomes.some((outcome) => outcome.endedBy === end));
+  const failure = outcomes.find((outcome) => outcome.failure)?.failure;
+  return {
+    endedBy: endedBy ?? "idle",
+    hitWriteLimit: outcomes.some((outcome) => outcome.hitWriteLimit),
+    unmade: sumOf(outcomes, (outcome) => outcome.unmade),
+    uncertain: sumOf(outcomes, (outcome) => outcome.uncertain),
+    ...(failure && { failure }),
+  };
+}
+
+/** A run's worker threads. Methods reject with a WeftError if the plan cannot run or a thread dies. */
 export class Load {
-  static async open(_assignment: Assignment, _listener: LoadListener): Promise<Load> {
-    throw new Error("not built");
+  private readonly handles: ThreadHandle[] = [];
+  private readonly closers: (() => unknown)[] = [];
+  private readonly meter = new AgentHealthMeter(usableCores(), (sample) => this.listener.health(sample));
+  private runningThreads = 0;
+  private dealtKeys = 0;
+
+  private constructor(
+    private readonly plan: Plan,
+    private readonly listener: LoadListener,
+  ) {}
+
+  static async open(assignment: Assignment, listener: LoadListener): Promise<Load> {
+    const load = new Load(assignment.plan, listener);
+    try {
+      await load.start(assignment);
+      return load;
+    } catch (error) {
+      await load.close();
+      throw error;
+    }
   }
+
   get threads(): number {
-    return 0;
+    return this.handles.length;
   }
+
   /** Spreads a split set's page over the threads, and gives any other to all of them. */
-  addKeys(_page: KeyPage): void {}
-  setKeys(_keys: AccessKeys): void {}
-  /** Builds the stage's workloads and opens its connections. */
-  async ready(_stage: number): Promise<void> {}
-  /** Runs the readied stage from a `monotonicMs()` time (its warm-up starts then). One outcome per group. */
-  async run(_startAtMs: number): Promise<GroupOutcome[]> {
-    return [];
+  addKeys(page: KeyPage): void {
+    const keys = this.plan.sets[page.set]?.keys;
+    const split = keys?.kind === "listed" && keys.split;
+    for (const [thread, handle] of this.handles.entries()) {
+      const isOwn = (_: unknown, at: number): boolean => !split || (this.dealtKeys + at) % this.threads === thread;
+      handle.tell({ type: "keys", page: { set: page.set, keys: page.keys.filter(isOwn), sizes: page.sizes.filter(isOwn) } });
+    }
+    this.dealtKeys += page.keys.length;
   }
+
+  setKeys(keys: AccessKeys): void {
+    this.tellAll({ type: "credentials", keys });
+  }
+
+  /** Builds the stage's workloads and opens its connections. */
+  async ready(stage: number): Promise<void> {
+    this.tellAll({ type: "ready", stage });
+    await Promise.all(this.handles.map((handle) => handle.answer()));
+  }
+
+  /** Runs the readied stage from a `monotonicMs()` time (its warm-up starts then). One outcome per group. */
+  async run(startAtMs: number): Promise<GroupOutcome[]> {
+    this.meter.begin(startAtMs);
+    this.runningThreads = this.threads;
+    this.tellAll({ type: "run", startAtMs });
+    const byThread = await Promise.all(
+      this.handles.map(async (handle) => {
+        const outcomes = await handle.answer();
+        this.runningThreads--;
+        if (outcomes.some((outcome) => outcome.failure)) this.stop();
+        return outcomes;
+      }),
+    );
+    return byThread[0]!.map((_, group) => mergeOutcomes(byThread.map((outcomes) => outcomes[group]!)));
+  }
+
   /** Starts no more operations in this stage. Those still in flight after `graceMs` are aborted and recorded so. */
-  stop(_graceMs?: number): void {}
-  async close(): Promise<void> {}
+  stop(graceMs?: number): void {
+    this.tellAll({ type: "stop", graceMs });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.handles.map((handle) => handle.close()), ...this.closers.map((close) => close())]);
+  }
+
+  private async start(assignment: Assignment): Promise<void> {
+    const { plan } = assignment;
+    const threads = threadsFor(plan, assignment.agentIndex, assignment.threads);
+    const perThread = await Promise.all(Array.from({ length: threads }, () => (plan.target.nullServer ? this.withNullServer(assignment) : assignment)));
+    for (const [threadIndex, own] of perThread.entries()) {
+      this.handles.push(new ThreadHandle({ ...own, threads, threadIndex }, this.listener, (sample) => this.meter.add(threadIndex, sample, this.runningThreads)));
+    }
+    await Promise.all(this.handles.map((handle) => handle.answer()));
+    if (plan.target.credentials.kind === "own") this.closers.push(await followOwnCredentials((keys) => this.setKeys(keys)));
+  }
+
+  private async withNullServer(assignment: Assignment): Promise<Assignment> {
+    const { endpoint, close } = await startNullServer();
+    this.closers.push(close);
+    const target = { ...assignment.plan.target, endpoints: [endpoint], tls: undefined, publicBase: undefined, lookup: "path" as const };
+    return { ...assignment, plan: { ...assignment.plan, target }, localAddress: undefined };
+  }
+
+  private tellAll(message: ToThread): void {
+    for (const handle of this.handles) handle.tell(message);
+  }
 }

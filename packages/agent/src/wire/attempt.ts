@@ -10,6 +10,8 @@ export class Attempt {
   httpRequests = 0;
   resends = 0;
   status = 0;
+  /** The address that answered, where it is not the endpoint: a public base URL. */
+  servedBy: string | undefined;
 
   begin(endpoint: Endpoint, deadlineMs: number): void {
     this.endpoint = endpoint;
@@ -19,5 +21,6 @@ export class Attempt {
     this.httpRequests = 0;
     this.resends = 0;
     this.status = 0;
+    this.servedBy = undefined;
   }
 }

@@ -8,6 +8,7 @@ import { type Failure, replyFailure } from "./failure";
 import { messageOf, type S3Request, type Signing } from "./request";
 import { type Network, Route } from "./route";
 import { SignerV4 } from "./sigv4";
+import type { Transport } from "./transport";
 import { Uplink } from "./uplink";
 import { elementText } from "./xml";
 
@@ -21,7 +22,7 @@ export interface ClientOptions {
 }
 
 /** weft's own S3 transport: one thread's signer and connections. */
-export class WireClient implements Network {
+export class WireClient implements Network, Transport {
   readonly uplink: Uplink;
   readonly traffic = { receivedBytes: 0, sentBytes: 0 };
   readonly keepAlive: boolean;
@@ -91,7 +92,6 @@ export class WireClient implements Network {
     for (const connection of this.connections) connection.check(nowMs, this.target.stallTimeoutMs);
   }
 
-  /** Fails every request in flight, and every later one until `resume`. */
   abort(failure: Failure): void {
     this.refusal = failure;
     for (const connection of this.connections) connection.close(failure);
@@ -104,6 +104,7 @@ export class WireClient implements Network {
   private transmit(attempt: Attempt, request: S3Request, afresh: boolean): Promise<Exchange> {
     if (this.refusal) throw this.refusal;
     const publicRoute = request.auth === "anonymous" ? this.publicRoute : undefined;
+    attempt.servedBy = publicRoute?.label;
     const route = publicRoute ?? this.routeTo(attempt.endpoint, request.bucket);
     const root = publicRoute
       ? this.target.publicBase!.path.replace(/\/?$/, "/")

@@ -17,7 +17,9 @@ export interface S3Request {
   /** A Range header's value. It needs no signature, which keeps `headers` the same from request to request. */
   range?: string;
   content?: Content;
-  /** Sent in a header for short content, and otherwise after it. */
+  /** The content's bytes, where they are held anyway. Not every server takes a document as `aws-chunked`. */
+  whole?: Buffer;
+  /** Sent after the content, where `canTrail` allows. */
   checksum?: Checksum;
   /** Signed headers by default. `anonymous` goes to the public base URL if there is one. */
   auth?: "presigned" | "anonymous" | "form";
@@ -40,7 +42,7 @@ export interface Message {
 }
 
 /** Short content is hashed ahead. Anything longer would hold up the thread, so it is hashed as it streams. */
-export const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
+const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
 
 /** Whether a request's checksum can follow its content, or must be worked out ahead and passed as a header. */
 export const canTrail = (signing: Signing, content: Content): boolean =>
@@ -67,7 +69,7 @@ export function messageOf(request: S3Request, route: Route, root: string, signin
       ...dated,
       authorization: signV2(signer.keys, { method, resource, query: request.query, headers: dated }),
     });
-  } else if (content && isStreamed(content) && (signing.signPayload || request.checksum)) {
+  } else if (content && !request.whole && isStreamed(content) && (signing.signPayload || request.checksum)) {
     const { checksum } = request;
     const stamp = signer.stamp(epochMs);
     const kind = `STREAMING-${signing.signPayload ? "AWS4-HMAC-SHA256" : "UNSIGNED"}-PAYLOAD${checksum ? "-TRAILER" : ""}`;
@@ -82,7 +84,7 @@ export function messageOf(request: S3Request, route: Route, root: string, signin
       path,
       query,
       headers,
-      payloadHashOf(content, signing),
+      payloadHashOf(request, signing),
     );
   }
 
@@ -91,9 +93,9 @@ export function messageOf(request: S3Request, route: Route, root: string, signin
   return { head: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}\r\n`, body };
 }
 
-function payloadHashOf(content: Content | undefined, { signPayload }: Signing): string {
+function payloadHashOf({ content, whole }: S3Request, { signPayload }: Signing): string {
   if (!content) return EMPTY_SHA256;
-  return signPayload ? hash("sha256", pieceOf(content, 0, content.size)) : UNSIGNED_PAYLOAD;
+  return signPayload ? hash("sha256", whole ?? pieceOf(content, 0, content.size)) : UNSIGNED_PAYLOAD;
 }
 
 const chunkedHeaders = (headers: Headers, content: Content, checksum: Checksum | undefined): Headers => ({

@@ -1,5 +1,5 @@
 import { VERSION } from "@weft/shared/bundle";
-import { authorityOf, type Endpoint, type Target } from "@weft/shared/plan/target";
+import { authorityOf, type Endpoint, endpointLabel, type Target } from "@weft/shared/plan/target";
 import { Connection, type ConnectionHome } from "./connection";
 import { type Dial, dialerOf, proxyAuthorization } from "./dial";
 import type { Failure } from "./failure";
@@ -21,6 +21,7 @@ export class Route implements ConnectionHome {
   readonly traffic: Network["traffic"];
   readonly keepAlive: boolean;
   readonly authority: string;
+  readonly label: string;
   /** What goes before the path in the request line. */
   readonly origin: string;
   /** The end of the request line, and the headers that every request has. */
@@ -36,6 +37,7 @@ export class Route implements ConnectionHome {
   ) {
     ({ uplink: this.uplink, traffic: this.traffic, keepAlive: this.keepAlive } = network);
     this.authority = authorityOf(endpoint.host, endpoint.port, tls !== undefined);
+    this.label = endpointLabel(endpoint, tls !== undefined);
     this.dial = dialerOf(endpoint, tls, network.localAddress);
     const proxy = tls ? undefined : endpoint.proxy;
     this.origin = proxy ? `http://${this.authority}` : "";

@@ -1,0 +1,70 @@
+import type { Random } from "@weft/shared/objects/random";
+import { pickFromRanges, sizeAt } from "@weft/shared/objects/sizes";
+import type { LiteralKeys, NamePattern, Selector, SizeLaw } from "@weft/shared/plan/object-set";
+import { lengthOf, portion, type Span, share } from "@weft/shared/plan/share";
+import type { Placement } from "../load/placement";
+import { type KeySource, type ObjectRef, UNKNOWN_SIZE } from "./source";
+
+function spanOf(selector: Selector | undefined): Span {
+  const { min, max } = selector?.kind === "random" ? selector.ranges[0]! : (selector ?? { min: 0, max: 0 });
+  return { from: min, to: max + 1 };
+}
+
+const nameOf = ({ prefix, selector, suffix }: NamePattern, number: number): string => `${prefix}${selector ? number : ""}${suffix}`;
+
+/** Draws a pattern's next number for a worker. */
+function drawerOf({ selector, divided }: NamePattern, placement: Placement, random: Random): (worker: number) => number {
+  const whole = spanOf(selector);
+  if (!divided) {
+    if (selector?.kind === "random") return () => pickFromRanges(selector.ranges, random());
+    // An agent's threads take turns along one sequence without sharing a counter.
+    let turn = 0;
+    return () => whole.from + ((placement.threadIndex + placement.threads * turn++) % lengthOf(whole));
+  }
+  // With more workers than values, several workers share a value.
+  const slices = Math.min(placement.allWorkers, lengthOf(whole));
+  const turns = new Map<number, number>();
+  return (worker) => {
+    const slice = share(lengthOf(whole), slices, worker % slices);
+    const turn = turns.get(worker) ?? 0;
+    turns.set(worker, turn + 1);
+    const step = selector?.kind === "random" ? Math.floor(random() * lengthOf(slice)) : turn % lengthOf(slice);
+    return whole.from + slice.from + step;
+  };
+}
+
+type NumberSource = (worker: number) => [bucket: number, object: number] | undefined;
+
+function onePass({ bucket, object }: LiteralKeys, { workers, allWorkers }: Placement): NumberSource {
+  const buckets = spanOf(bucket.selector);
+  const objects = spanOf(object.selector);
+  const own = portion(lengthOf(buckets) * lengthOf(objects), workers, allWorkers);
+  let next = own.from;
+  return () => {
+    if (next === own.to) return undefined;
+    const at = next++;
+    return [buckets.from + (at % lengthOf(buckets)), objects.from + Math.floor(at / lengthOf(buckets))];
+  };
+}
+
+/** Keys that the user spelled out. Nothing is tracked: which of them exist is the user's design. */
+export function literalSource(keys: LiteralKeys, sizes: SizeLaw, placement: Placement, random: Random): KeySource {
+  const drawBucket = drawerOf(keys.bucket, placement, random);
+  const drawObject = drawerOf(keys.object, placement, random);
+  const draw: NumberSource = keys.onePass ? onePass(keys, placement) : (worker) => [drawBucket(worker), drawObject(worker)];
+  const next = (worker: number, size: number): ObjectRef | undefined => {
+    const numbers = draw(worker);
+    if (!numbers) return undefined;
+    const bucket = nameOf(keys.bucket, numbers[0]);
+    const key = nameOf(keys.object, numbers[1]);
+    return { bucket, key, versionId: undefined, size, contentName: `${bucket}/${key}`, generation: 0, slot: 0 };
+  };
+  return {
+    toRead: (worker) => next(worker, UNKNOWN_SIZE),
+    wasRead: () => {},
+    toWrite: (worker) => next(worker, sizeAt(sizes, random())),
+    wasWritten: () => {},
+    toDelete: (worker) => next(worker, UNKNOWN_SIZE),
+    wasDeleted: () => {},
+  };
+}

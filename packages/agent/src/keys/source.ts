@@ -1,0 +1,44 @@
+import type { ContentLaw } from "@weft/shared/plan/object-set";
+import { GeneratedContent } from "../payload/generated";
+import type { Located } from "../s3/api";
+
+export const UNKNOWN_SIZE = -1;
+
+/** An object that an operation has been handed. */
+export interface ObjectRef extends Located {
+  /** Or UNKNOWN_SIZE. */
+  readonly size: number;
+  /** What its bytes derive from. */
+  readonly contentName: string;
+  readonly generation: number;
+  /** Its place in the source's ledger. */
+  readonly slot: number;
+}
+
+/** `refused`: the server certainly changed nothing. `uncertain`: it may have. */
+export type Outcome = "done" | "refused" | "uncertain";
+
+/**
+ * One thread's view of an object set. An object that is being read is never handed out for deleting, and one that is
+ * being written or deleted never for reading. Each method gives undefined when it has no object to offer now.
+ */
+export interface KeySource {
+  /** `worker` is the caller's number in its group, over the whole cluster. */
+  toRead(worker: number): ObjectRef | undefined;
+  wasRead(object: ObjectRef): void;
+  toWrite(worker: number): ObjectRef | undefined;
+  wasWritten(object: ObjectRef, outcome: Outcome, versionId?: string): void;
+  toDelete(worker: number): ObjectRef | undefined;
+  wasDeleted(object: ObjectRef, outcome: Outcome): void;
+}
+
+/** What a thread knows to be stored, which outlives a stage. */
+export interface Ledger {
+  /** Writes and deletes whose outcome is unknown. */
+  readonly uncertain: number;
+  /** Every object that the server acknowledged and was not then asked to delete. */
+  acknowledged(): Iterator<ObjectRef, undefined>;
+}
+
+export const contentOf = (object: ObjectRef, law: ContentLaw, size: number = object.size): GeneratedContent =>
+  new GeneratedContent(object.contentName, object.generation, size, law);

@@ -1,0 +1,108 @@
+import { lengthOf, type Span } from "@weft/shared/plan/share";
+import type { Picker } from "./access";
+import type { ComputedSet } from "./computed";
+import { SlotSet } from "./slot-set";
+import type { KeySource, Ledger, ObjectRef } from "./source";
+
+const RANDOM_TRIES = 16;
+
+/**
+ * A thread's share of a computed set that is written and deleted. Slots number its objects from oldest to newest.
+ * Writes add at the tail and deletes take from the head, so only failures and requests in flight cost memory.
+ */
+export class WindowLedger implements Ledger {
+  uncertain = 0;
+  private head = 0;
+  private tail: number;
+  private readonly writing = new Set<number>();
+  private readonly unwritten = new SlotSet();
+  /** Behind the head, but the server refused the delete. */
+  private readonly spared = new SlotSet();
+  private readonly readers = new Map<number, number>();
+  /** Behind the head, and to be deleted once the request in flight on them ends. */
+  private readonly doomed = new Set<number>();
+
+  constructor(
+    private readonly set: ComputedSet,
+    private readonly owned: Span,
+  ) {
+    this.tail = lengthOf(owned);
+  }
+
+  source(pick: Picker): KeySource {
+    return {
+      toRead: () => this.toRead(pick),
+      wasRead: ({ slot }) => this.countReader(slot, -1),
+      toWrite: () => {
+        this.writing.add(this.tail);
+        return this.objectAt(this.tail++);
+      },
+      wasWritten: ({ slot }, outcome) => {
+        this.writing.delete(slot);
+        if (outcome !== "done") this.unwritten.add(slot);
+        if (outcome === "uncertain") this.uncertain++;
+      },
+      toDelete: () => this.toDelete(),
+      wasDeleted: ({ slot }, outcome) => {
+        if (outcome === "refused") this.spared.add(slot);
+        if (outcome === "uncertain") this.uncertain++;
+      },
+    };
+  }
+
+  *acknowledged(): Generator<ObjectRef, undefined> {
+    for (const slot of this.spared) yield this.objectAt(slot);
+    for (const slot of this.doomed) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
+    for (let slot = this.head; slot < this.tail; slot++) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
+  }
+
+  private objectAt(slot: number): ObjectRef {
+    const initial = lengthOf(this.owned);
+    return this.set.objectAt(slot < initial ? this.owned.from + slot : this.set.firstNewIndex + slot - initial, 0, slot);
+  }
+
+  private toRead(pick: Picker): ObjectRef | undefined {
+    if (this.head === this.tail) return undefined;
+    for (let tries = 1; ; tries++) {
+      let slot = pick(this.head, this.tail);
+      if (slot < 0) return undefined;
+      if (tries === RANDOM_TRIES) slot = this.nextReadable(slot) ?? this.nextReadable(this.head) ?? -1;
+      if (slot < 0) return undefined;
+      if (this.writing.has(slot) || this.unwritten.has(slot)) continue;
+      this.countReader(slot, 1);
+      return this.objectAt(slot);
+    }
+  }
+
+  private nextReadable(from: number): number | undefined {
+    let slot = this.unwritten.nextAbsent(from);
+    while (this.writing.has(slot)) slot = this.unwritten.nextAbsent(slot + 1);
+    return slot < this.tail ? slot : undefined;
+  }
+
+  private toDelete(): ObjectRef | undefined {
+    for (const slot of this.doomed) {
+      if (this.isBusy(slot)) continue;
+      this.doomed.delete(slot);
+      if (!this.unwritten.has(slot)) return this.objectAt(slot);
+    }
+    for (;;) {
+      this.head = this.unwritten.nextAbsent(this.head);
+      // Passing a write in flight is for a slow one; with nothing readable after it there is nothing to gain.
+      if (this.nextReadable(this.head) === undefined) return undefined;
+      const slot = this.head++;
+      if (!this.isBusy(slot)) return this.objectAt(slot);
+      this.doomed.add(slot);
+    }
+  }
+
+  private isBusy(slot: number): boolean {
+    return this.readers.has(slot) || this.writing.has(slot);
+  }
+
+  private countReader(slot: number, change: number): void {
+    const readers = (this.readers.get(slot) ?? 0) + change;
+    if (readers > 0) this.readers.set(slot, readers);
+    else this.readers.delete(slot);
+  }
+}

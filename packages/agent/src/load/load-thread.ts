@@ -1,0 +1,146 @@
+import { monotonicMs } from "@weft/shared/clock";
+import { seededRandom } from "@weft/shared/objects/random";
+import { secretsOf } from "@weft/shared/plan/secrets";
+import { lengthOf } from "@weft/shared/plan/share";
+import type { Stage } from "@weft/shared/plan/stage";
+import type { AccessKeys } from "@weft/shared/plan/target";
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { KeyStore } from "../keys/store";
+import { operationsOf, setsChangedBy } from "../operations/registry";
+import { loadChecksum } from "../payload/checksums";
+import type { S3Api } from "../s3/api";
+import { WireApi } from "../s3/wire-api";
+import { WireClient } from "../wire/client";
+import { Failure } from "../wire/failure";
+import type { Transport } from "../wire/transport";
+import type { GroupOutcome } from "./assignment";
+import { HostPool } from "./hosts";
+import { Mix } from "./mix";
+import { peakLanes, placementOf } from "./placement";
+import { Recorder } from "./recorder";
+import { scheduleOf } from "./schedule";
+import { ThreadHealthMeter } from "./thread-health";
+import type { FromThread, ThreadAssignment } from "./thread-messages";
+import { warmConnections } from "./warm-connections";
+import { WorkerLoop } from "./worker-loop";
+
+const FLUSH_MS = 200;
+const HEALTH_MS = 1000;
+const ABORTED = new Failure(ErrorClass.aborted, "The run was interrupted before this operation ended.");
+const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0, uncertain: 0 };
+
+type Post = (message: FromThread, transfer?: ArrayBuffer[]) => void;
+
+/** Everything that one worker thread holds for a run. It shares none of it. */
+export class LoadThread {
+  readonly store: KeyStore;
+  private readonly hosts: HostPool;
+  private readonly recorder: Recorder;
+  /** How often time-outs are checked. */
+  private readonly tickMs: number;
+  private groups: ({ loop: WorkerLoop; uncertain: number } | undefined)[] = [];
+  private meter: ThreadHealthMeter | undefined;
+  private nextTickMs = 0;
+  private nextFlushMs = 0;
+  private nextHealthMs = 0;
+  private abortAtMs = Number.POSITIVE_INFINITY;
+
+  private constructor(
+    private readonly assignment: ThreadAssignment,
+    private readonly post: Post,
+    private readonly wire: WireApi,
+    private readonly s3: S3Api,
+    private readonly transports: Transport[],
+  ) {
+    const { plan, agentIndex, threads, threadIndex, originMs } = assignment;
+    const { target } = plan;
+    const operations = plan.stages.flatMap(({ groups }) => groups.flatMap((group) => operationsOf(plan, group)));
+    this.store = new KeyStore(plan, setsChangedBy(operations));
+    this.hosts = new HostPool(target, agentIndex * threads + threadIndex, (event) => post({ type: "host", event }));
+    this.recorder = new Recorder(originMs, secretsOf(target), (encoded) => post({ type: "batch", encoded }, [encoded.buffer]));
+    this.tickMs = Math.max(2, Math.min(100, (target.timeoutMs ?? Number.POSITIVE_INFINITY) / 50, target.stallTimeoutMs / 50));
+  }
+
+  static async open(assignment: ThreadAssignment, post: Post): Promise<LoadThread> {
+    const { plan, agentIndex, localAddress, epochOffsetMs } = assignment;
+    const client = new WireClient({ target: plan.target, agentLanes: peakLanes(plan, agentIndex), localAddress, epochOffsetMs });
+    const wire = new WireApi(client, plan, plan.upload.checksum && (await loadChecksum(plan.upload.checksum.algorithm)));
+    if (plan.target.engine === "wire") return new LoadThread(assignment, post, wire, wire, [client]);
+    const [{ SdkApi }, { SdkTransport }] = await Promise.all([import("../s3/sdk-api"), import("../s3/sdk-transport")]);
+    const sdk = new SdkTransport(plan.target, localAddress);
+    return new LoadThread(assignment, post, wire, new SdkApi(sdk, plan), [sdk, client]);
+  }
+
+  setKeys(keys: AccessKeys): void {
+    this.recorder.secrets.push(keys.secretKey, keys.sessionToken ?? "");
+    for (const transport of this.transports) transport.setKeys(keys);
+  }
+
+  async ready(stageIndex: number): Promise<void> {
+    const { plan, agentIndex, threadIndex, threads } = this.assignment;
+    const stage: Stage = plan.stages[stageIndex]!;
+    const { store, s3, wire, hosts, recorder, tick } = this;
+    this.abortAtMs = Number.POSITIVE_INFINITY;
+    for (const transport of this.transports) transport.resume();
+    this.groups = [];
+    let firstThread = 0;
+    let allLanes = 0;
+    for (const [groupIndex, group] of stage.groups.entries()) {
+      const placement = placementOf(plan, group, agentIndex, threadIndex, threads);
+      const lanes = lengthOf(placement.workers) * group.lanesPerWorker;
+      if (lanes > 0) {
+        const streams = (purpose: number) => seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
+        const mix = await Mix.of(operationsOf(plan, group), { plan, group, placement, random: streams(0), store, s3, wire });
+        const schedule = scheduleOf(group.pacing, placement, lanes, streams(1));
+        const { timeoutMs } = plan.target;
+        const loop = new WorkerLoop({ stageIndex, groupIndex, phase: stage.phase, group, placement, firstThread, timeoutMs, mix, schedule, hosts, recorder, tick });
+        const audited = stage.phase === "audit" ? group.operations : [];
+        this.groups[groupIndex] = { loop, uncertain: audited.reduce((sum, { set }) => sum + store.ledger(set, placement).uncertain, 0) };
+      }
+      firstThread += group.workers * group.lanesPerWorker;
+      allLanes += lanes;
+    }
+    this.groups.length = stage.groups.length;
+    const [bucket] = plan.setup.buckets;
+    if (stage.phase === "measured" && s3 === wire && plan.target.keepAlive && (bucket || plan.target.lookup === "path")) {
+      await warmConnections(hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? "")), allLanes);
+    }
+  }
+
+  async run(startAtMs: number): Promise<GroupOutcome[]> {
+    this.nextHealthMs = startAtMs;
+    const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
+    try {
+      const running = Array.from(this.groups, async (group) => (group ? { ...(await group.loop.run(startAtMs)), uncertain: group.uncertain } : IDLE));
+      return await Promise.all(running);
+    } finally {
+      clearInterval(timer);
+      this.meter?.close();
+      this.meter = undefined;
+      this.recorder.flush();
+    }
+  }
+
+  stop(graceMs: number = Number.POSITIVE_INFINITY): void {
+    for (const group of this.groups) group?.loop.stop();
+    this.abortAtMs = Math.min(this.abortAtMs, monotonicMs() + graceMs);
+  }
+
+  private readonly tick = (nowMs: number): void => {
+    if (nowMs < this.nextTickMs) return;
+    this.nextTickMs = nowMs + this.tickMs / 2;
+    for (const transport of this.transports) {
+      if (nowMs >= this.abortAtMs) transport.abort(ABORTED);
+      transport.checkTimeouts(nowMs);
+    }
+    if (nowMs >= this.nextFlushMs) {
+      this.nextFlushMs = nowMs + FLUSH_MS;
+      this.recorder.flush();
+    }
+    if (nowMs >= this.nextHealthMs) {
+      this.nextHealthMs = nowMs + HEALTH_MS;
+      if (this.meter) this.post({ type: "health", sample: this.meter.sample() });
+      this.meter ??= new ThreadHealthMeter(() => this.transports[0]!.traffic);
+    }
+  };
+}

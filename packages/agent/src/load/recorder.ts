@@ -1,0 +1,81 @@
+import { NO_TIME } from "@weft/shared/records/batch";
+import { BatchBuilder } from "@weft/shared/records/builder";
+import { encodeBatch } from "@weft/shared/records/codec";
+import { scrub } from "@weft/shared/text";
+import type { Job } from "../operations/operation";
+import type { Attempt } from "../wire/attempt";
+import type { Failure } from "../wire/failure";
+
+/** Small enough that encoding one holds up the thread for under a tenth of a millisecond. */
+const BATCH_ROWS = 2048;
+const MAX_MESSAGE_LENGTH = 300;
+
+/** What the loop knows of an attempt. A lane reuses one. */
+export interface Entry {
+  stage: number;
+  group: number;
+  thread: number;
+  phase: number;
+  op: string;
+  endpoint: string;
+  attemptNumber: number;
+  /** By `monotonicMs()`. `plannedMs` is NaN in a closed loop. */
+  plannedMs: number;
+  startMs: number;
+  endMs: number;
+}
+
+const nanoseconds = (ms: number): number => Math.round(ms * 1e6);
+
+/** Turns a thread's attempts into record batches. */
+export class Recorder {
+  private readonly builder = new BatchBuilder(BATCH_ROWS);
+
+  constructor(
+    private readonly originMs: number,
+    /** Kept out of servers' messages. The caller adds renewed keys. */
+    readonly secrets: string[],
+    private readonly send: (encoded: Uint8Array<ArrayBuffer>) => void,
+  ) {}
+
+  add(entry: Entry, job: Job, attempt: Attempt, failure: Failure | undefined): void {
+    const { builder } = this;
+    const { batch } = builder;
+    const { startMs } = entry;
+    const row = builder.addRow(job.key);
+    batch.startNs[row] = nanoseconds(startMs - this.originMs);
+    batch.durationNs[row] = nanoseconds(entry.endMs - startMs);
+    // An upload's reply has a body too, but its first byte is not what the column means.
+    const uploaded = attempt.lastByteMs > 0;
+    batch.firstByteNs[row] = attempt.firstByteMs > 0 && !uploaded ? nanoseconds(attempt.firstByteMs - startMs) : NO_TIME;
+    batch.lastByteNs[row] = uploaded && job.bytes > 0 ? nanoseconds(attempt.lastByteMs - startMs) : NO_TIME;
+    batch.delayNs[row] = Number.isNaN(entry.plannedMs) ? NO_TIME : nanoseconds(Math.max(0, startMs - entry.plannedMs));
+    batch.bytes[row] = failure ? 0 : job.bytes;
+    batch.objects[row] = job.objects;
+    batch.thread[row] = entry.thread;
+    batch.httpRequests[row] = attempt.httpRequests;
+    batch.op[row] = builder.intern(entry.op);
+    batch.endpoint[row] = builder.intern(entry.endpoint);
+    batch.bucket[row] = builder.intern(job.bucket);
+    batch.errorClass[row] = failure ? builder.intern(this.clean(failure.errorClass)) : 0;
+    batch.error[row] = failure ? builder.intern(this.clean(failure.message)) : 0;
+    batch.requestId[row] = failure ? builder.intern(this.clean(failure.requestId)) : 0;
+    batch.stage[row] = entry.stage;
+    batch.status[row] = failure?.status || attempt.status;
+    batch.resends[row] = attempt.resends;
+    batch.group[row] = entry.group;
+    batch.phase[row] = entry.phase;
+    batch.attempt[row] = entry.attemptNumber;
+    if (builder.full) this.flush();
+  }
+
+  flush(): void {
+    if (this.builder.batch.count === 0) return;
+    this.send(encodeBatch(this.builder.batch));
+    this.builder.clear();
+  }
+
+  clean(text: string): string {
+    return scrub(text, this.secrets).slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
+  }
+}

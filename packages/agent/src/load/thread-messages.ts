@@ -1,0 +1,32 @@
+// What an agent's main thread and its worker threads say to each other.
+import type { KeyPage } from "@weft/shared/plan/object-set";
+import type { AccessKeys } from "@weft/shared/plan/target";
+import type { Assignment, GroupOutcome, HostEvent } from "./assignment";
+
+/** `threads` is the number actually started. */
+export interface ThreadAssignment extends Assignment {
+  threadIndex: number;
+}
+
+export type ToThread =
+  | { type: "keys"; page: KeyPage }
+  | { type: "credentials"; keys: AccessKeys }
+  | { type: "ready"; stage: number }
+  | { type: "run"; startAtMs: number }
+  | { type: "stop"; graceMs: number | undefined };
+
+/** Over the time since the thread's last sample. */
+export interface ThreadHealth {
+  loopUtilization: number;
+  loopDelayMs: number;
+  receivedBytesPerSec: number;
+  sentBytesPerSec: number;
+}
+
+export type FromThread =
+  | { type: "batch"; encoded: Uint8Array }
+  | { type: "host"; event: HostEvent }
+  | { type: "health"; sample: ThreadHealth }
+  /** The answer to `ready`, with no outcomes, or to `run`. */
+  | { type: "done"; outcomes: GroupOutcome[] }
+  | { type: "refused"; code: string; message: string };

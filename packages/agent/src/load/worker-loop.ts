@@ -1,0 +1,179 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { monotonicMs } from "@weft/shared/clock";
+import type { Group, Stage } from "@weft/shared/plan/stage";
+import { Phase } from "@weft/shared/records/batch";
+import type { Outcome } from "../keys/source";
+import type { Job } from "../operations/operation";
+import { Attempt } from "../wire/attempt";
+import { OVER_TIME } from "../wire/connection";
+import { Failure } from "../wire/failure";
+import { Alarm } from "./alarm";
+import type { GroupOutcome } from "./assignment";
+import { Budget } from "./budget";
+import type { HostPool } from "./hosts";
+import type { Mix } from "./mix";
+import type { Placement } from "./placement";
+import type { Entry, Recorder } from "./recorder";
+import type { Schedule } from "./schedule";
+
+const FIRST_RETRY_MS = 100;
+const SLOWEST_RETRY_MS = 1000;
+const NEVER = Number.POSITIVE_INFINITY;
+
+export interface LoopParts {
+  stageIndex: number;
+  groupIndex: number;
+  phase: Stage["phase"];
+  group: Group;
+  placement: Placement;
+  /** The record's `thread` of the group's first lane. */
+  firstThread: number;
+  timeoutMs: number | undefined;
+  mix: Mix;
+  schedule: Schedule | undefined;
+  hosts: HostPool;
+  recorder: Recorder;
+  /** The thread's periodic work. A saturated event loop starves timers, so each completion calls it too. */
+  tick(nowMs: number): void;
+}
+
+/** The one worker loop: runs a thread's lanes of a group, and owns pacing, host choice, timing and recording. */
+export class WorkerLoop {
+  private readonly budget: Budget;
+  private readonly alarm: Alarm;
+  private startMs = 0;
+  private measuredFromMs = 0;
+  private measuredToMs = NEVER;
+  private endMs = NEVER;
+  private stoppedAtMs = NEVER;
+  private outOfKeys = false;
+  private failure: string | undefined;
+
+  constructor(private readonly parts: LoopParts) {
+    this.budget = new Budget(parts.group.stop, parts.placement);
+    this.alarm = new Alarm(parts.schedule?.isOpenLoop ?? false);
+  }
+
+  async run(startMs: number): Promise<Omit<GroupOutcome, "uncertain">> {
+    const { group, placement, schedule } = this.parts;
+    this.startMs = startMs;
+    this.measuredFromMs = startMs + group.warmupMs;
+    this.measuredToMs = this.measuredFromMs + (group.stop.durationMs ?? NEVER);
+    this.endMs = this.measuredToMs + group.cooldownMs;
+    if (!this.isStopped) await this.alarm.until(startMs);
+
+    const lanes: Promise<void>[] = [];
+    for (let lane = placement.workers.from * group.lanesPerWorker; lane < placement.workers.to * group.lanesPerWorker; lane++) {
+      lanes.push(this.runLane(lane));
+    }
+    await Promise.all(lanes);
+
+    const limited = this.outOfKeys || this.budget.isSpent;
+    const dueUntilMs = Math.min(this.measuredToMs, this.stoppedAtMs) - startMs;
+    return {
+      endedBy: this.isStopped ? "stop" : limited ? "limit" : "time",
+      hitWriteLimit: this.budget.hitWriteLimit,
+      unmade: schedule && !limited ? schedule.untaken(group.warmupMs, dueUntilMs) : 0,
+      failure: this.failure,
+    };
+  }
+
+  /** Lets operations in flight finish, and starts no more. */
+  stop(): void {
+    this.stoppedAtMs = Math.min(this.stoppedAtMs, monotonicMs());
+    this.alarm.wakeAll();
+  }
+
+  private get isStopped(): boolean {
+    return this.stoppedAtMs !== NEVER;
+  }
+
+  private isOver(nowMs: number): boolean {
+    return nowMs >= this.endMs || this.isStopped;
+  }
+
+  private async runLane(lane: number): Promise<void> {
+    const { mix, schedule, group, stageIndex, groupIndex, firstThread } = this.parts;
+    const worker = Math.floor(lane / group.lanesPerWorker);
+    const attempt = new Attempt();
+    const entry: Entry = { stage: stageIndex, group: groupIndex, thread: firstThread + lane, phase: 0, op: "", endpoint: "", attemptNumber: 0, plannedMs: Number.NaN, startMs: 0, endMs: monotonicMs() };
+
+    while (!this.isOver(entry.endMs) && !this.budget.isSpent) {
+      if (schedule) {
+        const dueMs = this.startMs + schedule.take(entry.endMs - this.startMs);
+        if (dueMs >= this.endMs) return;
+        if (dueMs > entry.endMs) await this.alarm.until(dueMs);
+        if (schedule.isOpenLoop) entry.plannedMs = dueMs;
+      }
+      const next = mix.next(worker);
+      const { lastWrites } = mix;
+      const job = next instanceof Promise ? await next : next;
+      if (!job) {
+        this.outOfKeys = true;
+        return;
+      }
+      const tooLate = this.isStopped || (next !== job && this.isOver(monotonicMs()));
+      if (tooLate || !this.budget.admit(lastWrites ? job.bytes : 0)) {
+        job.settle("refused");
+        // Lanes that wait for a later turn would find the same.
+        if (!tooLate) this.alarm.wakeAll();
+        return;
+      }
+      await this.perform(job, entry, attempt);
+    }
+  }
+
+  private async perform(job: Job, entry: Entry, attempt: Attempt): Promise<void> {
+    const { hosts, recorder, group, phase, timeoutMs = NEVER } = this.parts;
+    let outcome: Outcome = "refused";
+    entry.op = phase === "prepare" ? "PREPARE" : job.op;
+    for (entry.attemptNumber = 1; ; entry.attemptNumber++) {
+      entry.startMs = monotonicMs();
+      const host = hosts.pick(entry.startMs);
+      attempt.begin(host.endpoint, entry.startMs + timeoutMs);
+      let failure: Failure | undefined;
+      try {
+        await job.run(attempt);
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        failure = error;
+      }
+      entry.endMs = monotonicMs();
+      if (entry.endMs > attempt.deadlineMs) failure ??= OVER_TIME;
+      hosts.release(host, failure, entry.endMs);
+      entry.endpoint = attempt.servedBy ?? host.label;
+      entry.phase = this.phaseAt(entry.plannedMs || entry.startMs);
+      recorder.add(entry, job, attempt, failure);
+      this.parts.tick(entry.endMs);
+
+      if (!failure) {
+        this.budget.moved(job.bytes);
+        return job.settle("done");
+      }
+      if (!failure.isRefusal) outcome = "uncertain";
+      if (failure.isPassing && entry.attemptNumber <= group.retries && (await this.backOff(entry))) continue;
+      if (group.mustSucceed && !this.isStopped) this.giveUp(job, entry, failure);
+      return job.settle(outcome);
+    }
+  }
+
+  private phaseAt(ms: number): number {
+    const { phase } = this.parts;
+    return phase === "measured" && (ms < this.measuredFromMs || ms >= this.measuredToMs) ? Phase.warmup : Phase[phase];
+  }
+
+  /** Waits before another attempt, and says whether there is still time for one. */
+  private async backOff(entry: Entry): Promise<boolean> {
+    if (this.isOver(entry.endMs)) return false;
+    await sleep(Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (entry.attemptNumber - 1)) * (0.5 + Math.random() / 2));
+    entry.endMs = monotonicMs();
+    return !this.isOver(entry.endMs);
+  }
+
+  private giveUp(job: Job, { endpoint, attemptNumber }: Entry, failure: Failure): void {
+    const tries = attemptNumber > 1 ? ` ${attemptNumber} times` : "";
+    const why = this.parts.recorder.clean(`${failure.errorClass}: ${failure.message}`);
+    this.failure = `${job.op} ${job.bucket}/${job.key} failed${tries} on ${endpoint} (${why})`;
+    this.stop();
+  }
+}

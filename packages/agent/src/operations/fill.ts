@@ -1,0 +1,34 @@
+import { portion } from "@weft/shared/plan/share";
+import { z } from "zod";
+import type { KeySource, ObjectRef } from "../keys/source";
+import type { Attempt } from "../wire/attempt";
+import { WriteJob } from "./jobs";
+import { defineOperation, type JobSource, type OperationContext } from "./operation";
+import { partLanes, putter } from "./put";
+
+/** Writes this thread's share of a computed set, once. */
+export function filling(context: OperationContext, write: (attempt: Attempt, object: ObjectRef) => Promise<string | undefined>): JobSource {
+  const { store, setIndex, placement } = context;
+  const set = store.computed(setIndex, placement);
+  const { versions } = set.keys;
+  // Without versions there is nothing to remember: the set's count already covers these keys.
+  const keys: Pick<KeySource, "wasWritten"> = versions > 0 ? context.keys() : { wasWritten() {} };
+  function* objects(): Generator<ObjectRef, undefined> {
+    const own = portion(set.unwrittenCount, placement.workers, placement.allWorkers);
+    for (let generation = 0; generation < Math.max(1, versions); generation++) {
+      for (const index of set.unwritten(own)) yield set.objectAt(index, generation, index);
+    }
+  }
+  const remaining = objects();
+  return () => {
+    const { value: object } = remaining.next();
+    return object && new WriteJob("PUT", keys, object, write);
+  };
+}
+
+export default defineOperation({
+  options: z.strictObject({ partLanes }),
+  effect: "fills",
+  core: true,
+  create: (context, options) => filling(context, putter(context, options.partLanes)),
+});

@@ -1,0 +1,24 @@
+import { sizeAt } from "@weft/shared/objects/sizes";
+import { z } from "zod";
+import { UNKNOWN_SIZE } from "../keys/source";
+import { partBytesFor } from "../s3/multipart";
+import { download, ReadJob } from "./jobs";
+import { defineOperation } from "./operation";
+
+export default defineOperation({
+  options: z.strictObject({}),
+  effect: "reads",
+  core: true,
+  create(context) {
+    const keys = context.keys();
+    return (worker) => {
+      const object = keys.toRead(worker);
+      if (!object) return undefined;
+      const size = object.size === UNKNOWN_SIZE ? sizeAt(context.set.sizes, 0) : object.size;
+      const partBytes = partBytesFor(size, context.plan.upload);
+      const index = Math.floor(context.random() * Math.ceil(size / partBytes));
+      const part = { from: index * partBytes, to: Math.min(size, (index + 1) * partBytes) };
+      return new ReadJob("GET", context, keys, object, (attempt) => download(context, attempt, object, { partNumber: index + 1 }, part));
+    };
+  },
+});

@@ -1,0 +1,38 @@
+import type { Random } from "@weft/shared/objects/random";
+import { logarithmicSize } from "@weft/shared/objects/sizes";
+import type { Span } from "@weft/shared/plan/share";
+import { z } from "zod";
+import type { ObjectRef } from "../keys/source";
+import type { Attempt } from "../wire/attempt";
+import { download, ReadJob } from "./jobs";
+import { defineOperation } from "./operation";
+
+/** `bytes` long, or by the law of random sizes, at a uniform offset. */
+function rangeIn(size: number, bytes: number | undefined, random: Random): Span | undefined {
+  if (size < 1) return undefined;
+  const length = Math.min(size, bytes ?? (size > 3 ? logarithmicSize(0, size - 2, random()) + 1 : 1));
+  const from = Math.floor(random() * (size - length + 1));
+  return { from, to: from + length };
+}
+
+export default defineOperation({
+  options: z.strictObject({
+    range: z.boolean().default(false),
+    rangeBytes: z.int().min(1).optional(),
+    auth: z.enum(["signed", "presigned", "anonymous"]).default("signed"),
+  }),
+  effect: "reads",
+  core: true,
+  create(context, { range, rangeBytes, auth }) {
+    const keys = context.keys();
+    const whole = { auth: auth === "signed" ? undefined : auth };
+    const get = (attempt: Attempt, object: ObjectRef): Promise<number> => download(context, attempt, object, whole);
+    return (worker) => {
+      const object = keys.toRead(worker);
+      if (!object) return undefined;
+      if (!range && !rangeBytes) return new ReadJob("GET", context, keys, object, get);
+      const options = { ...whole, range: rangeIn(object.size, rangeBytes, context.random) };
+      return new ReadJob("GET", context, keys, object, (attempt) => download(context, attempt, object, options));
+    };
+  },
+});

@@ -1,0 +1,63 @@
+import type { Random } from "@weft/shared/objects/random";
+import type { ObjectSet } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Group } from "@weft/shared/plan/stage";
+import type { z } from "zod";
+import type { KeySource, Outcome } from "../keys/source";
+import type { KeyStore } from "../keys/store";
+import type { Placement } from "../load/placement";
+import type { S3Api } from "../s3/api";
+import type { WireApi } from "../s3/wire-api";
+import type { Attempt } from "../wire/attempt";
+
+/** One operation, ready to be timed. Each attempt at it becomes a record. */
+export interface Job {
+  readonly op: string;
+  readonly bucket: string;
+  readonly key: string;
+  /** What a success counts. `run` may set them. */
+  bytes: number;
+  objects: number;
+  /** Makes the requests and checks the replies. Rejects with a Failure. */
+  run(attempt: Attempt): Promise<unknown>;
+  /** Called once, after the last attempt or instead of the first. */
+  settle(outcome: Outcome): void;
+}
+
+/** What one thread's part of a group gives an operation. */
+export interface OperationContext {
+  plan: Plan;
+  group: Group;
+  placement: Placement;
+  random: Random;
+  setIndex: number;
+  set: ObjectSet;
+  /** Whether the group adds keys to the set or deletes from it. */
+  setChanges: boolean;
+  store: KeyStore;
+  /** A set's keys. The group's operations on one set share them. */
+  keys(set?: number): KeySource;
+  /** The plan's engine. */
+  s3: S3Api;
+  /** weft's own client, for requests beyond the core calls. */
+  wire: WireApi;
+}
+
+/**
+ * Gives a worker's next job, or undefined if it has no key to work on. A promise's time is not measured, so it suits
+ * packing a body or waiting for another lane.
+ */
+export type JobSource = (worker: number) => Job | undefined | Promise<Job | undefined>;
+
+export interface OperationKind<Options extends z.ZodType = z.ZodType> {
+  options: Options;
+  /** `writes` and `deletes` change which keys exist. `fills` writes keys that the set already counts. */
+  effect: "reads" | "fills" | "writes" | "deletes";
+  /** The set that the effect falls on, if not the operation's own. */
+  affectedSet?(options: z.output<Options>): number;
+  /** Whether it runs under `--engine sdk`. */
+  core: boolean;
+  create(context: OperationContext, options: z.output<Options>): JobSource | Promise<JobSource>;
+}
+
+export const defineOperation = <Options extends z.ZodType>(kind: OperationKind<Options>): OperationKind<Options> => kind;

@@ -1,0 +1,67 @@
+import { WeftError } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Group, Operation } from "@weft/shared/plan/stage";
+import { z } from "zod";
+import append from "./append";
+import audit from "./audit";
+import { createBucket, deleteBucket } from "./bucket";
+import copy from "./copy";
+import remove from "./delete";
+import fanout from "./fanout";
+import fill from "./fill";
+import get from "./get";
+import getPart from "./get-part";
+import list from "./list";
+import multipartPut from "./multipart-put";
+import type { OperationKind } from "./operation";
+import put from "./put";
+import retention from "./retention";
+import snowball from "./snowball";
+import stat from "./stat";
+import { zipFill, zipGet } from "./zip";
+
+const KINDS = new Map<string, OperationKind>([
+  ["append", append],
+  ["audit", audit],
+  ["copy", copy],
+  ["create-bucket", createBucket],
+  ["delete", remove],
+  ["delete-bucket", deleteBucket],
+  ["fanout", fanout],
+  ["fill", fill],
+  ["get", get],
+  ["get-part", getPart],
+  ["list", list],
+  ["multipart-put", multipartPut],
+  ["put", put],
+  ["retention", retention],
+  ["snowball", snowball],
+  ["stat", stat],
+  ["zip-fill", zipFill],
+  ["zip-get", zipGet],
+]);
+
+export interface ResolvedOperation extends Omit<Operation, "options"> {
+  kind: OperationKind;
+  options: unknown;
+  affectedSet: number;
+}
+
+/** Looks up a group's operations and checks their options. */
+export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
+  return group.operations.map((operation) => {
+    const refuse = (why: string): WeftError => new WeftError("bad-plan", `The operation "${operation.type}" ${why}`);
+    const kind = KINDS.get(operation.type);
+    if (!kind) throw refuse("is unknown to this agent. Run the same weft version on every machine.");
+    if (plan.target.engine === "sdk" && !kind.core) throw refuse("does not run under --engine sdk. Leave that flag out.");
+    const { data: options, error } = kind.options.safeParse(operation.options);
+    if (error) throw refuse(`has wrong options: ${z.prettifyError(error).replaceAll("\n", " ")}`);
+    const affectedSet = kind.affectedSet?.(options) ?? operation.set;
+    if (affectedSet >= plan.sets.length) throw refuse("names an object set that the plan does not have.");
+    return { ...operation, kind, options, affectedSet };
+  });
+}
+
+/** The sets that these operations add keys to or delete from. */
+export const setsChangedBy = (operations: ResolvedOperation[]): Set<number> =>
+  new Set(operations.filter(({ kind }) => kind.effect === "writes" || kind.effect === "deletes").map(({ affectedSet }) => affectedSet));

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import type { ObjectRef } from "../keys/source";
+import type { Attempt } from "../wire/attempt";
+import { checkSize, ReadJob } from "./jobs";
+import { defineOperation } from "./operation";
+
+export default defineOperation({
+  options: z.strictObject({}),
+  effect: "reads",
+  core: true,
+  create(context) {
+    const keys = context.keys();
+    const stat = async (attempt: Attempt, object: ObjectRef): Promise<number> => {
+      checkSize(object.size, await context.s3.head(attempt, object), context.group.verify);
+      return 0;
+    };
+    return (worker) => {
+      const object = keys.toRead(worker);
+      return object && new ReadJob("STAT", context, keys, object, stat);
+    };
+  },
+});

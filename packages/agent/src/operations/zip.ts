@@ -1,0 +1,53 @@
+// MinIO's extension that reads a member of a zip archive as if it were an object.
+import { z } from "zod";
+import { writeObject } from "../s3/multipart";
+import { discard } from "../wire/exchange";
+import { filling } from "./fill";
+import { checkSize, ReadJob } from "./jobs";
+import { memberContent } from "./members";
+import { defineOperation } from "./operation";
+
+const options = z.strictObject({ files: z.int().min(1).max(1_000_000) });
+/** MinIO looks inside only those objects whose names end so. */
+const archiveKey = (key: string): string => `${key}.zip`;
+const memberName = (index: number): string => `${index}.rnd`;
+
+export const zipFill = defineOperation({
+  options,
+  effect: "fills",
+  core: false,
+  async create(context, { files }) {
+    const { zipOf } = await import("../payload/archives");
+    const { wire, set, plan } = context;
+    const nextObject = filling(context, async () => undefined);
+    return async (worker) => {
+      const job = await nextObject(worker);
+      if (!job) return undefined;
+      const archive = { bucket: job.bucket, key: archiveKey(job.key) };
+      const names = Array.from({ length: files }, (_, index) => memberName(index));
+      const zip = await zipOf(names.map((name) => ({ name, content: memberContent(set, `${archive.key}/${name}`) })));
+      return { op: "PUT", ...archive, bytes: zip.size, objects: 1, run: (attempt) => writeObject(wire, attempt, archive, zip, plan.upload, 4), settle() {} };
+    };
+  },
+});
+
+export const zipGet = defineOperation({
+  options,
+  effect: "reads",
+  core: false,
+  create(context, { files }) {
+    const { wire, set, random } = context;
+    const keys = context.keys();
+    const headers = { ...wire.readHeaders, "x-minio-extract": "true" };
+    return (worker) => {
+      const archive = keys.toRead(worker);
+      if (!archive) return undefined;
+      const key = `${archiveKey(archive.key)}/${memberName(Math.floor(random() * files))}`;
+      return new ReadJob("GET", context, keys, { ...archive, key }, async (attempt) => {
+        const { bodyBytes } = await wire.client.send(attempt, { method: "GET", bucket: archive.bucket, key, headers, sink: discard });
+        checkSize(memberContent(set, key).size, bodyBytes, false);
+        return bodyBytes;
+      });
+    };
+  },
+});

@@ -1,0 +1,44 @@
+import { LIMITS } from "@weft/shared/plan/limits";
+import type { UploadOptions } from "@weft/shared/plan/plan";
+import { type Content, sliceOf } from "../payload/content";
+import type { Attempt } from "../wire/attempt";
+import type { Located, Part, S3Api } from "./api";
+
+const PART_STEP_BYTES = 16 * 2 ** 20;
+
+/** The part size for an object: the one asked for, unless that needs more parts than S3 allows. */
+export function partBytesFor(size: number, { partBytes = PART_STEP_BYTES }: UploadOptions): number {
+  const leastBytes = size / LIMITS.parts;
+  return partBytes >= leastBytes ? partBytes : Math.ceil(leastBytes / PART_STEP_BYTES) * PART_STEP_BYTES;
+}
+
+/** Writes an object, in parts if it is large, and resolves with its version id. */
+export function writeObject(s3: S3Api, attempt: Attempt, object: Located, content: Content, options: UploadOptions, partLanes: number): Promise<string | undefined> {
+  const partBytes = partBytesFor(content.size, options);
+  if (!options.multipart || content.size <= partBytes) return s3.put(attempt, object, content);
+  // warp sends one part at a time under --md5, and the server should see the same load.
+  return writeInParts(s3, attempt, object, content, partBytes, options.md5 ? 1 : partLanes);
+}
+
+/** A failed upload stays open until cleanup: aborting it here would add to the failure's time. */
+async function writeInParts(s3: S3Api, attempt: Attempt, object: Located, content: Content, partBytes: number, lanes: number): Promise<string | undefined> {
+  const upload = await s3.createUpload(attempt, object);
+  const count = Math.ceil(content.size / partBytes);
+  const parts: Part[] = [];
+  const failures: unknown[] = [];
+  let next = 0;
+  const sendParts = async (): Promise<void> => {
+    while (next < count && failures.length === 0) {
+      const index = next++;
+      const slice = sliceOf(content, index * partBytes, Math.min(partBytes, content.size - index * partBytes));
+      parts[index] = await s3.uploadPart(attempt, upload, index + 1, slice);
+    }
+  };
+  // All lanes end before the attempt does, because its lane reuses it.
+  await Promise.all(Array.from({ length: Math.min(lanes, count) }, () => sendParts().catch((failure) => failures.push(failure))));
+  if (failures.length > 0) throw failures[0];
+  const { lastByteMs } = attempt;
+  const versionId = await s3.completeUpload(attempt, upload, parts);
+  attempt.lastByteMs = lastByteMs;
+  return versionId;
+}

@@ -1,0 +1,66 @@
+import type { S3Client } from "@aws-sdk/client-s3";
+import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
+import type { Attempt } from "../wire/attempt";
+import { OVER_TIME } from "../wire/connection";
+import { Failure } from "../wire/failure";
+import type { Transport } from "../wire/transport";
+import { createSdkClient } from "./sdk-client";
+import { sdkFailure } from "./sdk-failure";
+
+type Call<Result> = (client: S3Client, options: { abortSignal: AbortSignal }) => Promise<Result>;
+
+/** One thread's SDK clients. It enforces the deadline; the clients' socket time-out catches a stall. */
+export class SdkTransport implements Transport {
+  /** Payload bytes only: the SDK does not show the rest. */
+  readonly traffic = { receivedBytes: 0, sentBytes: 0 };
+  private readonly clients = new Map<Endpoint, S3Client>();
+  private readonly inFlight = new Map<AbortController, Attempt>();
+  private keys: AccessKeys | undefined;
+  private refusal: Failure | undefined;
+
+  constructor(
+    private readonly target: Target,
+    private readonly localAddress: string | undefined,
+  ) {}
+
+  async call<Result extends { $metadata: { httpStatusCode?: number } }>(attempt: Attempt, call: Call<Result>): Promise<Result> {
+    if (this.refusal) throw this.refusal;
+    const controller = new AbortController();
+    this.inFlight.set(controller, attempt);
+    attempt.httpRequests++;
+    try {
+      const result = await call(this.clientFor(attempt.endpoint), { abortSignal: controller.signal });
+      attempt.status = result.$metadata.httpStatusCode ?? 0;
+      return result;
+    } catch (error) {
+      throw controller.signal.reason ?? (error instanceof Failure ? error : sdkFailure(error));
+    } finally {
+      this.inFlight.delete(controller);
+    }
+  }
+
+  setKeys(keys: AccessKeys): void {
+    this.keys = keys;
+  }
+
+  checkTimeouts(nowMs: number): void {
+    for (const [controller, { deadlineMs }] of this.inFlight) if (nowMs >= deadlineMs) controller.abort(OVER_TIME);
+  }
+
+  abort(failure: Failure): void {
+    this.refusal = failure;
+    for (const controller of this.inFlight.keys()) controller.abort(failure);
+  }
+
+  resume(): void {
+    this.refusal = undefined;
+  }
+
+  private clientFor(endpoint: Endpoint): S3Client {
+    const { target, localAddress } = this;
+    const keys = (): AccessKeys => this.keys ?? (target.credentials as AccessKeys);
+    const client = this.clients.get(endpoint) ?? createSdkClient(target, endpoint, { keys, localAddress });
+    this.clients.set(endpoint, client);
+    return client;
+  }
+}
