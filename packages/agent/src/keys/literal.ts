@@ -10,10 +10,15 @@ function spanOf(selector: Selector | undefined): Span {
   return { from: min, to: max + 1 };
 }
 
-const nameOf = ({ prefix, selector, suffix }: NamePattern, number: number): string => `${prefix}${selector ? number : ""}${suffix}`;
+const nameOf = ({ prefix, selector, suffix }: NamePattern, number: number): string =>
+  `${prefix}${selector ? number : ""}${suffix}`;
 
 /** Draws a pattern's next number for a worker. */
-function drawerOf({ selector, divided }: NamePattern, placement: Placement, random: Random): (worker: number) => number {
+function drawerOf(
+  { selector, divided }: NamePattern,
+  placement: Placement,
+  random: Random,
+): (worker: number) => number {
   const whole = spanOf(selector);
   if (!divided) {
     if (selector?.kind === "random") return () => pickFromRanges(selector.ranges, random());
@@ -51,7 +56,9 @@ function onePass({ bucket, object }: LiteralKeys, { workers, allWorkers }: Place
 export function literalSource(keys: LiteralKeys, sizes: SizeLaw, placement: Placement, random: Random): KeySource {
   const drawBucket = drawerOf(keys.bucket, placement, random);
   const drawObject = drawerOf(keys.object, placement, random);
-  const draw: NumberSource = keys.onePass ? onePass(keys, placement) : (worker) => [drawBucket(worker), drawObject(worker)];
+  const draw: NumberSource = keys.onePass
+    ? onePass(keys, placement)
+    : (worker) => [drawBucket(worker), drawObject(worker)];
   const next = (worker: number, size: number): ObjectRef | undefined => {
     const numbers = draw(worker);
     if (!numbers) return undefined;

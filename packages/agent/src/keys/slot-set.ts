@@ -6,7 +6,7 @@ export class SlotSet {
 
   has(slot: number): boolean {
     const page = this.pages.size > 0 ? this.pages.get(Math.floor(slot / PAGE_SLOTS)) : undefined;
-    return page !== undefined && (page.bits[(slot % PAGE_SLOTS) >>> 5]! & (1 << slot % 32)) !== 0;
+    return page !== undefined && (page.bits[(slot % PAGE_SLOTS) >>> 5]! & (1 << (slot % 32))) !== 0;
   }
 
   add(slot: number): void {
@@ -14,7 +14,7 @@ export class SlotSet {
     const number = Math.floor(slot / PAGE_SLOTS);
     const page = this.pages.get(number) ?? { bits: new Uint32Array(PAGE_SLOTS / 32), members: 0 };
     this.pages.set(number, page);
-    page.bits[(slot % PAGE_SLOTS) >>> 5]! |= 1 << slot % 32;
+    page.bits[(slot % PAGE_SLOTS) >>> 5]! |= 1 << (slot % 32);
     page.members++;
   }
 

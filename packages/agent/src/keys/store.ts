@@ -35,7 +35,8 @@ export class KeyStore {
 
   computed(set: number, { agentIndex, threadIndex }: Placement): ComputedSet {
     const { keys, sizes } = this.plan.sets[set]!;
-    if (keys.kind !== "computed") throw new WeftError("bad-plan", `An operation needs computed keys, not ${keys.kind} ones.`);
+    if (keys.kind !== "computed")
+      throw new WeftError("bad-plan", `An operation needs computed keys, not ${keys.kind} ones.`);
     return new ComputedSet(keys, sizes, agentIndex, threadIndex);
   }
 
@@ -61,4 +62,5 @@ export class KeyStore {
   }
 }
 
-const ownedBy = ({ workers, allWorkers }: Placement, { keys }: ComputedSet): Span => portion(keys.count, workers, allWorkers);
+const ownedBy = ({ workers, allWorkers }: Placement, { keys }: ComputedSet): Span =>
+  portion(keys.count, workers, allWorkers);

@@ -58,7 +58,11 @@ export class WindowLedger implements Ledger {
 
   private objectAt(slot: number): ObjectRef {
     const initial = lengthOf(this.owned);
-    return this.set.objectAt(slot < initial ? this.owned.from + slot : this.set.firstNewIndex + slot - initial, 0, slot);
+    return this.set.objectAt(
+      slot < initial ? this.owned.from + slot : this.set.firstNewIndex + slot - initial,
+      0,
+      slot,
+    );
   }
 
   private toRead(pick: Picker): ObjectRef | undefined {

@@ -52,7 +52,8 @@ export class Alarm {
 
   private readonly ring = (): void => {
     const nowMs = monotonicMs();
-    while (this.first < this.sleepers.length && this.sleepers[this.first]!.dueMs <= nowMs) this.sleepers[this.first++]!.wake();
+    while (this.first < this.sleepers.length && this.sleepers[this.first]!.dueMs <= nowMs)
+      this.sleepers[this.first++]!.wake();
     if (this.first * 2 >= this.sleepers.length) {
       this.sleepers = this.sleepers.slice(this.first);
       this.first = 0;

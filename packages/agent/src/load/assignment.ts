@@ -7,6 +7,8 @@ export interface Assignment {
   agentIndex: number;
   /** The most worker threads to use. */
   threads: number;
+  /** The cores that the process may use. */
+  cores: number;
   /** The source address of S3 connections. */
   localAddress?: string;
   /** The `monotonicMs()` that records' `startNs` count from. */

@@ -10,7 +10,8 @@ export class Budget {
   private writtenBytes: number;
 
   constructor(stop: StopRule, { workers, allWorkers }: Placement) {
-    const own = (total: number | undefined): number => (total === undefined ? Number.POSITIVE_INFINITY : lengthOf(portion(total, workers, allWorkers)));
+    const own = (total: number | undefined): number =>
+      total === undefined ? Number.POSITIVE_INFINITY : lengthOf(portion(total, workers, allWorkers));
     this.operations = own(stop.count);
     this.bytes = own(stop.bytes);
     this.writtenBytes = own(stop.writtenBytes);

@@ -78,7 +78,8 @@ export class HostPool {
   private leastBusy(nowMs: number): Host {
     let best: Host | undefined;
     for (const host of this.hosts) {
-      const isBetter = !best || host.inFlight < best.inFlight || (host.inFlight === best.inFlight && host.lastTurn < best.lastTurn);
+      const isBetter =
+        !best || host.inFlight < best.inFlight || (host.inFlight === best.inFlight && host.lastTurn < best.lastTurn);
       if (isBetter && this.isUsable(host, nowMs)) best = host;
     }
     return best!;

@@ -57,14 +57,28 @@ export class LoadThread {
     const operations = plan.stages.flatMap(({ groups }) => groups.flatMap((group) => operationsOf(plan, group)));
     this.store = new KeyStore(plan, setsChangedBy(operations));
     this.hosts = new HostPool(target, agentIndex * threads + threadIndex, (event) => post({ type: "host", event }));
-    this.recorder = new Recorder(originMs, secretsOf(target), (encoded) => post({ type: "batch", encoded }, [encoded.buffer]));
-    this.tickMs = Math.max(2, Math.min(100, (target.timeoutMs ?? Number.POSITIVE_INFINITY) / 50, target.stallTimeoutMs / 50));
+    this.recorder = new Recorder(originMs, secretsOf(target), (encoded) =>
+      post({ type: "batch", encoded }, [encoded.buffer]),
+    );
+    this.tickMs = Math.max(
+      2,
+      Math.min(100, (target.timeoutMs ?? Number.POSITIVE_INFINITY) / 50, target.stallTimeoutMs / 50),
+    );
   }
 
   static async open(assignment: ThreadAssignment, post: Post): Promise<LoadThread> {
     const { plan, agentIndex, localAddress, epochOffsetMs } = assignment;
-    const client = new WireClient({ target: plan.target, agentLanes: peakLanes(plan, agentIndex), localAddress, epochOffsetMs });
-    const wire = new WireApi(client, plan, plan.upload.checksum && (await loadChecksum(plan.upload.checksum.algorithm)));
+    const client = new WireClient({
+      target: plan.target,
+      agentLanes: peakLanes(plan, agentIndex),
+      localAddress,
+      epochOffsetMs,
+    });
+    const wire = new WireApi(
+      client,
+      plan,
+      plan.upload.checksum && (await loadChecksum(plan.upload.checksum.algorithm)),
+    );
     if (plan.target.engine === "wire") return new LoadThread(assignment, post, wire, wire, [client]);
     const [{ SdkApi }, { SdkTransport }] = await Promise.all([import("../s3/sdk-api"), import("../s3/sdk-transport")]);
     const sdk = new SdkTransport(plan.target, localAddress);
@@ -89,21 +103,54 @@ export class LoadThread {
       const placement = placementOf(plan, group, agentIndex, threadIndex, threads);
       const lanes = lengthOf(placement.workers) * group.lanesPerWorker;
       if (lanes > 0) {
-        const streams = (purpose: number) => seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
-        const mix = await Mix.of(operationsOf(plan, group), { plan, group, placement, random: streams(0), store, s3, wire });
+        const streams = (purpose: number) =>
+          seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
+        const mix = await Mix.of(operationsOf(plan, group), {
+          plan,
+          group,
+          placement,
+          random: streams(0),
+          store,
+          s3,
+          wire,
+        });
         const schedule = scheduleOf(group.pacing, placement, lanes, streams(1));
         const { timeoutMs } = plan.target;
-        const loop = new WorkerLoop({ stageIndex, groupIndex, phase: stage.phase, group, placement, firstThread, timeoutMs, mix, schedule, hosts, recorder, tick });
+        const loop = new WorkerLoop({
+          stageIndex,
+          groupIndex,
+          phase: stage.phase,
+          group,
+          placement,
+          firstThread,
+          timeoutMs,
+          mix,
+          schedule,
+          hosts,
+          recorder,
+          tick,
+        });
         const audited = stage.phase === "audit" ? group.operations : [];
-        this.groups[groupIndex] = { loop, uncertain: audited.reduce((sum, { set }) => sum + store.ledger(set, placement).uncertain, 0) };
+        this.groups[groupIndex] = {
+          loop,
+          uncertain: audited.reduce((sum, { set }) => sum + store.ledger(set, placement).uncertain, 0),
+        };
       }
       firstThread += group.workers * group.lanesPerWorker;
       allLanes += lanes;
     }
     this.groups.length = stage.groups.length;
     const [bucket] = plan.setup.buckets;
-    if (stage.phase === "measured" && s3 === wire && plan.target.keepAlive && (bucket || plan.target.lookup === "path")) {
-      await warmConnections(hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? "")), allLanes);
+    if (
+      stage.phase === "measured" &&
+      s3 === wire &&
+      plan.target.keepAlive &&
+      (bucket || plan.target.lookup === "path")
+    ) {
+      await warmConnections(
+        hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? "")),
+        allLanes,
+      );
     }
   }
 
@@ -111,7 +158,9 @@ export class LoadThread {
     this.nextHealthMs = startAtMs;
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
     try {
-      const running = Array.from(this.groups, async (group) => (group ? { ...(await group.loop.run(startAtMs)), uncertain: group.uncertain } : IDLE));
+      const running = Array.from(this.groups, async (group) =>
+        group ? { ...(await group.loop.run(startAtMs)), uncertain: group.uncertain } : IDLE,
+      );
       return await Promise.all(running);
     } finally {
       clearInterval(timer);

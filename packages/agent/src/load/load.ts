@@ -2,18 +2,20 @@ import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { startNullServer } from "../null-server/start";
+import { AgentHealthMeter } from "./agent-health";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
 import { followOwnCredentials } from "./own-credentials";
 import { threadsFor } from "./placement";
 import { ThreadHandle } from "./thread-handle";
 import type { ToThread } from "./thread-messages";
-import { AgentHealthMeter } from "./agent-health";
-import { usableCores } from "../server/cores";
 
-const sumOf = <Item>(items: Item[], value: (item: Item) => number): number => items.reduce((sum, item) => sum + value(item), 0);
+const sumOf = <Item>(items: Item[], value: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + value(item), 0);
 
 function mergeOutcomes(outcomes: GroupOutcome[]): GroupOutcome {
-  const endedBy = (["stop", "time", "limit"] as const).find((end) => outcomes.some((outcome) => outcome.endedBy === end));
+  const endedBy = (["stop", "time", "limit"] as const).find((end) =>
+    outcomes.some((outcome) => outcome.endedBy === end),
+  );
   const failure = outcomes.find((outcome) => outcome.failure)?.failure;
   return {
     endedBy: endedBy ?? "idle",
@@ -28,17 +30,21 @@ function mergeOutcomes(outcomes: GroupOutcome[]): GroupOutcome {
 export class Load {
   private readonly handles: ThreadHandle[] = [];
   private readonly closers: (() => unknown)[] = [];
-  private readonly meter = new AgentHealthMeter(usableCores(), (sample) => this.listener.health(sample));
   private runningThreads = 0;
   private dealtKeys = 0;
 
   private constructor(
     private readonly plan: Plan,
     private readonly listener: LoadListener,
+    private readonly meter: AgentHealthMeter,
   ) {}
 
   static async open(assignment: Assignment, listener: LoadListener): Promise<Load> {
-    const load = new Load(assignment.plan, listener);
+    const load = new Load(
+      assignment.plan,
+      listener,
+      new AgentHealthMeter(assignment.cores, (sample) => listener.health(sample)),
+    );
     try {
       await load.start(assignment);
       return load;
@@ -58,7 +64,10 @@ export class Load {
     const split = keys?.kind === "listed" && keys.split;
     for (const [thread, handle] of this.handles.entries()) {
       const isOwn = (_: unknown, at: number): boolean => !split || (this.dealtKeys + at) % this.threads === thread;
-      handle.tell({ type: "keys", page: { set: page.set, keys: page.keys.filter(isOwn), sizes: page.sizes.filter(isOwn) } });
+      handle.tell({
+        type: "keys",
+        page: { set: page.set, keys: page.keys.filter(isOwn), sizes: page.sizes.filter(isOwn) },
+      });
     }
     this.dealtKeys += page.keys.length;
   }
@@ -101,18 +110,31 @@ export class Load {
   private async start(assignment: Assignment): Promise<void> {
     const { plan } = assignment;
     const threads = threadsFor(plan, assignment.agentIndex, assignment.threads);
-    const perThread = await Promise.all(Array.from({ length: threads }, () => (plan.target.nullServer ? this.withNullServer(assignment) : assignment)));
+    const perThread = await Promise.all(
+      Array.from({ length: threads }, () => (plan.target.nullServer ? this.withNullServer(assignment) : assignment)),
+    );
     for (const [threadIndex, own] of perThread.entries()) {
-      this.handles.push(new ThreadHandle({ ...own, threads, threadIndex }, this.listener, (sample) => this.meter.add(threadIndex, sample, this.runningThreads)));
+      this.handles.push(
+        new ThreadHandle({ ...own, threads, threadIndex }, this.listener, (sample) =>
+          this.meter.add(threadIndex, sample, this.runningThreads),
+        ),
+      );
     }
     await Promise.all(this.handles.map((handle) => handle.answer()));
-    if (plan.target.credentials.kind === "own") this.closers.push(await followOwnCredentials((keys) => this.setKeys(keys)));
+    if (plan.target.credentials.kind === "own")
+      this.closers.push(await followOwnCredentials((keys) => this.setKeys(keys)));
   }
 
   private async withNullServer(assignment: Assignment): Promise<Assignment> {
     const { endpoint, close } = await startNullServer();
     this.closers.push(close);
-    const target = { ...assignment.plan.target, endpoints: [endpoint], tls: undefined, publicBase: undefined, lookup: "path" as const };
+    const target = {
+      ...assignment.plan.target,
+      endpoints: [endpoint],
+      tls: undefined,
+      publicBase: undefined,
+      lookup: "path" as const,
+    };
     return { ...assignment, plan: { ...assignment.plan, target }, localAddress: undefined };
   }
 

@@ -1,6 +1,6 @@
+import type { KeySource } from "../keys/source";
 import type { Job, JobSource, OperationContext } from "../operations/operation";
 import { type ResolvedOperation, setsChangedBy } from "../operations/registry";
-import type { KeySource } from "../keys/source";
 
 /** Steps of this size fill an interval evenly, so every stretch of a run has the asked shares. */
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
@@ -24,7 +24,10 @@ export class Mix {
     private position: number,
   ) {}
 
-  static async of(operations: ResolvedOperation[], shared: Omit<OperationContext, "setIndex" | "set" | "setChanges" | "keys">): Promise<Mix> {
+  static async of(
+    operations: ResolvedOperation[],
+    shared: Omit<OperationContext, "setIndex" | "set" | "setChanges" | "keys">,
+  ): Promise<Mix> {
     const { plan, store, placement, group, random } = shared;
     const sources = new Map<number, KeySource>();
     const keysOf = (set: number): KeySource => {
@@ -37,7 +40,13 @@ export class Mix {
     const choices: Choice[] = [];
     let weightSoFar = 0;
     for (const { kind, options, set, weight } of operations) {
-      const context = { ...shared, setIndex: set, set: plan.sets[set]!, setChanges: changed.has(set), keys: (other = set) => keysOf(other) };
+      const context = {
+        ...shared,
+        setIndex: set,
+        set: plan.sets[set]!,
+        setChanges: changed.has(set),
+        keys: (other = set) => keysOf(other),
+      };
       const writes = kind.effect === "writes" || kind.effect === "fills";
       const isFed = !writes && operations.some((other) => other.kind.effect === "writes" && other.affectedSet === set);
       weightSoFar += weight;

@@ -16,7 +16,10 @@ export async function followOwnCredentials(use: (keys: AccessKeys) => void): Pro
     last = identity;
   };
   await ask().catch((error) => {
-    throw new WeftError("no-credentials", `The agent found no credentials of its own (${messageOf(error)}). Give it a role or AWS_* variables.`);
+    throw new WeftError(
+      "no-credentials",
+      `The agent found no credentials of its own (${messageOf(error)}). Give it a role or AWS_* variables.`,
+    );
   });
   // If a renewal keeps failing the old keys expire, and the records show the server's refusals.
   const timer = setInterval(() => ask().catch(() => {}), ASK_EVERY_MS);

@@ -47,7 +47,8 @@ export class Recorder {
     batch.durationNs[row] = nanoseconds(entry.endMs - startMs);
     // An upload's reply has a body too, but its first byte is not what the column means.
     const uploaded = attempt.lastByteMs > 0;
-    batch.firstByteNs[row] = attempt.firstByteMs > 0 && !uploaded ? nanoseconds(attempt.firstByteMs - startMs) : NO_TIME;
+    batch.firstByteNs[row] =
+      attempt.firstByteMs > 0 && !uploaded ? nanoseconds(attempt.firstByteMs - startMs) : NO_TIME;
     batch.lastByteNs[row] = uploaded && job.bytes > 0 ? nanoseconds(attempt.lastByteMs - startMs) : NO_TIME;
     batch.delayNs[row] = Number.isNaN(entry.plannedMs) ? NO_TIME : nanoseconds(Math.max(0, startMs - entry.plannedMs));
     batch.bytes[row] = failure ? 0 : job.bytes;

@@ -30,7 +30,8 @@ function limited(intervalMs: number, phase: number, burst: number): Schedule {
 /** `position` counts this thread's expected arrivals, which turns a ramp into a steady process. */
 function open(perMs: number, rampMs: number, gap: () => number, first: number): Schedule {
   const inRamp = (perMs * rampMs) / 2;
-  const positionAt = (ms: number): number => (ms < rampMs ? inRamp * (ms / rampMs) ** 2 : inRamp + (ms - rampMs) * perMs);
+  const positionAt = (ms: number): number =>
+    ms < rampMs ? inRamp * (ms / rampMs) ** 2 : inRamp + (ms - rampMs) * perMs;
   let position = first;
   return {
     isOpenLoop: true,
@@ -47,7 +48,12 @@ function open(perMs: number, rampMs: number, gap: () => number, first: number): 
 }
 
 /** Undefined for a closed loop, which never waits. */
-export function scheduleOf(pacing: Pacing, { workers, allWorkers }: Placement, lanes: number, random: Random): Schedule | undefined {
+export function scheduleOf(
+  pacing: Pacing,
+  { workers, allWorkers }: Placement,
+  lanes: number,
+  random: Random,
+): Schedule | undefined {
   if (pacing.kind === "closed") return undefined;
   const perMs = (pacing.perSecond / 1000) * (lengthOf(workers) / allWorkers);
   // Staggers the threads, so that together they make one even stream.

@@ -10,7 +10,11 @@ export class ThreadHandle {
   private pending: { resolve(outcomes: GroupOutcome[]): void; reject(error: WeftError): void } | undefined;
   private death: WeftError | undefined;
 
-  constructor(assignment: ThreadAssignment, listener: Omit<LoadListener, "health">, onHealth: (sample: ThreadHealth) => void) {
+  constructor(
+    assignment: ThreadAssignment,
+    listener: Omit<LoadListener, "health">,
+    onHealth: (sample: ThreadHealth) => void,
+  ) {
     this.worker = new Worker(bundledFile("load.worker.js"), { workerData: assignment });
     this.worker.on("message", (message: FromThread) => {
       switch (message.type) {

@@ -40,6 +40,10 @@ export class ThreadHealthMeter {
   }
 
   private read(): Traffic & { atMs: number; busyMs: number } {
-    return { ...this.traffic(), atMs: performance.now(), busyMs: performance.eventLoopUtilization().active - naps.totalMs };
+    return {
+      ...this.traffic(),
+      atMs: performance.now(),
+      busyMs: performance.eventLoopUtilization().active - naps.totalMs,
+    };
   }
 }

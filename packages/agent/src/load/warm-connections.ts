@@ -19,7 +19,8 @@ export async function warmConnections(routes: Route[], lanes: number): Promise<v
     for (let route = wanted.pop(); route; route = wanted.pop()) {
       if (givenUp.has(route)) continue;
       const failure = await Promise.race([route.openSpare(), sleep(PATIENCE_MS, "slow" as const, { ref: false })]);
-      if (failure !== "slow" && failure?.errorClass === ErrorClass.clientLimit) throw new WeftError("client-limit", failure.message);
+      if (failure !== "slow" && failure?.errorClass === ErrorClass.clientLimit)
+        throw new WeftError("client-limit", failure.message);
       if (failure) givenUp.add(route);
     }
   };

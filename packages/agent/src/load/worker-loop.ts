@@ -63,7 +63,11 @@ export class WorkerLoop {
     if (!this.isStopped) await this.alarm.until(startMs);
 
     const lanes: Promise<void>[] = [];
-    for (let lane = placement.workers.from * group.lanesPerWorker; lane < placement.workers.to * group.lanesPerWorker; lane++) {
+    for (
+      let lane = placement.workers.from * group.lanesPerWorker;
+      lane < placement.workers.to * group.lanesPerWorker;
+      lane++
+    ) {
       lanes.push(this.runLane(lane));
     }
     await Promise.all(lanes);
@@ -96,7 +100,18 @@ export class WorkerLoop {
     const { mix, schedule, group, stageIndex, groupIndex, firstThread } = this.parts;
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
-    const entry: Entry = { stage: stageIndex, group: groupIndex, thread: firstThread + lane, phase: 0, op: "", endpoint: "", attemptNumber: 0, plannedMs: Number.NaN, startMs: 0, endMs: monotonicMs() };
+    const entry: Entry = {
+      stage: stageIndex,
+      group: groupIndex,
+      thread: firstThread + lane,
+      phase: 0,
+      op: "",
+      endpoint: "",
+      attemptNumber: 0,
+      plannedMs: Number.NaN,
+      startMs: 0,
+      endMs: monotonicMs(),
+    };
 
     while (!this.isOver(entry.endMs) && !this.budget.isSpent) {
       if (schedule) {
@@ -165,7 +180,9 @@ export class WorkerLoop {
   /** Waits before another attempt, and says whether there is still time for one. */
   private async backOff(entry: Entry): Promise<boolean> {
     if (this.isOver(entry.endMs)) return false;
-    await sleep(Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (entry.attemptNumber - 1)) * (0.5 + Math.random() / 2));
+    await sleep(
+      Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (entry.attemptNumber - 1)) * (0.5 + Math.random() / 2),
+    );
     entry.endMs = monotonicMs();
     return !this.isOver(entry.endMs);
   }

@@ -14,7 +14,8 @@ function sendObject(socket: Socket, bytes: number): void {
     return;
   }
   const sendFrom = (offset: number): void => {
-    if (offset < bytes && socket.writable) socket.write(filler.subarray(0, bytes - offset), () => sendFrom(offset + filler.length));
+    if (offset < bytes && socket.writable)
+      socket.write(filler.subarray(0, bytes - offset), () => sendFrom(offset + filler.length));
   };
   socket.write(headOf(bytes), () => sendFrom(0));
 }

@@ -6,9 +6,18 @@ import { NO_HEADERS } from "../wire/sigv4";
 import { element, xmlDocument } from "../wire/xml";
 import { defineOperation, type JobSource, type OperationContext } from "./operation";
 
-const bucketRequest = (method: S3Request["method"], bucket: string): S3Request => ({ method, bucket, key: "", headers: NO_HEADERS });
+const bucketRequest = (method: S3Request["method"], bucket: string): S3Request => ({
+  method,
+  bucket,
+  key: "",
+  headers: NO_HEADERS,
+});
 
-function eachBucket(op: string, { keys }: OperationContext, act: (attempt: Attempt, bucket: string) => Promise<unknown>): JobSource {
+function eachBucket(
+  op: string,
+  { keys }: OperationContext,
+  act: (attempt: Attempt, bucket: string) => Promise<unknown>,
+): JobSource {
   return (worker) => {
     const bucket = keys().toDelete(worker)?.bucket;
     if (bucket === undefined) return undefined;
@@ -28,7 +37,9 @@ export const createBucket = defineOperation({
       const request = bucketRequest("PUT", bucket);
       try {
         // S3 refuses to be told its default region.
-        await (region === "" || region === "us-east-1" ? wire.client.send(attempt, request) : wire.sendDocument(attempt, request, location));
+        await (region === "" || region === "us-east-1"
+          ? wire.client.send(attempt, request)
+          : wire.sendDocument(attempt, request, location));
       } catch (failure) {
         if (!(failure instanceof Failure) || failure.status !== 409) throw failure;
         // Servers disagree on the code for one's own bucket, so ask whether it can be used.

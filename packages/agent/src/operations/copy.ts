@@ -18,7 +18,9 @@ export default defineOperation({
         sources.wasRead(source);
         copies.wasWritten(copy, outcome);
       };
-      return new WriteJob("COPY", { wasWritten }, { ...copy, size: source.size }, (attempt) => context.s3.copy(attempt, source, copy));
+      return new WriteJob("COPY", { wasWritten }, { ...copy, size: source.size }, (attempt) =>
+        context.s3.copy(attempt, source, copy),
+      );
     };
   },
 });

@@ -10,7 +10,10 @@ import { defineOperation } from "./operation";
 function checkResults(text: string, copies: number): void {
   let results: { error?: unknown }[];
   try {
-    results = text.trim().split("\n").map((line) => ({ error: JSON.parse(line).error }));
+    results = text
+      .trim()
+      .split("\n")
+      .map((line) => ({ error: JSON.parse(line).error }));
   } catch {
     throw badReply("The reply is not a list of fan-out results.");
   }
@@ -24,11 +27,17 @@ export default defineOperation({
   effect: "writes",
   core: false,
   create({ wire, set, plan, keys }, { copies }) {
-    const entry = { contentType: wire.writeHeaders["content-type"], metadata: plan.upload.metadata, tags: plan.upload.tags };
+    const entry = {
+      contentType: wire.writeHeaders["content-type"],
+      metadata: plan.upload.metadata,
+      tags: plan.upload.tags,
+    };
     return (worker) => {
       const object = keys().toWrite(worker);
       if (!object) return undefined;
-      const lines = Array.from({ length: copies }, (_, copy) => JSON.stringify({ key: `${object.key}/copy-${copy}.ext`, ...entry }));
+      const lines = Array.from({ length: copies }, (_, copy) =>
+        JSON.stringify({ key: `${object.key}/copy-${copy}.ext`, ...entry }),
+      );
       const job = new WriteJob("POST", keys(), object, async (attempt) => {
         const list = { "x-minio-fanout-list": `${lines.join("\n")}\n` };
         checkResults((await postObject(wire, attempt, object, contentOf(object, set.content), list)).text(), copies);

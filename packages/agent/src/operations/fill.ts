@@ -7,7 +7,10 @@ import { defineOperation, type JobSource, type OperationContext } from "./operat
 import { partLanes, putter } from "./put";
 
 /** Writes this thread's share of a computed set, once. */
-export function filling(context: OperationContext, write: (attempt: Attempt, object: ObjectRef) => Promise<string | undefined>): JobSource {
+export function filling(
+  context: OperationContext,
+  write: (attempt: Attempt, object: ObjectRef) => Promise<string | undefined>,
+): JobSource {
   const { store, setIndex, placement } = context;
   const set = store.computed(setIndex, placement);
   const { versions } = set.keys;

@@ -18,7 +18,9 @@ export default defineOperation({
       const partBytes = partBytesFor(size, context.plan.upload);
       const index = Math.floor(context.random() * Math.ceil(size / partBytes));
       const part = { from: index * partBytes, to: Math.min(size, (index + 1) * partBytes) };
-      return new ReadJob("GET", context, keys, object, (attempt) => download(context, attempt, object, { partNumber: index + 1 }, part));
+      return new ReadJob("GET", context, keys, object, (attempt) =>
+        download(context, attempt, object, { partNumber: index + 1 }, part),
+      );
     };
   },
 });

@@ -33,7 +33,9 @@ export class ReadJob implements Job {
     } catch (failure) {
       const { keys } = this.context.set;
       const inDataset = keys.kind === "computed" && keys.dataset;
-      throw inDataset ? ifMissing(failure, ErrorClass.notInDataset, "The data set no longer has this object.") : failure;
+      throw inDataset
+        ? ifMissing(failure, ErrorClass.notInDataset, "The data set no longer has this object.")
+        : failure;
     }
   }
 
@@ -72,7 +74,9 @@ export class WriteJob implements Job {
 
 /** Gives a 404 the class that says what it means here. */
 export const ifMissing = (failure: unknown, errorClass: string, message: string): unknown =>
-  failure instanceof Failure && failure.status === 404 ? new Failure(errorClass, message, 404, failure.requestId) : failure;
+  failure instanceof Failure && failure.status === 404
+    ? new Failure(errorClass, message, 404, failure.requestId)
+    : failure;
 
 export function checkSize(expected: number, actual: number, verify: boolean): void {
   if (expected === actual || expected === UNKNOWN_SIZE) return;
@@ -81,7 +85,13 @@ export function checkSize(expected: number, actual: number, verify: boolean): vo
 }
 
 /** GETs an object or the part of it in `expected`, checks what came, and resolves with its length. */
-export async function download(context: OperationContext, attempt: Attempt, object: ObjectRef, options: GetOptions, expected: Span | undefined = options.range): Promise<number> {
+export async function download(
+  context: OperationContext,
+  attempt: Attempt,
+  object: ObjectRef,
+  options: GetOptions,
+  expected: Span | undefined = options.range,
+): Promise<number> {
   const { verify } = context.group;
   const verifier = verify ? new Verifier(contentOf(object, context.set.content), expected?.from ?? 0) : undefined;
   const bytes = await context.s3.get(attempt, object, options, verifier?.take ?? discard);

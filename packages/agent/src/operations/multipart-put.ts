@@ -25,7 +25,8 @@ class SharedUpload {
 
   async next(): Promise<Job | undefined> {
     for (;;) {
-      if (this.upload && !this.failed && this.partsBegun < this.partCount) return this.part(this.upload, this.partsBegun++);
+      if (this.upload && !this.failed && this.partsBegun < this.partCount)
+        return this.part(this.upload, this.partsBegun++);
       if (this.inFlight === 0) return this.upload && !this.failed ? this.complete(this.upload) : this.create();
       await new Promise<void>((wake) => this.waiting.push(wake));
     }

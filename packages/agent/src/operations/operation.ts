@@ -60,4 +60,5 @@ export interface OperationKind<Options extends z.ZodType = z.ZodType> {
   create(context: OperationContext, options: z.output<Options>): JobSource | Promise<JobSource>;
 }
 
-export const defineOperation = <Options extends z.ZodType>(kind: OperationKind<Options>): OperationKind<Options> => kind;
+export const defineOperation = <Options extends z.ZodType>(kind: OperationKind<Options>): OperationKind<Options> =>
+  kind;

@@ -53,7 +53,8 @@ export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
     const refuse = (why: string): WeftError => new WeftError("bad-plan", `The operation "${operation.type}" ${why}`);
     const kind = KINDS.get(operation.type);
     if (!kind) throw refuse("is unknown to this agent. Run the same weft version on every machine.");
-    if (plan.target.engine === "sdk" && !kind.core) throw refuse("does not run under --engine sdk. Leave that flag out.");
+    if (plan.target.engine === "sdk" && !kind.core)
+      throw refuse("does not run under --engine sdk. Leave that flag out.");
     const { data: options, error } = kind.options.safeParse(operation.options);
     if (error) throw refuse(`has wrong options: ${z.prettifyError(error).replaceAll("\n", " ")}`);
     const affectedSet = kind.affectedSet?.(options) ?? operation.set;
@@ -64,4 +65,8 @@ export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
 
 /** The sets that these operations add keys to or delete from. */
 export const setsChangedBy = (operations: ResolvedOperation[]): Set<number> =>
-  new Set(operations.filter(({ kind }) => kind.effect === "writes" || kind.effect === "deletes").map(({ affectedSet }) => affectedSet));
+  new Set(
+    operations
+      .filter(({ kind }) => kind.effect === "writes" || kind.effect === "deletes")
+      .map(({ affectedSet }) => affectedSet),
+  );

@@ -18,7 +18,11 @@ export default defineOperation({
     const retain = async (attempt: Attempt, { bucket, key, versionId }: ObjectRef): Promise<number> => {
       const until = new Date(wire.client.epochMs() + RETAIN_MS).toISOString();
       const document = xmlDocument("Retention", `<Mode>GOVERNANCE</Mode><RetainUntilDate>${until}</RetainUntilDate>`);
-      await wire.sendDocument(attempt, { method: "PUT", bucket, key, headers, query: { retention: "", versionId } }, document);
+      await wire.sendDocument(
+        attempt,
+        { method: "PUT", bucket, key, headers, query: { retention: "", versionId } },
+        document,
+      );
       return 0;
     };
     return (worker) => {

@@ -38,10 +38,15 @@ export default defineOperation({
       });
       const tar = compress ? await compressed(tarOf(entries)) : tarOf(entries);
       const size = entries.reduce((sum, { content }) => sum + content.size, 0);
-      const job = new WriteJob("PUT", keys(), { ...object, key: `${object.key}.tar`, size }, async (attempt, archive) => {
-        await wire.upload(attempt, archive, headers, tar);
-        return undefined;
-      });
+      const job = new WriteJob(
+        "PUT",
+        keys(),
+        { ...object, key: `${object.key}.tar`, size },
+        async (attempt, archive) => {
+          await wire.upload(attempt, archive, headers, tar);
+          return undefined;
+        },
+      );
       job.objects = members;
       return job;
     };

@@ -26,7 +26,14 @@ export const zipFill = defineOperation({
       const archive = { bucket: job.bucket, key: archiveKey(job.key) };
       const names = Array.from({ length: files }, (_, index) => memberName(index));
       const zip = await zipOf(names.map((name) => ({ name, content: memberContent(set, `${archive.key}/${name}`) })));
-      return { op: "PUT", ...archive, bytes: zip.size, objects: 1, run: (attempt) => writeObject(wire, attempt, archive, zip, plan.upload, 4), settle() {} };
+      return {
+        op: "PUT",
+        ...archive,
+        bytes: zip.size,
+        objects: 1,
+        run: (attempt) => writeObject(wire, attempt, archive, zip, plan.upload, 4),
+        settle() {},
+      };
     };
   },
 });
@@ -44,7 +51,13 @@ export const zipGet = defineOperation({
       if (!archive) return undefined;
       const key = `${archiveKey(archive.key)}/${memberName(Math.floor(random() * files))}`;
       return new ReadJob("GET", context, keys, { ...archive, key }, async (attempt) => {
-        const { bodyBytes } = await wire.client.send(attempt, { method: "GET", bucket: archive.bucket, key, headers, sink: discard });
+        const { bodyBytes } = await wire.client.send(attempt, {
+          method: "GET",
+          bucket: archive.bucket,
+          key,
+          headers,
+          sink: discard,
+        });
         checkSize(memberContent(set, key).size, bodyBytes, false);
         return bodyBytes;
       });

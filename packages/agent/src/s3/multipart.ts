@@ -13,7 +13,14 @@ export function partBytesFor(size: number, { partBytes = PART_STEP_BYTES }: Uplo
 }
 
 /** Writes an object, in parts if it is large, and resolves with its version id. */
-export function writeObject(s3: S3Api, attempt: Attempt, object: Located, content: Content, options: UploadOptions, partLanes: number): Promise<string | undefined> {
+export function writeObject(
+  s3: S3Api,
+  attempt: Attempt,
+  object: Located,
+  content: Content,
+  options: UploadOptions,
+  partLanes: number,
+): Promise<string | undefined> {
   const partBytes = partBytesFor(content.size, options);
   if (!options.multipart || content.size <= partBytes) return s3.put(attempt, object, content);
   // warp sends one part at a time under --md5, and the server should see the same load.
@@ -21,7 +28,14 @@ export function writeObject(s3: S3Api, attempt: Attempt, object: Located, conten
 }
 
 /** A failed upload stays open until cleanup: aborting it here would add to the failure's time. */
-async function writeInParts(s3: S3Api, attempt: Attempt, object: Located, content: Content, partBytes: number, lanes: number): Promise<string | undefined> {
+async function writeInParts(
+  s3: S3Api,
+  attempt: Attempt,
+  object: Located,
+  content: Content,
+  partBytes: number,
+  lanes: number,
+): Promise<string | undefined> {
   const upload = await s3.createUpload(attempt, object);
   const count = Math.ceil(content.size / partBytes);
   const parts: Part[] = [];
@@ -35,7 +49,9 @@ async function writeInParts(s3: S3Api, attempt: Attempt, object: Located, conten
     }
   };
   // All lanes end before the attempt does, because its lane reuses it.
-  await Promise.all(Array.from({ length: Math.min(lanes, count) }, () => sendParts().catch((failure) => failures.push(failure))));
+  await Promise.all(
+    Array.from({ length: Math.min(lanes, count) }, () => sendParts().catch((failure) => failures.push(failure))),
+  );
   if (failures.length > 0) throw failures[0];
   const { lastByteMs } = attempt;
   const versionId = await s3.completeUpload(attempt, upload, parts);

@@ -29,7 +29,10 @@ export const storageHeaders = ({ upload, target }: Plan): Headers => ({
 /** The headers that describe a new object. */
 export function creationHeaders(plan: Plan): Headers {
   const tagging = taggingOf(plan.upload.tags);
-  const metadata = Object.entries(plan.upload.metadata).map(([name, value]) => [`x-amz-meta-${name.toLowerCase()}`, value]);
+  const metadata = Object.entries(plan.upload.metadata).map(([name, value]) => [
+    `x-amz-meta-${name.toLowerCase()}`,
+    value,
+  ]);
   return {
     "content-type": "application/octet-stream",
     ...storageHeaders(plan),

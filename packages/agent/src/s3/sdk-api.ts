@@ -44,12 +44,27 @@ export class SdkApi implements S3Api {
   ) {
     const { upload, target } = plan;
     this.encryption = target.customerKey ? { SSECustomerAlgorithm: "AES256", SSECustomerKey: target.customerKey } : {};
-    this.storage = { ...this.encryption, StorageClass: upload.storageClass as StorageClass, ServerSideEncryption: upload.serverEncryption ? "AES256" : undefined };
-    this.description = { ...this.storage, ContentType: "application/octet-stream", Metadata: upload.metadata, Tagging: taggingOf(upload.tags) };
+    this.storage = {
+      ...this.encryption,
+      StorageClass: upload.storageClass as StorageClass,
+      ServerSideEncryption: upload.serverEncryption ? "AES256" : undefined,
+    };
+    this.description = {
+      ...this.storage,
+      ContentType: "application/octet-stream",
+      Metadata: upload.metadata,
+      Tagging: taggingOf(upload.tags),
+    };
   }
 
   async get(attempt: Attempt, object: Located, { range, partNumber }: GetOptions, sink: Sink): Promise<number> {
-    const input = { ...named(object), ...this.encryption, VersionId: object.versionId, Range: range && rangeHeader(range), PartNumber: partNumber };
+    const input = {
+      ...named(object),
+      ...this.encryption,
+      VersionId: object.versionId,
+      Range: range && rangeHeader(range),
+      PartNumber: partNumber,
+    };
     let received = 0;
     await this.transport.call(attempt, async (client, options) => {
       const output = await client.send(new GetObjectCommand(input), options);
@@ -74,7 +89,11 @@ export class SdkApi implements S3Api {
   }
 
   async put(attempt: Attempt, object: Located, content: Content): Promise<string | undefined> {
-    const command = new PutObjectCommand({ ...named(object), ...this.description, ...(await this.payload(attempt, content)) });
+    const command = new PutObjectCommand({
+      ...named(object),
+      ...this.description,
+      ...(await this.payload(attempt, content)),
+    });
     return (await this.transport.call(attempt, (client, options) => client.send(command, options))).VersionId;
   }
 
@@ -97,14 +116,20 @@ export class SdkApi implements S3Api {
   async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void> {
     const Objects = objects.map(({ key, versionId }) => ({ Key: key, VersionId: versionId }));
     const command = new DeleteObjectsCommand({ Bucket: bucket, Delete: { Objects, Quiet: true } });
-    const { Errors: [error] = [], $metadata } = await this.transport.call(attempt, (client, options) => client.send(command, options));
+    const { Errors: [error] = [], $metadata } = await this.transport.call(attempt, (client, options) =>
+      client.send(command, options),
+    );
     if (error) throw replyFailure(200, error.Code, error.Message ?? "", $metadata.requestId);
   }
 
   async list(attempt: Attempt, { bucket, prefix, maxKeys, versions }: Listing, from: Page["next"]): Promise<Page> {
     const input = { Bucket: bucket, Prefix: prefix, MaxKeys: maxKeys };
     if (versions) {
-      const command = new ListObjectVersionsCommand({ ...input, KeyMarker: from?.marker, VersionIdMarker: from?.versionMarker });
+      const command = new ListObjectVersionsCommand({
+        ...input,
+        KeyMarker: from?.marker,
+        VersionIdMarker: from?.versionMarker,
+      });
       const page = await this.transport.call(attempt, (client, options) => client.send(command, options));
       attempt.firstByteMs ||= monotonicMs();
       const next = { marker: page.NextKeyMarker ?? "", versionMarker: page.NextVersionIdMarker };
@@ -113,20 +138,36 @@ export class SdkApi implements S3Api {
     const command = new ListObjectsV2Command({ ...input, FetchOwner: true, ContinuationToken: from?.marker });
     const page = await this.transport.call(attempt, (client, options) => client.send(command, options));
     attempt.firstByteMs ||= monotonicMs();
-    return { entries: page.Contents?.length ?? 0, next: page.IsTruncated ? { marker: page.NextContinuationToken ?? "" } : undefined };
+    return {
+      entries: page.Contents?.length ?? 0,
+      next: page.IsTruncated ? { marker: page.NextContinuationToken ?? "" } : undefined,
+    };
   }
 
   async createUpload(attempt: Attempt, object: Located): Promise<Upload> {
     const ChecksumAlgorithm = this.plan.upload.checksum?.algorithm;
-    const command = new CreateMultipartUploadCommand({ ...named(object), ...this.description, ...this.checksumType(), ChecksumAlgorithm });
-    const { UploadId: uploadId } = await this.transport.call(attempt, (client, options) => client.send(command, options));
+    const command = new CreateMultipartUploadCommand({
+      ...named(object),
+      ...this.description,
+      ...this.checksumType(),
+      ChecksumAlgorithm,
+    });
+    const { UploadId: uploadId } = await this.transport.call(attempt, (client, options) =>
+      client.send(command, options),
+    );
     if (!uploadId) throw badReply("The reply names no upload id.");
     return { bucket: object.bucket, key: object.key, uploadId };
   }
 
   async uploadPart(attempt: Attempt, upload: Upload, number: number, content: Content): Promise<Part> {
     const payload = await this.payload(attempt, content);
-    const command = new UploadPartCommand({ ...named(upload), ...this.encryption, ...payload, UploadId: upload.uploadId, PartNumber: number });
+    const command = new UploadPartCommand({
+      ...named(upload),
+      ...this.encryption,
+      ...payload,
+      UploadId: upload.uploadId,
+      PartNumber: number,
+    });
     const output = await this.transport.call(attempt, (client, options) => client.send(command, options));
     if (!output.ETag) throw badReply("The reply to a part has no ETag.");
     const algorithm = this.plan.upload.checksum?.algorithm;
@@ -135,8 +176,18 @@ export class SdkApi implements S3Api {
 
   async completeUpload(attempt: Attempt, upload: Upload, parts: Part[]): Promise<string | undefined> {
     const checksumField = `Checksum${this.plan.upload.checksum?.algorithm}`;
-    const Parts = parts.map(({ number, etag, checksum }) => ({ PartNumber: number, ETag: etag, [checksumField]: checksum }));
-    const command = new CompleteMultipartUploadCommand({ ...named(upload), ...this.encryption, ...this.checksumType(), UploadId: upload.uploadId, MultipartUpload: { Parts } });
+    const Parts = parts.map(({ number, etag, checksum }) => ({
+      PartNumber: number,
+      ETag: etag,
+      [checksumField]: checksum,
+    }));
+    const command = new CompleteMultipartUploadCommand({
+      ...named(upload),
+      ...this.encryption,
+      ...this.checksumType(),
+      UploadId: upload.uploadId,
+      MultipartUpload: { Parts },
+    });
     return (await this.transport.call(attempt, (client, options) => client.send(command, options))).VersionId;
   }
 
@@ -145,7 +196,10 @@ export class SdkApi implements S3Api {
   }
 
   /** The SDK signs the bytes of a buffer, and leaves a stream's unsigned. */
-  private async payload(attempt: Attempt, content: Content): Promise<Pick<PutInput, "Body" | "ContentLength" | "ContentMD5" | "ChecksumAlgorithm">> {
+  private async payload(
+    attempt: Attempt,
+    content: Content,
+  ): Promise<Pick<PutInput, "Body" | "ContentLength" | "ContentMD5" | "ChecksumAlgorithm">> {
     const { md5, checksum } = this.plan.upload;
     const ContentMD5 = md5 ? await digestOf(content, createHash("md5")) : undefined;
     const { traffic } = this.transport;
@@ -156,7 +210,8 @@ export class SdkApi implements S3Api {
       }
       attempt.lastByteMs = monotonicMs();
     }
-    const Body = content.size > PIECE_BYTES ? Readable.from(pieces(), { objectMode: false }) : Buffer.concat([...pieces()]);
+    const Body =
+      content.size > PIECE_BYTES ? Readable.from(pieces(), { objectMode: false }) : Buffer.concat([...pieces()]);
     return { Body, ContentLength: content.size, ContentMD5, ChecksumAlgorithm: checksum?.algorithm };
   }
 }

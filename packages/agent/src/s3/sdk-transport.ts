@@ -23,7 +23,10 @@ export class SdkTransport implements Transport {
     private readonly localAddress: string | undefined,
   ) {}
 
-  async call<Result extends { $metadata: { httpStatusCode?: number } }>(attempt: Attempt, call: Call<Result>): Promise<Result> {
+  async call<Result extends { $metadata: { httpStatusCode?: number } }>(
+    attempt: Attempt,
+    call: Call<Result>,
+  ): Promise<Result> {
     if (this.refusal) throw this.refusal;
     const controller = new AbortController();
     this.inFlight.set(controller, attempt);

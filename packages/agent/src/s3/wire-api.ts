@@ -43,7 +43,16 @@ export class WireApi implements S3Api {
   async get(attempt: Attempt, object: Located, { range, partNumber, auth }: GetOptions, sink: Sink): Promise<number> {
     const { bucket, key, versionId } = object;
     const query = partNumber ? { partNumber: String(partNumber), versionId } : versionQuery(object);
-    const request: S3Request = { method: "GET", bucket, key, headers: this.readHeaders, query, range: range && rangeHeader(range), auth, sink };
+    const request: S3Request = {
+      method: "GET",
+      bucket,
+      key,
+      headers: this.readHeaders,
+      query,
+      range: range && rangeHeader(range),
+      auth,
+      sink,
+    };
     return (await this.client.send(attempt, request)).bodyBytes;
   }
 
@@ -58,13 +67,31 @@ export class WireApi implements S3Api {
   }
 
   /** A PUT of content with the run's MD5 and checksum. */
-  async upload(attempt: Attempt, { bucket, key }: Located, base: Headers, content: Content, query?: Query): Promise<{ exchange: Exchange; checksum?: string }> {
+  async upload(
+    attempt: Attempt,
+    { bucket, key }: Located,
+    base: Headers,
+    content: Content,
+    query?: Query,
+  ): Promise<{ exchange: Exchange; checksum?: string }> {
     const trailing = canTrail(this.client.signing, content) ? this.checksum : undefined;
     const ahead = trailing ? undefined : this.checksum;
-    const headers = ahead || this.plan.upload.md5 ? { ...base, ...(await this.integrityHeaders(content, ahead)) } : base;
-    const exchange = await this.client.send(attempt, { method: "PUT", bucket, key, headers, query, content, checksum: trailing });
+    const headers =
+      ahead || this.plan.upload.md5 ? { ...base, ...(await this.integrityHeaders(content, ahead)) } : base;
+    const exchange = await this.client.send(attempt, {
+      method: "PUT",
+      bucket,
+      key,
+      headers,
+      query,
+      content,
+      checksum: trailing,
+    });
     const { body } = exchange;
-    return { exchange, checksum: ahead ? headers[ahead.header] : body instanceof ChunkedBody ? body.checksumValue : undefined };
+    return {
+      exchange,
+      checksum: ahead ? headers[ahead.header] : body instanceof ChunkedBody ? body.checksumValue : undefined,
+    };
   }
 
   /** The digests that go ahead of content: the run's MD5, and the given checksum. */
@@ -78,7 +105,11 @@ export class WireApi implements S3Api {
   /** Sends an XML document, with the Content-MD5 that S3 demands of most. */
   sendDocument(attempt: Attempt, request: S3Request, document: string): Promise<Exchange> {
     const bytes = Buffer.from(document);
-    const headers = { ...request.headers, "content-type": "application/xml", "content-md5": hash("md5", bytes, "base64") };
+    const headers = {
+      ...request.headers,
+      "content-type": "application/xml",
+      "content-md5": hash("md5", bytes, "base64"),
+    };
     return this.client.send(attempt, { ...request, headers, content: bufferContent(bytes), whole: bytes });
   }
 
@@ -95,7 +126,13 @@ export class WireApi implements S3Api {
 
   delete(attempt: Attempt, object: Located): Promise<unknown> {
     const { bucket, key } = object;
-    return this.client.send(attempt, { method: "DELETE", bucket, key, headers: NO_HEADERS, query: versionQuery(object) });
+    return this.client.send(attempt, {
+      method: "DELETE",
+      bucket,
+      key,
+      headers: NO_HEADERS,
+      query: versionQuery(object),
+    });
   }
 
   async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void> {
@@ -107,7 +144,11 @@ export class WireApi implements S3Api {
     documentIn(await this.sendDocument(attempt, request, xmlDocument("Delete", entries)), "DeleteResult");
   }
 
-  async list(attempt: Attempt, { bucket, prefix, maxKeys, metadata, versions }: Listing, from: Page["next"]): Promise<Page> {
+  async list(
+    attempt: Attempt,
+    { bucket, prefix, maxKeys, metadata, versions }: Listing,
+    from: Page["next"],
+  ): Promise<Page> {
     const query: Query = {
       prefix,
       "max-keys": String(maxKeys),
@@ -128,7 +169,11 @@ export class WireApi implements S3Api {
 
   async createUpload(attempt: Attempt, { bucket, key }: Located): Promise<Upload> {
     const { checksum } = this.plan.upload;
-    const headers = { ...this.writeHeaders, ...this.checksumType(), ...(checksum && { "x-amz-checksum-algorithm": checksum.algorithm }) };
+    const headers = {
+      ...this.writeHeaders,
+      ...this.checksumType(),
+      ...(checksum && { "x-amz-checksum-algorithm": checksum.algorithm }),
+    };
     const exchange = await this.client.send(attempt, { method: "POST", bucket, key, headers, query: { uploads: "" } });
     const uploadId = elementText(documentIn(exchange, "InitiateMultipartUploadResult"), "UploadId");
     if (!uploadId) throw badReply("The reply names no upload id.");
@@ -143,13 +188,27 @@ export class WireApi implements S3Api {
     return { number, etag, checksum };
   }
 
-  async completeUpload(attempt: Attempt, { bucket, key, uploadId }: Upload, parts: Part[]): Promise<string | undefined> {
+  async completeUpload(
+    attempt: Attempt,
+    { bucket, key, uploadId }: Upload,
+    parts: Part[],
+  ): Promise<string | undefined> {
     const entries = parts.map(({ number, etag, checksum }) => {
       const sum = checksum ? element(`Checksum${this.checksum!.algorithm}`, checksum) : "";
       return `<Part><PartNumber>${number}</PartNumber>${element("ETag", etag)}${sum}</Part>`;
     });
-    const request: S3Request = { method: "POST", bucket, key, headers: { ...this.readHeaders, ...this.checksumType() }, query: { uploadId } };
-    const exchange = await this.sendDocument(attempt, request, xmlDocument("CompleteMultipartUpload", entries.join("")));
+    const request: S3Request = {
+      method: "POST",
+      bucket,
+      key,
+      headers: { ...this.readHeaders, ...this.checksumType() },
+      query: { uploadId },
+    };
+    const exchange = await this.sendDocument(
+      attempt,
+      request,
+      xmlDocument("CompleteMultipartUpload", entries.join("")),
+    );
     documentIn(exchange, "CompleteMultipartUploadResult");
     return versionIn(exchange);
   }
