@@ -91,7 +91,7 @@ root_domain = ".localhost"
   return { ...serverOf("Garage", access, daemon, directory), webPort, publish, garage };
 }
 
-/** It takes its first write after about 18 s. `readOnlyKeys` may read and list, and nothing else. */
+/** It takes about 18 s to start. `readOnlyKeys` may read and list, and nothing else. */
 export async function startSeaweedfs() {
   const directory = newDirectory("seaweedfs");
   const [keys, readOnlyKeys] = [newKeys(), newKeys()];
@@ -123,7 +123,8 @@ export async function startSeaweedfs() {
   }
   const args = Object.entries(settings).map(([name, value]) => `-${name}=${value}`);
   const daemon = await startDaemon([findServer("weed"), "server", ...args], {
-    isReady: () => acceptsWrites(access),
+    // After its first bucket's volumes it makes no more for 15 s.
+    isReady: async () => (await acceptsWrites(access)) && acceptsWrites(access),
   });
   return { ...serverOf("SeaweedFS", access, daemon, directory), readOnlyKeys };
 }

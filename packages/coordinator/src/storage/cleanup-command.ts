@@ -1,5 +1,5 @@
 import { bracketed, type Target } from "@weft/shared/plan/target";
-import { inSection, switchFlag, textFlag, valueFlag } from "../cli/flag";
+import { inSection, textFlag, valueFlag } from "../cli/flag";
 import { invocationOf } from "../cli/invocation";
 import { datasetFlag } from "../dataset/flags";
 import { bucketFlags, targetFlags } from "../target/flags";
@@ -13,12 +13,16 @@ export const cleanupFlags = {
     }),
     prefix: textFlag("PREFIX", { help: "The --prefix that the run had. A run file names its own.", default: "" }),
     dataset: datasetFlag("Remove this named data set instead of a run's objects."),
-    yes: switchFlag({ help: "Contact the hosts that the run file names without asking.", aliases: ["y"] }),
   }),
 };
 
 /** The flags that say how a target is reached, less its keys. */
-export const addressFlagsOf = ({ endpoints, tls, lookup, signature }: Target): Record<string, string | undefined> => ({
+export const addressFlagsOf = ({
+  endpoints,
+  tls,
+  lookup,
+  signature,
+}: Pick<Target, "endpoints" | "tls" | "lookup" | "signature">): Record<string, string | undefined> => ({
   host: [...new Set(endpoints.map(({ host, port }) => `${bracketed(host)}:${port}`))].join(","),
   tls: tls && "true",
   insecure: tls?.insecure ? "true" : undefined,

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
+import { printable } from "@weft/shared/text";
+import { formatCount } from "@weft/shared/units/format";
+import { defineCommand, type Invocation } from "../cli/command";
+import { globalFlags } from "../cli/global-flags";
+import { invocationOf } from "../cli/invocation";
+import { printNotice } from "../cli/notice";
+import { addressFlagsOf, cleanupFlags } from "../storage/cleanup-command";
+import type { RecordedRun } from "../storage/recorded-run";
+import { resolveTarget } from "../target/resolve";
+
+const flags = { ...cleanupFlags, ...globalFlags };
+type Cleanup = Invocation<typeof flags>;
+
+const RUN_ID = /^[a-z0-9]{12}$/;
+const PROGRESS_MS = 3000;
+
+function progressPrinter(quiet: boolean): (removed: number) => void {
+  let dueMs = performance.now() + PROGRESS_MS;
+  return (removed) => {
+    if (quiet || performance.now() < dueMs) return;
+    dueMs = performance.now() + PROGRESS_MS;
+    printNotice(`Removed ${formatCount(removed)} so far.`);
+  };
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(question).catch(() => "");
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+/** The file fills in the flags that the user left out. Keys go to its hosts only once the user has seen them. */
+async function completedFromFile({ given }: Cleanup, path: string, run: RecordedRun): Promise<Cleanup> {
+  if (run.setup.buckets.length === 0) {
+    throw new UsageError(
+      `The run in ${path} wrote only keys that its workload named. Its own cleanup stage removes those.`,
+    );
+  }
+  const texts = {
+    ...(given.has("host") ? {} : addressFlagsOf(run.target)),
+    bucket: run.setup.buckets.join(","),
+    prefix: run.cleanup.prefix || undefined,
+    ...Object.fromEntries(given),
+  };
+  const completed = invocationOf("cleanup", flags, texts, { args: [run.runId] });
+  if (given.has("host")) return completed;
+  const hosts = `The file names the hosts ${completed.flags.host}`;
+  const tls = completed.flags.insecure ? " --tls --insecure" : completed.flags.tls ? " --tls" : "";
+  if (
+    process.stdin.isTTY &&
+    (await confirm(`${printable(hosts)}${tls && `, with${tls}`}. Contact them with your keys? [y/N] `))
+  )
+    return completed;
+  throw new UsageError(
+    `${hosts}, and none was contacted. If they are yours, add --host ${completed.flags.host}${tls}.`,
+  );
+}
+
+async function cleanUpRun(invocation: Cleanup, source: string): Promise<string> {
+  let [cleanup, id] = [invocation, source];
+  if (!RUN_ID.test(source)) {
+    if (source !== "-" && !existsSync(source)) {
+      throw new UsageError(
+        `"${source}" is neither a file nor a run id of 12 letters and digits. For a data set, use --dataset.`,
+      );
+    }
+    const run = await (await import("../storage/recorded-run")).readRecordedRun(source);
+    [cleanup, id] = [await completedFromFile(invocation, source, run), run.runId];
+    for (const key of run.cleanup.keys.filter((named) => !named.includes(id))) {
+      printNotice(`The key "${key}" stays: it does not carry the run's id, so it may be somebody else's by now.`);
+    }
+  }
+  const { bucket: buckets, prefix, quiet } = cleanup.flags;
+  const { target } = await resolveTarget({ ...cleanup.flags, bucket: buckets[0] });
+  const { removeRun } = await import("../storage/remove-run");
+  const removed = await removeRun(target, { id, buckets, prefix }, progressPrinter(quiet));
+  const where = `${buckets.join(", ")}${prefix && ` under ${prefix}`}`;
+  return removed === 0
+    ? `Found nothing of run ${id} in ${where}.`
+    : `Removed ${formatCount(removed)} objects, versions and uploads of run ${id} from ${where}.`;
+}
+
+async function cleanUpDataset({ flags, given }: Cleanup, name: string): Promise<string> {
+  const [bucket, ...others] = flags.bucket as [string, ...string[]];
+  if (others.length > 0 || given.has("prefix")) {
+    throw new UsageError(
+      "A data set's manifest has its buckets and prefix. Give only the --bucket that weft fill had.",
+    );
+  }
+  const { target } = await resolveTarget({ ...flags, bucket });
+  const { removeDataset } = await import("../dataset/remove");
+  const removed = await removeDataset(target, bucket, name, progressPrinter(flags.quiet));
+  return `Removed the data set "${name}", with ${formatCount(removed)} objects, versions and uploads.`;
+}
+
+export default defineCommand({
+  args: "[FILE-OR-ID]",
+  description:
+    "Removes the objects, versions and open uploads that carry one run's id, and nothing else. A run file gives the " +
+    "id, bucket and prefix; its hosts are contacted only if you confirm them or give --host.",
+  flags,
+  async run(invocation): Promise<ExitStatus> {
+    const { args } = invocation;
+    const { dataset } = invocation.flags;
+    if (args.length !== (dataset ? 0 : 1)) throw new UsageError("Give one run file, one run id, or --dataset NAME.");
+    const outcome = await (dataset ? cleanUpDataset(invocation, dataset) : cleanUpRun(invocation, args[0]!));
+    process.stdout.write(`${printable(outcome)}\n`);
+    return Exit.done;
+  },
+});
