@@ -1,4 +1,5 @@
 import type { Health, NoteOf } from "@weft/shared/records/notes";
+import type { Segment } from "./segments";
 
 /** Nearest-rank percentiles over pooled requests. All 0 when there are none. */
 export interface Latency {
@@ -188,6 +189,16 @@ export interface ThresholdResult {
   actualText: string;
 }
 
+/** One operation's rows of `--analyze.out`. `host` is empty for several together. */
+export interface SegmentBlock {
+  op: string;
+  host: string;
+  objectsPerRequest: number;
+  startMs: number;
+  segmentMs: number;
+  segments: Segment[];
+}
+
 /** A run's figures: what `--format json` prints and every other report derives from. */
 export interface Summary {
   schema: 1;
@@ -212,4 +223,6 @@ export interface Summary {
   verification?: { corrupt: number; firstFailures: Failure[] };
   audit?: Audit;
   thresholds?: ThresholdResult[];
+  /** Present if the options ask for the table. As a function it costs nothing until called, and stays out of the JSON. */
+  segmentBlocks?: () => SegmentBlock[];
 }

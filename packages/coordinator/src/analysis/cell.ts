@@ -1,0 +1,180 @@
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { Accesses } from "./accesses";
+import { Bands } from "./bands";
+import { OTHER } from "./collections";
+import { FailureLog } from "./failures";
+import { Histogram, Precision } from "./histogram";
+import type { AnalysisOptions } from "./options";
+import { Parts, Tally } from "./part";
+import type { Row } from "./row";
+import { SegmentTable } from "./segments";
+import { type Axis, Series } from "./series";
+import { Slices } from "./slices";
+import { noSpan, stretch } from "./spans";
+import type { Window } from "./summary";
+import { type Cut, type Edge, Work } from "./work";
+
+/** A bin is then never wider than 1/4,096 of the time that the cell covers. */
+const BINS = 8192;
+const MAX_ERROR_CLASSES = 100;
+const KNOWN_CLASSES = new Set<string>(Object.values(ErrorClass));
+const READS = new Set(["GET", "STAT"]);
+
+export interface CellKey {
+  stage: number;
+  group: number;
+  op: string;
+  prepare: boolean;
+}
+
+/** Everything that is kept about one op of one group. Every reported figure pools some cells. */
+export class Cell {
+  /** Of all rows, filtered or not, and of those among them that are not warm-up. */
+  readonly span = noSpan();
+  readonly measuredSpan = noSpan();
+  measuredRows = 0;
+  readonly tally = new Tally();
+  readonly extras = { httpRequests: 0, retries: 0, recovered: 0, resends: 0 };
+  readonly bands = new Bands();
+  readonly errorLatency = new Histogram(Precision.fine);
+  readonly service = new Histogram(Precision.fine);
+  readonly failures = new FailureLog();
+  readonly hosts: Parts;
+  readonly agents: Parts;
+  readonly work: Work;
+  /** Shared out over time: successes, and the milliseconds that any request waited or ran. */
+  readonly activity: Series;
+  /** Where they ended: successes and failures. */
+  readonly endings: Series;
+  readonly slices: Slices;
+  readonly accesses?: Accesses;
+  readonly segments?: SegmentTable;
+  private readonly instant = noSpan();
+  private readonly waited = noSpan();
+
+  /** Rows that start before `skipUntilMs` count as warm-up. `expected` is the window as far as it is known. */
+  constructor(
+    readonly key: CellKey,
+    readonly axis: Axis,
+    readonly skipUntilMs: number,
+    readonly expected: Window,
+    { segmentTable }: AnalysisOptions,
+  ) {
+    this.hosts = new Parts(axis);
+    this.agents = new Parts(axis);
+    this.work = new Work(axis, BINS);
+    this.activity = new Series(axis, BINS);
+    this.endings = new Series(axis, BINS);
+    this.slices = new Slices(axis);
+    this.accesses = READS.has(key.op) ? new Accesses() : undefined;
+    this.segments = segmentTable && !key.prepare ? new SegmentTable(axis, segmentTable === "hosts") : undefined;
+  }
+
+  startBatch(): void {
+    this.hosts.startBatch();
+    this.agents.startBatch();
+  }
+
+  /** A row that is not `wanted` still shapes the window, so that a filter leaves rates comparable. */
+  add(row: Row, wanted: boolean): void {
+    const { batch, index } = row;
+    const agent = this.agents.at(batch.strings, batch.client[index]!);
+    agent.threads.add(batch.thread[index]!, row);
+    stretch(this.span, row);
+    if (row.startMs < this.skipUntilMs) row.measured = false;
+    if (row.measured) {
+      stretch(this.measuredSpan, row);
+      this.measuredRows++;
+    }
+    if (!wanted) return;
+    const host = this.hosts.at(batch.strings, batch.endpoint[index]!);
+    if (row.failed) row.errorClass = this.classOf(row);
+    this.addOverTime(row);
+    host.add(row);
+    agent.add(row);
+    this.segments?.add(row, host.name);
+    if (row.measured) this.count(row, host.name);
+  }
+
+  /** Follows a change of the window's end, unless rows have already been cut at the old one or passed the new one. */
+  expectEnd(endMs: number): void {
+    if (this.span.endMs <= Math.min(endMs, this.expected.endMs)) this.expected.endMs = endMs;
+  }
+
+  cutAt({ startMs, endMs }: Window): Cut {
+    const edge = (clear: boolean, expected: boolean): Edge => (clear ? "clear" : expected ? "expected" : "late");
+    return {
+      startMs,
+      endMs,
+      start: edge(startMs <= this.span.startMs, startMs === this.expected.startMs),
+      end: edge(endMs >= this.span.endMs, endMs === this.expected.endMs),
+    };
+  }
+
+  merge(other: Cell): void {
+    for (const edge of ["startMs", "endMs"] as const) {
+      if (this.expected[edge] !== other.expected[edge]) this.expected[edge] = Number.NaN;
+    }
+    for (const name of Object.keys(this.extras) as (keyof Cell["extras"])[]) this.extras[name] += other.extras[name];
+    stretch(this.span, other.span);
+    stretch(this.measuredSpan, other.measuredSpan);
+    this.measuredRows += other.measuredRows;
+    this.tally.merge(other.tally);
+    this.bands.merge(other.bands);
+    this.errorLatency.merge(other.errorLatency);
+    this.service.merge(other.service);
+    this.failures.merge(other.failures);
+    this.hosts.merge(other.hosts);
+    this.agents.merge(other.agents);
+    this.work.merge(other.work);
+    this.activity.merge(other.activity);
+    this.endings.merge(other.endings);
+    this.slices.merge(other.slices);
+    if (other.accesses) this.accesses?.merge(other.accesses);
+    if (other.segments) this.segments?.merge(other.segments);
+  }
+
+  private classOf(row: Row): string {
+    const name = row.text("errorClass");
+    const seen = this.tally.errorsByClass;
+    return !seen || seen.size < MAX_ERROR_CLASSES || seen.has(name) || KNOWN_CLASSES.has(name) ? name : OTHER;
+  }
+
+  private addOverTime(row: Row): void {
+    const { instant, waited, expected } = this;
+    instant.startMs = instant.endMs = row.endMs;
+    waited.startMs = row.delayMs > 0 ? row.startMs - row.delayMs : row.startMs;
+    waited.endMs = row.endMs;
+    // A hole in a data set is no fault of the service.
+    const served = !row.failed || row.errorClass === ErrorClass.notInDataset ? 1 : 0;
+    this.activity.add(waited, served, row.latencyMs);
+    this.endings.add(instant, served, 1 - served);
+    if (row.failed) return;
+    row.before = row.startMs < expected.startMs ? Math.min(1, (expected.startMs - row.startMs) / row.durationMs) : 0;
+    row.after = row.endMs > expected.endMs ? Math.min(1, (row.endMs - expected.endMs) / row.durationMs) : 0;
+    this.work.add(row);
+  }
+
+  private count(row: Row, host: string): void {
+    const { batch, index } = row;
+    const { extras } = this;
+    this.tally.add(row);
+    extras.httpRequests += batch.httpRequests[index]!;
+    extras.resends += batch.resends[index]!;
+    if (batch.attempt[index]! > 1) {
+      extras.retries++;
+      if (!row.failed) extras.recovered++;
+    }
+    const slice = this.slices.at(row.endMs);
+    if (row.failed) {
+      slice.addError(row.errorClass, host);
+      this.errorLatency.add(row.latencyMs);
+      this.failures.add(row.errorClass, row);
+      return;
+    }
+    slice.latency.add(row.latencyMs);
+    this.bands.add(row);
+    if (row.delayMs >= 0) this.service.add(row.durationMs);
+    this.accesses?.add(row);
+  }
+}

@@ -1,0 +1,49 @@
+export const sumOf = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + value(item), 0);
+
+export const leastOf = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
+  items.reduce((least, item) => Math.min(least, value(item)), Infinity);
+
+export const greatestOf = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
+  items.reduce((greatest, item) => Math.max(greatest, value(item)), -Infinity);
+
+export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
+  return groups;
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** `host2` comes before `host10`. */
+export const sortedByName = <Value>(map: Map<string, Value>): [string, Value][] =>
+  [...map].sort(([a], [b]) => collator.compare(a, b));
+
+/** Stands for the names past a limit. */
+export const OTHER = "other";
+
+export class Counts extends Map<string, number> {
+  static of(parts: (Counts | undefined)[]): Counts {
+    const pooled = new Counts();
+    for (const part of parts) for (const [name, count] of part ?? []) pooled.add(name, count);
+    return pooled;
+  }
+
+  add(name: string, count: number = 1): void {
+    this.set(name, (this.get(name) ?? 0) + count);
+  }
+
+  /** The commonest first. */
+  record(): Record<string, number> {
+    return Object.fromEntries(sortedByName(this).sort(([, a], [, b]) => b - a));
+  }
+}

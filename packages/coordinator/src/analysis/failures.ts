@@ -1,0 +1,34 @@
+import { entryOf, groupBy } from "./collections";
+import type { Row } from "./row";
+import type { Failure } from "./summary";
+
+const KEPT_PER_CLASS = 10;
+
+const byTime = (a: Failure, b: Failure): number => a.atMs - b.atMs;
+
+/** The earliest failures of each class. */
+export class FailureLog {
+  private readonly kept = new Map<string, Failure[]>();
+
+  static of(logs: FailureLog[]): Failure[] {
+    const all = logs.flatMap((log) => [...log.kept.values()].flat()).sort(byTime);
+    return [...groupBy(all, (failure) => failure.class).values()]
+      .flatMap((some) => some.slice(0, KEPT_PER_CLASS))
+      .sort(byTime);
+  }
+
+  add(errorClass: string, row: Row): void {
+    const latest = this.kept.get(errorClass)?.[KEPT_PER_CLASS - 1];
+    if (!latest || row.startMs < latest.atMs) this.keep({ ...row.failure(), class: errorClass });
+  }
+
+  merge(other: FailureLog): void {
+    for (const failure of FailureLog.of([other])) this.keep(failure);
+  }
+
+  private keep(failure: Failure): void {
+    const failures = entryOf(this.kept, failure.class, () => []);
+    failures.push(failure);
+    failures.sort(byTime).splice(KEPT_PER_CLASS);
+  }
+}

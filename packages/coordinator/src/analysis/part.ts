@@ -1,0 +1,102 @@
+import { LIMITS } from "@weft/shared/plan/limits";
+import { Counts, entryOf, OTHER } from "./collections";
+import { Histogram, Precision } from "./histogram";
+import type { Row } from "./row";
+import type { Axis } from "./series";
+import { noSpan, stretch } from "./spans";
+import { Threads } from "./threads";
+import { Work } from "./work";
+
+/** Few, since there may be thousands of parts. They only divide the whole's rate, and only at a late edge. */
+const PART_BINS = 128;
+
+export class Tally {
+  requests = 0;
+  errors = 0;
+  objects = 0;
+  bytes = 0;
+  errorsByClass?: Counts;
+  readonly span = noSpan();
+
+  add(row: Row): void {
+    this.requests++;
+    stretch(this.span, row);
+    if (row.failed) {
+      this.errors++;
+      this.errorsByClass ??= new Counts();
+      this.errorsByClass.add(row.errorClass);
+    } else {
+      this.objects += row.objects;
+      this.bytes += row.bytes;
+    }
+  }
+
+  merge(other: Tally): void {
+    this.requests += other.requests;
+    this.errors += other.errors;
+    this.objects += other.objects;
+    this.bytes += other.bytes;
+    if (other.errorsByClass) this.errorsByClass = Counts.of([this.errorsByClass, other.errorsByClass]);
+    stretch(this.span, other.span);
+  }
+}
+
+/** One host's or one agent's share of a cell. */
+export class Part {
+  readonly tally = new Tally();
+  readonly latency = new Histogram(Precision.compact);
+  readonly ttfb = new Histogram(Precision.compact);
+  readonly work: Work;
+  /** Of an agent. */
+  readonly threads = new Threads();
+
+  constructor(
+    readonly name: string,
+    axis: Axis,
+  ) {
+    this.work = new Work(axis, PART_BINS);
+  }
+
+  add(row: Row): void {
+    if (!row.failed) this.work.add(row);
+    if (!row.measured) return;
+    this.tally.add(row);
+    if (row.failed) return;
+    this.latency.add(row.latencyMs);
+    if (row.ttfbMs >= 0) this.ttfb.add(row.ttfbMs);
+  }
+
+  merge(other: Part): void {
+    this.tally.merge(other.tally);
+    this.latency.merge(other.latency);
+    this.ttfb.merge(other.ttfb);
+    this.work.merge(other.work);
+    this.threads.merge(other.threads);
+  }
+}
+
+export class Parts {
+  readonly byName = new Map<string, Part>();
+  /** By index into the current batch's strings. */
+  private cache: (Part | undefined)[] = [];
+
+  constructor(private readonly axis: Axis) {}
+
+  startBatch(): void {
+    this.cache = [];
+  }
+
+  at(strings: string[], index: number): Part {
+    this.cache[index] ??= this.named(strings[index]!);
+    return this.cache[index];
+  }
+
+  merge(other: Parts): void {
+    for (const [name, part] of other.byName) this.named(name).merge(part);
+  }
+
+  private named(given: string): Part {
+    const name = this.byName.has(given) || this.byName.size < LIMITS.endpoints ? given : OTHER;
+    return entryOf(this.byName, name, () => new Part(name, this.axis));
+  }
+}

@@ -1,0 +1,173 @@
+import { Accesses } from "./accesses";
+import { Bands } from "./bands";
+import type { Cell } from "./cell";
+import { Counts, greatestOf, groupBy, sortedByName, sumOf } from "./collections";
+import { FailureLog } from "./failures";
+import { Histogram, nearestRank, Precision } from "./histogram";
+import type { Part, Tally } from "./part";
+import type { RunNotes } from "./run-notes";
+import { type Pair, sumOfPairs } from "./series";
+import { chainsOf, hullOf, lengthOf, perSecond, unionOf } from "./spans";
+import { GATED_PERCENTILES, type OperationSummary, type PartSummary, type Totals, type WorkingSet } from "./summary";
+import { timelineOf } from "./timeline";
+import type { Cohort } from "./windows";
+
+/** A cell with what only the whole run can say about it. */
+export interface Settled {
+  cell: Cell;
+  cohort: Cohort;
+  /** Bytes and objects within the window. */
+  work: Pair;
+  /** Its share of the group's unmade arrivals. */
+  unmade: number;
+}
+
+const DISTRIBUTION = [
+  ...Array.from({ length: 99 }, (_, percent) => percent / 100),
+  ...[0.99, 0.993, 0.995, 0.997, 0.998, 0.999, 0.9995, 0.9998, 0.9999, 0.99999, 1],
+];
+
+export const byOp = <Item extends { cell: Cell }, Figures>(
+  items: Item[],
+  pool: (items: Item[]) => Figures,
+): Record<string, Figures> =>
+  Object.fromEntries(sortedByName(groupBy(items, ({ cell }) => cell.key.op)).map(([op, some]) => [op, pool(some)]));
+
+const measuredMsOf = (cells: Settled[]): number => sumOf(unionOf(cells.map(({ cohort }) => cohort.window)), lengthOf);
+
+/** The most threads that ran at one time. */
+function concurrencyOf(cells: Settled[], threadsIn: (cohort: Cohort) => number): number {
+  const together = chainsOf([...new Set(cells.map(({ cohort }) => cohort))], (cohort) => cohort.window);
+  return Math.max(
+    0,
+    greatestOf(together, (cohorts) => sumOf(cohorts, threadsIn)),
+  );
+}
+
+function totalsOf(tallies: Tally[], work: Pair[], measuredMs: number, latency: Histogram, ttfb: Histogram): Totals {
+  const [bytes, objects] = sumOfPairs(work);
+  return {
+    requests: sumOf(tallies, (tally) => tally.requests),
+    errors: sumOf(tallies, (tally) => tally.errors),
+    objects: sumOf(tallies, (tally) => tally.objects),
+    bytes: sumOf(tallies, (tally) => tally.bytes),
+    objectsPerSec: perSecond(objects, measuredMs),
+    bytesPerSec: perSecond(bytes, measuredMs),
+    latencyMs: latency.latency(),
+    errorsByClass: Counts.of(tallies.map((tally) => tally.errorsByClass)).record(),
+    ttfbMs: ttfb.latencyIfAny(),
+  };
+}
+
+export function gatedLatencyOf(successes: Histogram, infinitelySlow: number): Record<string, number | null> {
+  const ranks = GATED_PERCENTILES.map((percentile) => nearestRank(percentile / 100, successes.count + infinitelySlow));
+  const values = successes.atRanks(ranks);
+  return Object.fromEntries(
+    GATED_PERCENTILES.map((name, at) => [name, ranks[at]! > successes.count ? null : values[at]!]),
+  );
+}
+
+function workingSetOf(cells: Cell[], notes: RunNotes): WorkingSet | undefined {
+  const planned = cells.flatMap((cell) => notes.plannedGroup(cell.key)?.operations ?? []);
+  // The parts of one object share its key, so the records cannot tell which part was read.
+  if (planned.some(({ type }) => type === "get-part") || new Set(cells.map(({ key }) => key.op)).size !== 1)
+    return undefined;
+  const ranged = planned.some(({ options }) => options?.range || options?.rangeBytes);
+  return Accesses.of(cells.flatMap((cell) => cell.accesses ?? [])).summary(!ranged);
+}
+
+/** `unmade` is given apart, since a group that made no request at all has no cell. */
+export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): OperationSummary {
+  const cells = settled.map(({ cell }) => cell);
+  const tallies = cells.map((cell) => cell.tally);
+  const bands = Bands.of(cells.map((cell) => cell.bands));
+  const latency = bands.pooled("latency");
+  const measuredMs = measuredMsOf(settled);
+  const totals = totalsOf(
+    tallies,
+    settled.map(({ work }) => work),
+    measuredMs,
+    latency,
+    bands.pooled("ttfb"),
+  );
+  const window = hullOf(settled.map(({ cohort }) => cohort.window));
+  const pooled = (name: "errorLatency" | "service"): Histogram =>
+    Histogram.of(
+      Precision.fine,
+      cells.map((cell) => cell[name]),
+    );
+  const extra = (name: keyof Cell["extras"]): number => sumOf(cells, (cell) => cell.extras[name]);
+  const serviceMs = pooled("service").latencyIfAny();
+  return {
+    ...totals,
+    concurrency: concurrencyOf(settled, (cohort) => sumOf([...cohort.threadsByAgent.values()], Number)),
+    window,
+    measuredMs,
+    span: hullOf(tallies.map((tally) => tally.span)),
+    httpRequests: extra("httpRequests"),
+    retries: extra("retries"),
+    recovered: extra("recovered"),
+    resends: extra("resends"),
+    errorLatencyMs: pooled("errorLatency").latencyIfAny(),
+    serviceMs,
+    unmade: serviceMs || unmade > 0 ? unmade : undefined,
+    gatedLatencyMs: gatedLatencyOf(latency, totals.errors + unmade),
+    firstErrors: FailureLog.of(cells.map((cell) => cell.failures)),
+    sizeBands: bands.summary(),
+    workingSet: workingSetOf(cells, notes),
+    distribution:
+      latency.count > 0 ? latency.quantiles(DISTRIBUTION).map((ms, at) => ({ quantile: DISTRIBUTION[at]!, ms })) : [],
+    timeline: timelineOf(cells, window),
+  };
+}
+
+interface SettledPart extends Settled {
+  part: Part;
+}
+
+/** Scales the parts' work to the cell's, which has finer bins, so that they always add up. */
+function settleParts(settled: Settled, kind: "hosts" | "agents"): SettledPart[] {
+  const { cell, cohort, work } = settled;
+  const parts = [...cell[kind].byName.values()];
+  const cut = cell.cutAt(cohort.window);
+  const shares = parts.map((part) => part.work.within(cut));
+  const sum = sumOfPairs(shares);
+  const scaled = (share: Pair, at: 0 | 1): number => (sum[at] > 0 ? share[at] * (work[at] / sum[at]) : 0);
+  return parts
+    .map((part, at): SettledPart => ({ ...settled, part, work: [scaled(shares[at]!, 0), scaled(shares[at]!, 1)] }))
+    .filter(({ part, work }) => part.tally.requests > 0 || work[1] > 0);
+}
+
+export function poolPartTotals(parts: SettledPart[], measuredMs: number): Totals {
+  const pooled = (name: "latency" | "ttfb"): Histogram =>
+    Histogram.of(
+      Precision.compact,
+      parts.map(({ part }) => part[name]),
+    );
+  return totalsOf(
+    parts.map(({ part }) => part.tally),
+    parts.map(({ work }) => work),
+    measuredMs,
+    pooled("latency"),
+    pooled("ttfb"),
+  );
+}
+
+export function poolParts(settled: Settled[], kind: "hosts" | "agents"): Map<string, PartSummary> {
+  const measuredMs = measuredMsOf(settled);
+  const measuredMsByOp = byOp(settled, measuredMsOf);
+  const byName = groupBy(
+    settled.flatMap((one) => settleParts(one, kind)),
+    ({ part }) => part.name,
+  );
+  const summaries = [...byName].map(
+    ([name, parts]): PartSummary => ({
+      name,
+      ...poolPartTotals(parts, measuredMs),
+      concurrency:
+        kind === "agents" ? concurrencyOf(parts, (cohort) => cohort.threadsByAgent.get(name) ?? 0) : undefined,
+      operations: byOp(parts, (some) => poolPartTotals(some, measuredMsByOp[some[0]!.cell.key.op]!)),
+    }),
+  );
+  return new Map(summaries.map((summary) => [summary.name, summary]));
+}

@@ -1,0 +1,103 @@
+import type { Group } from "@weft/shared/plan/stage";
+import type { Note, NoteOf } from "@weft/shared/records/notes";
+import { Counts, entryOf } from "./collections";
+import { HealthLog } from "./health";
+import type { AgentSummary, Summary, Warning } from "./summary";
+
+const MAX_EVENTS_PER_CODE = 1000;
+const MAX_WARNINGS_PER_CODE = 1024;
+
+export interface GroupKey {
+  stage: number;
+  group: number;
+}
+
+export const groupId = ({ stage, group }: GroupKey): string => `${stage}/${group}`;
+
+export class AgentNotes {
+  threads?: number;
+  clock?: AgentSummary["clock"];
+  lost = false;
+  readonly health = new HealthLog();
+}
+
+/** What a run's notes have said so far. */
+export class RunNotes {
+  run?: NoteOf<"run">;
+  endMs?: number;
+  partial = false;
+  uncertain = 0;
+  readonly windows = new Map<string, NoteOf<"window">>();
+  /** By `groupId`. */
+  readonly unmade = new Counts();
+  readonly agents = new Map<string, AgentNotes>();
+  readonly events: Summary["events"] = [];
+  readonly warnings: Warning[] = [];
+  private readonly eventCounts = new Counts();
+  private readonly warned = new Map<string, Set<string>>();
+
+  add(note: Note): void {
+    switch (note.type) {
+      case "run":
+        this.run ??= note;
+        break;
+      case "agent":
+        this.agent(note.agent).threads = note.threads;
+        break;
+      case "clock":
+        this.agent(note.agent).clock = { offsetMs: note.offsetMs, uncertaintyMs: note.uncertaintyMs };
+        break;
+      case "health":
+        this.agent(note.agent).health.add(note);
+        break;
+      case "window":
+        this.windows.set(groupId(note), note);
+        break;
+      case "event":
+        this.addEvent(note);
+        break;
+      case "warning":
+        this.partial ||= note.partial === true;
+        this.warn(note.code, note.message);
+        break;
+      case "unmade":
+        this.unmade.add(groupId(note), note.count);
+        break;
+      case "uncertain":
+        this.uncertain += note.count;
+        break;
+      case "end":
+        this.endMs = note.atMs;
+        break;
+      case "received":
+        break;
+    }
+  }
+
+  /** Plans in files are not checked, so any part of one may be missing. */
+  plannedGroup({ stage, group }: GroupKey): Partial<Group> | undefined {
+    return this.run?.plan?.stages?.[stage]?.groups?.[group];
+  }
+
+  private agent(name: string): AgentNotes {
+    return entryOf(this.agents, name, () => new AgentNotes());
+  }
+
+  private addEvent({ type: _type, ...event }: NoteOf<"event">): void {
+    if (event.code === "agent-lost" && event.agent) this.agent(event.agent).lost = true;
+    this.eventCounts.add(event.code);
+    if (this.eventCounts.get(event.code)! <= MAX_EVENTS_PER_CODE) this.events.push(event);
+    else
+      this.warn(
+        "events-omitted",
+        `Only the first ${MAX_EVENTS_PER_CODE} "${event.code}" events are listed. The run file has all.`,
+      );
+  }
+
+  private warn(code: string, message: string): void {
+    const messages = entryOf(this.warned, code, () => new Set<string>());
+    if (messages.has(message) || messages.size >= MAX_WARNINGS_PER_CODE) return;
+    messages.add(message);
+    this.warnings.push({ code, message });
+  }
+}

@@ -1,0 +1,145 @@
+import { groupBy, sortedByName, sumOf } from "./collections";
+import { findIncidents } from "./incidents";
+import type { Integrity } from "./integrity";
+import type { AnalysisOptions } from "./options";
+import { byOp, poolCells, poolParts, poolPartTotals, type Settled } from "./pooling";
+import { groupId, type RunNotes } from "./run-notes";
+import { MAX_SEGMENTS, Segment } from "./segments";
+import type { AgentSummary, Incident, Section, SegmentBlock, StageSummary, Summary } from "./summary";
+import { segmentsIn } from "./timeline";
+import { findWarnings } from "./warnings";
+import type { Cohort } from "./windows";
+
+interface State {
+  file: string;
+  notes: RunNotes;
+  options: AnalysisOptions;
+  integrity: Integrity;
+  cohorts: Cohort[];
+}
+
+/** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the requests. */
+function settle(cohort: Cohort, { notes, options }: State): Settled[] {
+  const unmade = options.host ? 0 : (notes.unmade.get(groupId(cohort)) ?? 0);
+  const rows = sumOf(cohort.cells, (cell) => cell.measuredRows);
+  let rowsSoFar = 0;
+  return cohort.cells
+    .toSorted((a, b) => (a.key.op < b.key.op ? -1 : 1))
+    .map((cell) => {
+      const given = Math.round((unmade * rowsSoFar) / rows);
+      rowsSoFar += cell.measuredRows;
+      const share = Math.round((unmade * rowsSoFar) / rows) - given;
+      return { cell, cohort, work: cell.work.within(cell.cutAt(cohort.window)), unmade: share };
+    })
+    .filter(({ cell }) => cell.tally.requests > 0);
+}
+
+const unmadeIn = (cells: Settled[]): number => sumOf(cells, (cell) => cell.unmade);
+
+function figuresOf(
+  cells: Settled[],
+  notes: RunNotes,
+  unmade: number = unmadeIn(cells),
+): Pick<Section, "operations" | "total"> {
+  const operations = byOp(cells, (some) => poolCells(some, notes, unmadeIn(some)));
+  const [only, ...others] = Object.values(operations);
+  if (only && others.length === 0 && unmade === unmadeIn(cells)) return { operations, total: { ...only } };
+  return { operations, total: { ...poolCells(cells, notes, unmade), sizeBands: undefined } };
+}
+
+function stagesOf(cells: Settled[], notes: RunNotes): StageSummary[] | undefined {
+  if (new Set(cells.map(({ cohort }) => groupId(cohort))).size < 2) return undefined;
+  return [...groupBy(cells, ({ cohort }) => cohort.stage)].map(([stage, inStage]) => {
+    const groups = [...groupBy(inStage, ({ cohort }) => cohort.group)];
+    const groupSection = ([group, inGroup]: [number, Settled[]]): Section => ({
+      index: group,
+      name: String(notes.plannedGroup({ stage, group })?.name || `group ${group + 1}`),
+      ...figuresOf(inGroup, notes),
+    });
+    return {
+      index: stage,
+      name: String(notes.run?.plan?.stages?.[stage]?.name || `stage ${stage + 1}`),
+      ...figuresOf(inStage, notes),
+      groups: groups.length > 1 ? groups.map(groupSection) : undefined,
+    };
+  });
+}
+
+/** An agent that made no request is listed too. */
+function agentsOf(cells: Settled[], notes: RunNotes): AgentSummary[] {
+  const parts = poolParts(cells, "agents");
+  for (const name of notes.agents.keys()) {
+    if (!parts.has(name)) parts.set(name, { name, ...poolPartTotals([], 0), concurrency: 0, operations: {} });
+  }
+  return sortedByName(parts).map(([name, part]) => {
+    const noted = notes.agents.get(name);
+    return { ...part, clock: noted?.clock, health: noted?.health.samples() ?? [] };
+  });
+}
+
+function incidentsOf(cells: Settled[], notes: RunNotes): Incident[] {
+  const together = groupBy(cells, ({ cohort: { stage, window } }) => `${stage}/${window.startMs}/${window.endMs}`);
+  return [...together.values()]
+    .flatMap((some) => {
+      const { cohort } = some[0]!;
+      const pacing = notes.plannedGroup(cohort)?.pacing;
+      const rampMs = pacing?.kind === "open" ? pacing.rampMs : 0;
+      return findIncidents(
+        some.map(({ cell }) => cell),
+        cohort.window,
+        cohort.window.startMs + rampMs,
+      );
+    })
+    .sort((a, b) => a.startMs - b.startMs);
+}
+
+function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
+  return cells.flatMap(({ cell: { key, axis, segments, tally, hosts }, cohort }) => {
+    if (!segments || segments.overflowed) return [];
+    const { first, count } = segmentsIn(cohort.window, axis, axis.unitMs);
+    const onlyHost = hosts.byName.size === 1 ? [...hosts.byName.keys()][0] : undefined;
+    return sortedByName(segments.byHost)
+      .filter(([host]) => host === "" || onlyHost === undefined)
+      .map(([host, byIndex]) => ({
+        op: key.op,
+        host: onlyHost ?? host,
+        objectsPerRequest: Math.round(tally.objects / Math.max(1, tally.requests - tally.errors)),
+        startMs: axis.anchorMs + first * axis.unitMs,
+        segmentMs: axis.unitMs,
+        segments: Array.from(
+          { length: Math.min(count, MAX_SEGMENTS) },
+          (_, at) => byIndex.get(first + at) ?? new Segment(),
+        ),
+      }));
+  });
+}
+
+export function summarise(state: State): Summary {
+  const { file, notes, options, integrity } = state;
+  const cohorts = state.cohorts.filter((cohort) => !cohort.prepare);
+  const cells = cohorts.flatMap((cohort) => settle(cohort, state));
+  const prepared = state.cohorts.filter((cohort) => cohort.prepare).flatMap((cohort) => settle(cohort, state));
+  const prepare = prepared.length > 0 ? poolCells(prepared, notes, 0) : undefined;
+  const unmade = options.op || options.host ? unmadeIn(cells) : sumOf([...notes.unmade.values()], Number);
+  const { operations, total } = figuresOf(cells, notes, unmade);
+  const { type: _type, ...run } = notes.run ?? { type: "run" };
+  return {
+    schema: 1,
+    file,
+    complete: notes.endMs !== undefined && !notes.partial,
+    warnings: [...notes.warnings, ...findWarnings({ total, prepare, cohorts, notes, options })],
+    run: notes.run?.format ? (run as Summary["run"]) : undefined,
+    originMs: notes.run?.originMs ?? 0,
+    operations,
+    prepare,
+    total,
+    stages: stagesOf(cells, notes),
+    agents: agentsOf(cells, notes),
+    hosts: sortedByName(poolParts(cells, "hosts")).map(([, host]) => host),
+    events: notes.events.toSorted((a, b) => a.atMs - b.atMs),
+    incidents: incidentsOf(cells, notes),
+    verification: integrity.verification(cohorts.some((cohort) => notes.plannedGroup(cohort)?.verify)),
+    audit: integrity.audit(notes.uncertain),
+    ...(options.segmentTable && { segmentBlocks: () => segmentBlocksOf(cells) }),
+  };
+}
