@@ -11,5 +11,11 @@ export interface CommandEntry {
 /** Each command loads only when it is used, so that help is quick. */
 export const commands: Record<string, CommandEntry> = {
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },
+  client: {
+    summary: "Run an agent, which makes load for a coordinator.",
+    aliases: ["agent"],
+    load: () => import("./client"),
+  },
+  token: { summary: "Print a new token for agents and their coordinator.", load: () => import("./token") },
   completion: { summary: "Print a shell's completion script.", load: () => import("./completion") },
 };

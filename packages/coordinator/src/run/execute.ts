@@ -1,6 +1,7 @@
 import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import type { NoteOf } from "@weft/shared/records/notes";
+import type { AnalysisOptions } from "../analysis/options";
 import type { RunObserver, RunResult } from "./observer";
 
 /** Which agents run the plan. `run/fleet-flags.ts` makes this from `fleetFlags` with `fleetOf(flags)`. */
@@ -11,13 +12,16 @@ export interface Fleet {
   /** Worker threads of the embedded agent. */
   workers?: number;
   leaseMs?: number;
+  /** How long to wait for agents that are still starting. */
+  waitMs?: number;
 }
 
 export interface RunOptions {
   fleet: Fleet;
-  /** The run file's path. */
-  file: string;
+  /** The run file's path. Without one the records are counted and not kept. */
+  file?: string;
   about: Pick<NoteOf<"run">, "command" | "commandLine" | "settings" | "labels">;
+  analysis?: AnalysisOptions;
   observers?: RunObserver[];
   /** The epoch time at which the first measured stage starts; otherwise as soon as all agents are ready. */
   startAtMs?: number;
@@ -29,7 +33,11 @@ export interface RunOptions {
   quiet?: boolean;
 }
 
-/** PLACEHOLDER. Connects, sets up, runs every stage, saves and cleans up. Throws a WeftError if it could not run. */
-export async function executePlan(_plan: Plan, _options: RunOptions): Promise<RunResult> {
-  throw new Error("not built");
+/**
+ * Connects, sets up, runs every stage, saves and cleans up. Throws a WeftError if it could not run, which has the code
+ * `interrupted` if a signal came before there was anything to report.
+ */
+export async function executePlan(plan: Plan, options: RunOptions): Promise<RunResult> {
+  const { execute } = await import("./execution");
+  return execute(plan, options);
 }

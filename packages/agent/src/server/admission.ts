@@ -1,0 +1,85 @@
+import { BlockList, isIP } from "node:net";
+import { UsageError } from "@weft/shared/errors";
+import { parseAddress } from "@weft/shared/hosts/address";
+import type { NamePattern } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
+import { bracketed, type Endpoint } from "@weft/shared/plan/target";
+
+/** Whether a host, in lower case, and a port are allowed. */
+export type HostRule = (host: string, port: number) => boolean;
+
+export interface Policy {
+  /** None allows every host. */
+  allowHosts?: HostRule[];
+  allowOwnCredentials?: boolean;
+}
+
+const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
+
+function subnetRule(network: string, bits: number): (host: string) => boolean {
+  const subnet = new BlockList();
+  subnet.addSubnet(network, bits, familyOf(network));
+  return (host) => isIP(host) !== 0 && subnet.check(host, familyOf(host));
+}
+
+const addressBits = (address: string): number => (isIP(address) === 6 ? 128 : 32);
+
+/** A name, an IP address or `*.domain`, each with an optional port, or a subnet such as `10.0.0.0/24`. */
+export function parseHostRule(text: string): HostRule {
+  const [, network = "", bits] = /^(.*)\/(\d+)$/.exec(text) ?? [];
+  if (isIP(network) && Number(bits) <= addressBits(network)) return subnetRule(network, Number(bits));
+  if (text.includes("/")) throw new UsageError(`"${text}" is not a host or a subnet such as 10.0.0.0/24.`);
+
+  const wildcard = text.startsWith("*.");
+  const rule = parseAddress(wildcard ? text.slice(2) : text);
+  // "*.0.1" would otherwise match IP addresses by their last numbers.
+  const isBelow = (host: string): boolean => /^[\w.-]+$/.test(host) && !isIP(host) && host.endsWith(`.${rule.host}`);
+  const isSame = isIP(rule.host) ? subnetRule(rule.host, addressBits(rule.host)) : (host: string) => host === rule.host;
+  return (host, port) => (rule.port ?? port) === port && (wildcard ? isBelow(host) : isSame(host));
+}
+
+/** A numbered bucket stands as `prefix{N}suffix`, for which a wildcard rule is needed. */
+const literalBucket = ({ prefix, selector, suffix }: NamePattern): string => prefix + (selector ? "{N}" : "") + suffix;
+
+function bucketsOf({ sets }: Plan): string[] {
+  const names = sets.flatMap(({ keys }) => {
+    if (keys.kind === "computed") return keys.buckets;
+    return keys.kind === "listed" ? keys.bucket : literalBucket(keys.bucket);
+  });
+  return [...new Set(names)];
+}
+
+function* placesOf({ host, port, address, proxy }: Endpoint): Generator<[string, number]> {
+  yield [host, port];
+  if (address) yield [address, port];
+  if (!proxy) return;
+  const url = new URL(proxy);
+  yield [url.hostname.replace(/^\[|\]$/g, ""), Number(url.port || (url.protocol === "https:" ? 443 : 80))];
+}
+
+/** Every host and port that the agent could connect to, or name to a proxy, for this plan. */
+function* namedPlaces(plan: Plan): Generator<[string, number]> {
+  const { endpoints, publicBase, lookup } = plan.target;
+  if (publicBase) yield* placesOf(publicBase.endpoint);
+  const buckets = lookup === "host" ? bucketsOf(plan) : [];
+  for (const endpoint of endpoints) {
+    yield* placesOf(endpoint);
+    for (const bucket of buckets) yield [`${bucket}.${endpoint.host}`, endpoint.port];
+  }
+}
+
+/** Why this agent will not run the plan, if it will not. */
+export function objectionTo(plan: Plan, { allowHosts = [], allowOwnCredentials }: Policy): string | undefined {
+  if (plan.target.credentials.kind === "own" && !allowOwnCredentials) {
+    return "it may not use credentials of its own. Give the coordinator keys, or start the agent with --allow-own-credentials";
+  }
+  if (allowHosts.length === 0 || plan.target.nullServer) return undefined;
+  for (const [host, port] of namedPlaces(plan)) {
+    // No rule can hold a brace, and "_" is in no bucket's name, so only a wildcard matches in the number's place.
+    const name = host.toLowerCase().replace("{n}", "_");
+    if (!allowHosts.some((allows) => allows(name, port))) {
+      return `${bracketed(host)}:${port} is not among its --allow-host entries`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,170 @@
+import { randomUUID } from "node:crypto";
+import { lookup } from "node:dns/promises";
+import { access, constants } from "node:fs/promises";
+import { type AddressInfo, BlockList, isIPv6 } from "node:net";
+import { networkInterfaces, tmpdir } from "node:os";
+import { VERSION } from "@weft/shared/bundle";
+import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { LIMITS } from "@weft/shared/plan/limits";
+import { AGENT_PORT, formatAddress } from "@weft/shared/protocol/address";
+import { PROTOCOL } from "@weft/shared/protocol/messages";
+import { PSK_TLS, preSharedKey } from "@weft/shared/protocol/token";
+import fastify, { type FastifyInstance } from "fastify";
+import pino from "pino";
+import type { Policy } from "./admission";
+import { usableCores } from "./cores";
+import { Desk } from "./desk";
+import type { Meter, Settings } from "./settings";
+import { acceptCoordinators } from "./upgrade";
+
+export interface AgentOptions extends Policy {
+  /** By default loopback, or with a token or `noAuth` every interface, which is also what "" means. */
+  host?: string;
+  /** 0 picks a free one. */
+  port?: number;
+  token?: string;
+  /** Allows an address other than loopback without a token. */
+  noAuth?: boolean;
+  workers?: number;
+  spoolDirectory?: string;
+  spoolMaxBytes?: number;
+  spoolMemoryBytes?: number;
+  healthPort?: number;
+  /** Logs go to stderr. Silent by default. */
+  logLevel?: pino.LevelWithSilent;
+}
+
+export interface RunningAgent {
+  /** `host:port` as bound. */
+  address: string;
+  healthAddress?: string;
+  close(): Promise<void>;
+}
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+const SERVER_OPTIONS = { forceCloseConnections: true, connectionTimeout: HANDSHAKE_TIMEOUT_MS, bodyLimit: 1024 };
+
+const loopback = new BlockList();
+loopback.addSubnet("127.0.0.0", 8);
+loopback.addAddress("::1", "ipv6");
+const isLoopback = (ip: string): boolean => loopback.check(ip, isIPv6(ip) ? "ipv6" : "ipv4");
+const isWildcard = (ip: string): boolean => ip === "::" || ip === "0.0.0.0";
+
+function everyInterface(): string {
+  const addresses = Object.values(networkInterfaces()).flat();
+  return addresses.some((address) => address?.family === "IPv6") ? "::" : "0.0.0.0";
+}
+
+async function listenIp({ token, noAuth, host = token || noAuth ? "" : "127.0.0.1" }: AgentOptions): Promise<string> {
+  const { address } = await lookup(host || everyInterface()).catch(() => {
+    throw new WeftError("cannot-listen", `Cannot listen on ${host}: the name was not found.`);
+  });
+  if (token || noAuth || isLoopback(address)) return address;
+  throw new UsageError(
+    `Anyone who can reach ${host || "this machine"} could use this agent. Set WEFT_TOKEN or --token-file here and on the coordinator ("weft token" prints one), or pass --no-auth on a network that you trust.`,
+  );
+}
+
+async function settingsOf(options: AgentOptions, ip: string): Promise<Settings> {
+  const cores = usableCores();
+  const directory = options.spoolDirectory ?? tmpdir();
+  if (options.spoolDirectory !== undefined) {
+    await access(`${directory}/.`, constants.W_OK).catch((error) => {
+      throw new UsageError(`--spool-dir must be a folder that can be written: ${messageOf(error)}.`);
+    });
+  }
+  return {
+    identity: randomUUID(),
+    cores,
+    workers: options.workers ?? Math.min(Math.ceil(cores), LIMITS.threadsPerAgent),
+    localAddress: isLoopback(ip) || isWildcard(ip) ? undefined : ip,
+    allowHosts: options.allowHosts,
+    allowOwnCredentials: options.allowOwnCredentials,
+    spool: {
+      directory,
+      memoryBytes: options.spoolMemoryBytes ?? 32 * 2 ** 20,
+      maxBytes: options.spoolMaxBytes ?? 2 * 2 ** 30,
+    },
+    log: pino({ level: options.logLevel ?? "silent", timestamp: pino.stdTimeFunctions.isoTime }, process.stderr),
+  };
+}
+
+function channelServer(token: string | undefined, log: pino.Logger): FastifyInstance {
+  if (!token) return fastify(SERVER_OPTIONS);
+  const key = preSharedKey(token);
+  const https = { ...PSK_TLS, handshakeTimeout: HANDSHAKE_TIMEOUT_MS, pskCallback: () => key };
+  const app = fastify({ ...SERVER_OPTIONS, https });
+  app.server.on("tlsClientError", ({ code }: NodeJS.ErrnoException, socket) => {
+    // A TCP probe connects and hangs up.
+    if (code !== "ECONNRESET") log.warn({ peer: socket.remoteAddress, code }, "refused a peer without the token");
+  });
+  return app as unknown as FastifyInstance;
+}
+
+/** These routes are open to whoever can reach them, so they name no holder, run or target. */
+function addRoutes(app: FastifyInstance, desk: Desk): void {
+  app.get("/health", async () => ({ ok: true }));
+  app.get("/status", async () => ({ state: desk.active ? "busy" : "idle" }));
+  app.get("/version", async () => ({ version: VERSION, protocol: PROTOCOL }));
+}
+
+/** Metrics decode every batch, so only an agent that can be scraped keeps them. */
+async function addMetrics(app: FastifyInstance): Promise<Meter> {
+  const { AgentMetrics } = await import("../metrics/metrics");
+  const { METRICS_CONTENT_TYPE } = await import("../metrics/load-metrics");
+  const metrics = new AgentMetrics();
+  app.get("/metrics", async (_request, reply) => reply.type(METRICS_CONTENT_TYPE).send(await metrics.text()));
+  return metrics;
+}
+
+async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+  await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
+    const cause = error.code === "EADDRINUSE" ? "the port is in use" : messageOf(error);
+    throw new WeftError("cannot-listen", `Cannot listen on ${formatAddress({ host, port })}: ${cause}.`);
+  });
+  return formatAddress({ host, port: (app.server.address() as AddressInfo).port });
+}
+
+function announce({ log, workers }: Settings, options: AgentOptions, ip: string, agent: RunningAgent): void {
+  if (!options.token && isLoopback(ip)) {
+    log.info(
+      'Only this machine can reach the agent. To open it to the network, set WEFT_TOKEN or --token-file here and on the coordinator ("weft token" prints one), or pass --no-auth.',
+    );
+  } else if (!options.token) {
+    log.warn("--no-auth: anyone who can reach this port can use the agent, and S3 keys will travel in clear.");
+  }
+  const { address, healthAddress } = agent;
+  log.info({ address, healthAddress, workers, version: VERSION }, `Listening on ${address}`);
+}
+
+/** Starts an agent, which serves one run at a time until it is closed. A process may hold several. */
+export async function startAgent(options: AgentOptions = {}): Promise<RunningAgent> {
+  const ip = await listenIp(options);
+  const settings = await settingsOf(options, ip);
+  const desk = new Desk(settings);
+  const channel = channelServer(options.token, settings.log);
+  const probes = options.healthPort === undefined ? undefined : fastify(SERVER_OPTIONS);
+  addRoutes(channel, desk);
+  if (probes) {
+    addRoutes(probes, desk);
+    settings.meter = await addMetrics(probes);
+  }
+  const dropCoordinators = acceptCoordinators(channel.server, desk, settings);
+
+  const close = async (): Promise<void> => {
+    // Ending the run first lets its last records, and the reason, reach the coordinator.
+    await desk.active?.end("it was shut down");
+    await desk.close();
+    dropCoordinators();
+    await Promise.all([channel.close(), probes?.close()]);
+  };
+  try {
+    const healthAddress = probes && (await listen(probes, ip, options.healthPort!));
+    const agent = { address: await listen(channel, ip, options.port ?? AGENT_PORT), healthAddress, close };
+    announce(settings, options, ip, agent);
+    return agent;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

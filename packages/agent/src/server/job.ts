@@ -1,0 +1,148 @@
+import { monotonicMs } from "@weft/shared/clock";
+import { messageOf, WeftError } from "@weft/shared/errors";
+import { secretsOf } from "@weft/shared/plan/secrets";
+import { type Command, MAX_TEXT, type Reply } from "@weft/shared/protocol/messages";
+import { scrub } from "@weft/shared/text";
+import type { LoadListener } from "../load/assignment";
+import { Load } from "../load/load";
+import { objectionTo } from "./admission";
+import type { Outbox } from "./outbox";
+import type { Settings } from "./settings";
+
+/** How long requests in flight may go on when the agent itself ends a run. */
+const END_GRACE_MS = 2000;
+
+type State =
+  | { kind: "claimed" | "opening" | "ended" }
+  | { kind: "open" | "readying"; load: Load }
+  | { kind: "ready"; load: Load; stage: number }
+  | { kind: "running"; load: Load; finished: Promise<unknown> };
+
+type Result = Omit<Reply, "kind" | "id">;
+
+/** Carries out one run's commands on the worker threads, and puts all that comes of them in the outbox. */
+export class Job {
+  readonly originMs = monotonicMs();
+  private state: State = { kind: "claimed" };
+  private secrets: string[] = [];
+  private ending?: Promise<void>;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly outbox: Outbox,
+  ) {}
+
+  get ended(): boolean {
+    return this.state.kind === "ended";
+  }
+
+  /** A command that fails ends the run. */
+  async obey(id: number, command: Command): Promise<void> {
+    try {
+      const result = await this.carryOut(command);
+      if (!this.ended) this.outbox.put({ kind: "reply", id, ...result });
+    } catch (error) {
+      await this.end(this.clean(messageOf(error)));
+    }
+  }
+
+  /** Stops the load, keeps its last records and lets the threads go. */
+  end(reason: string): Promise<void> {
+    this.ending ??= this.windDown(reason);
+    return this.ending;
+  }
+
+  private async windDown(reason: string): Promise<void> {
+    const { state, settings } = this;
+    const atMs = monotonicMs();
+    this.state = { kind: "ended" };
+    this.secrets = [];
+    settings.log.info({ reason }, "run ended");
+    if (state.kind === "running") {
+      state.load.stop(END_GRACE_MS);
+      await Promise.allSettled([state.finished]);
+    }
+    this.outbox.put({ kind: "ended", atMs, reason });
+    if ("load" in state) await state.load.close().catch((error) => settings.log.error(messageOf(error)));
+  }
+
+  private async carryOut(command: Command): Promise<Result> {
+    const { state } = this;
+    if (command.kind === "open" && state.kind === "claimed") return this.open(command);
+    if (command.kind === "ready" && state.kind === "open") return this.ready(state.load, command.stage);
+    if (command.kind === "run" && state.kind === "ready") return this.run(state.load, state.stage, command.startAtMs);
+
+    if (command.kind === "stop") {
+      if (state.kind === "running") state.load.stop(command.graceMs);
+    } else if (command.kind === "keys" && state.kind === "open") {
+      state.load.addKeys(command.page);
+    } else if (command.kind === "credentials" && "load" in state) {
+      this.secrets.push(command.keys.secretKey, command.keys.sessionToken ?? "");
+      state.load.setKeys(command.keys);
+    } else {
+      throw new WeftError("bad-command", `it was sent "${command.kind}" while ${state.kind}`);
+    }
+    return {};
+  }
+
+  private async open({ plan, agentIndex, epochOffsetMs }: Extract<Command, { kind: "open" }>): Promise<Result> {
+    const objection = objectionTo(plan, this.settings);
+    if (objection) throw new WeftError("not-allowed", objection);
+    if (agentIndex >= plan.agents) throw new WeftError("bad-command", "the plan has no place for it");
+    this.secrets = secretsOf(plan.target);
+    this.state = { kind: "opening" };
+    const { workers: threads, cores, localAddress } = this.settings;
+    const assignment = { plan, agentIndex, threads, cores, localAddress, originMs: this.originMs, epochOffsetMs };
+    const load = await Load.open(assignment, this.listener());
+    if (!this.advance({ kind: "open", load })) await load.close();
+    return { threads: load.threads };
+  }
+
+  private async ready(load: Load, stage: number): Promise<Result> {
+    this.state = { kind: "readying", load };
+    await load.ready(stage);
+    this.advance({ kind: "ready", load, stage });
+    return {};
+  }
+
+  private async run(load: Load, stage: number, startAtMs: number): Promise<Result> {
+    const { log, meter } = this.settings;
+    const finished = load.run(startAtMs);
+    this.state = { kind: "running", load, finished };
+    log.info({ stage }, "stage started");
+    meter?.running(true);
+    const outcomes = await finished.finally(() => meter?.running(false));
+    this.advance({ kind: "open", load });
+    const cleaned = outcomes.map((outcome) => ({
+      ...outcome,
+      failure: outcome.failure && this.clean(outcome.failure),
+    }));
+    return { ran: { stage, outcomes: cleaned } };
+  }
+
+  /** The run may have ended while a step was under way. */
+  private advance(next: State): boolean {
+    if (this.ended) return false;
+    this.state = next;
+    return true;
+  }
+
+  private listener(): LoadListener {
+    const { meter } = this.settings;
+    return {
+      batch: (encoded) => {
+        this.outbox.offer({ kind: "batch", encoded });
+        meter?.batch(encoded);
+      },
+      hostEvent: (event) => this.outbox.offer({ kind: "host", ...event, message: this.clean(event.message) }),
+      health: (sample) => {
+        this.outbox.offer({ kind: "health", atMs: monotonicMs(), sample });
+        meter?.health(sample);
+      },
+    };
+  }
+
+  private clean(text: string): string {
+    return scrub(text, this.secrets).slice(0, MAX_TEXT);
+  }
+}

@@ -1,0 +1,84 @@
+import { monotonicMs } from "@weft/shared/clock";
+import { WeftError } from "@weft/shared/errors";
+import { encodeFrame } from "@weft/shared/protocol/frame";
+import type { Entry } from "@weft/shared/protocol/messages";
+import { Spool, type SpoolLimits } from "./spool";
+
+/** Numbers a run's entries, keeps them until they are acknowledged, and sends them a window at a time. */
+export class Outbox {
+  private readonly spool: Spool;
+  private reader?: { send(frame: Uint8Array): void; windowBytes: number };
+  private sent = 0;
+  private unacknowledgedBytes = 0;
+  private dropping = false;
+
+  constructor(limits: SpoolLimits) {
+    this.spool = new Spool(limits);
+  }
+
+  get bytes(): number {
+    return this.spool.bytes;
+  }
+
+  /** Adds an entry that the run's state machine depends on. */
+  put(entry: Entry): void {
+    this.spool.force(this.frameOf(entry));
+    this.pump();
+  }
+
+  /** Adds a measurement. With no room it is discarded, and a gap in the records is marked by one entry. */
+  offer(entry: Entry): void {
+    const reason = this.spool.offer(this.frameOf(entry));
+    if (entry.kind === "batch") {
+      if (reason && !this.dropping) this.put({ kind: "dropped", atMs: monotonicMs(), reason });
+      this.dropping = reason !== undefined;
+    }
+    this.pump();
+  }
+
+  /** Whether a reader that has everything up to `after` can go on from there. */
+  canResume(after: number): boolean {
+    return after >= this.spool.first - 1 && after <= this.spool.last;
+  }
+
+  attach(send: (frame: Uint8Array) => void, windowBytes: number, after: number): void {
+    this.reader = { send, windowBytes };
+    this.sent = after;
+    this.unacknowledgedBytes = this.bytesThrough(after);
+    this.pump();
+  }
+
+  detach(): void {
+    this.reader = undefined;
+  }
+
+  acknowledge(sequence: number): void {
+    if (sequence > this.sent) throw new WeftError("bad-message", "an entry was acknowledged before it was sent");
+    this.unacknowledgedBytes -= this.bytesThrough(sequence);
+    this.spool.trim(sequence);
+    this.pump();
+  }
+
+  discard(): void {
+    this.detach();
+    this.spool.trim(this.spool.last);
+  }
+
+  private frameOf(entry: Entry): Uint8Array {
+    return encodeFrame({ type: "entry", sequence: this.spool.last + 1, entry });
+  }
+
+  private bytesThrough(sequence: number): number {
+    let bytes = 0;
+    for (let at = this.spool.first; at <= sequence; at++) bytes += this.spool.sizeOf(at);
+    return bytes;
+  }
+
+  private pump(): void {
+    while (this.reader && this.sent < this.spool.last && this.unacknowledgedBytes < this.reader.windowBytes) {
+      const frame = this.spool.read(++this.sent);
+      this.unacknowledgedBytes += frame.length;
+      this.reader.send(frame);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { monotonicMs } from "@weft/shared/clock";
+import type { FromAgent } from "@weft/shared/protocol/messages";
+
+/** The run's timeline: milliseconds on the monotonic clock from an origin that is pinned to the wall clock once. */
+export class RunClock {
+  readonly originMs = Date.now();
+  private readonly baseMs = monotonicMs();
+
+  nowMs(): number {
+    return monotonicMs() - this.baseMs;
+  }
+}
+
+/** How fast two machines' clocks are taken to drift apart, which is how an old sample loses its worth. */
+const DRIFT = 50e-6;
+
+/** An agent's clocks against the run's timeline, from the round trip that leaves the least doubt. */
+export class ClockEstimate {
+  /** The agent's monotonic clock less the timeline. */
+  offsetMs = 0;
+  /** The latest round trip. */
+  roundTripMs = 0;
+  private best = { atMs: 0, errorMs: Number.POSITIVE_INFINITY };
+  private wallLessMonotonicMs = 0;
+
+  add({ sentMs, monotonicMs, wallMs }: Omit<FromAgent<"pong">, "type">, receivedMs: number): void {
+    this.roundTripMs = Math.max(0, receivedMs - sentMs);
+    this.wallLessMonotonicMs = wallMs - monotonicMs;
+    // The agent read its clock somewhere within the round trip, so the middle is wrong by half of it at most.
+    const errorMs = this.roundTripMs / 2;
+    if (errorMs > this.uncertaintyMs(receivedMs)) return;
+    this.best = { atMs: receivedMs, errorMs };
+    this.offsetMs = monotonicMs - (receivedMs - errorMs);
+  }
+
+  uncertaintyMs(nowMs: number): number {
+    return this.best.errorMs + (nowMs - this.best.atMs) * DRIFT;
+  }
+
+  /** How far the agent's wall clock is ahead of the coordinator's. No figure depends on it. */
+  skewMs(originMs: number): number {
+    return this.wallLessMonotonicMs + this.offsetMs - originMs;
+  }
+}

@@ -1,0 +1,230 @@
+import { VERSION } from "@weft/shared/bundle";
+import { Exit, type ExitStatus, messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import { withoutSecrets } from "@weft/shared/plan/secrets";
+import { LEASE_MS } from "@weft/shared/protocol/lease";
+import { runKey } from "@weft/shared/protocol/messages";
+import { newToken } from "@weft/shared/protocol/token";
+import { RUN_FILE_FORMAT } from "@weft/shared/records/notes";
+import { formatCount } from "@weft/shared/units/format";
+import { Aggregator } from "../analysis/aggregator";
+import { exitStatusOf, worstStatus } from "../analysis/outcome";
+import { RunFileWriter } from "../runfile/writer";
+import { openSite, type Site } from "../storage/site";
+import { RunClock } from "./clock";
+import { Conductor } from "./conductor";
+import { Crew } from "./crew";
+import type { RunOptions } from "./execute";
+import { Halt } from "./halt";
+import { windowBytesFor } from "./inbox";
+import { Intake } from "./intake";
+import { Journal } from "./journal";
+import type { LinkContext } from "./link";
+import { awaitAgents, type Member } from "./muster";
+import type { LiveRun, RunResult } from "./observer";
+import { Progress } from "./progress";
+import { keepKeysFresh } from "./renewal";
+
+export async function execute(plan: Plan, options: RunOptions): Promise<RunResult> {
+  const agents = options.fleet.addresses.length || 1;
+  if (plan.agents !== agents) throw new UsageError(`The plan is for ${plan.agents} agents, but there are ${agents}.`);
+  const writer = options.file === undefined ? undefined : await RunFileWriter.create(options.file);
+  const execution = new Execution(plan, options, writer);
+  try {
+    return await execution.run();
+  } finally {
+    await execution.close();
+  }
+}
+
+/** One run, from the first connection to the end of cleanup. */
+class Execution {
+  private readonly clock = new RunClock();
+  private readonly halt = new Halt((isSecond) => this.tellOfSignal(isSecond));
+  private readonly over = new AbortController();
+  private readonly aggregator: Aggregator;
+  private readonly progress: Progress;
+  private readonly journal: Journal;
+  private readonly context: LinkContext;
+  private readonly crew: Crew;
+  private embedded?: { close(): Promise<void> };
+  private site?: Site;
+
+  constructor(
+    private plan: Plan,
+    private readonly options: RunOptions,
+    writer: RunFileWriter | undefined,
+  ) {
+    const { clock } = this;
+    const { addresses, token, leaseMs = LEASE_MS.usual } = options.fleet;
+    this.aggregator = new Aggregator(options.analysis);
+    this.progress = new Progress(clock, options.quiet ?? false);
+    this.journal = new Journal(writer, [this.aggregator, this.progress, ...(options.observers ?? [])], (error) =>
+      this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
+    );
+    this.context = {
+      run: runKey(plan.runId, clock.originMs),
+      // A token that never leaves the process keeps the machine's other users off the embedded agent.
+      token: addresses.length > 0 ? token : newToken(),
+      leaseMs,
+      windowBytes: windowBytesFor(plan.agents),
+      clock,
+      journal: this.journal,
+      intake: new Intake(this.journal),
+    };
+    this.crew = new Crew(this.context, (error) => this.halt.fail(error));
+  }
+
+  async run(): Promise<RunResult> {
+    const { halt, options } = this;
+    await this.connect();
+    if (!options.agentsOnly) await this.setUp();
+    const conductor = new Conductor(this.plan, this.crew, this.context, halt, this.progress);
+    for (const observer of options.observers ?? []) await observer.start?.(this.liveRun(conductor));
+    await this.load(conductor).catch((error) => halt.fail(error));
+
+    let result: RunResult;
+    let cleanup: ExitStatus;
+    try {
+      result = await this.report(conductor.measuring);
+    } finally {
+      cleanup = await this.cleanUp();
+    }
+    return { ...result, interrupted: halt.interrupted, exitStatus: worstStatus([result.exitStatus, cleanup]) };
+  }
+
+  async close(): Promise<void> {
+    this.over.abort();
+    this.progress.clear();
+    try {
+      await Promise.all([this.crew.release(), this.journal.close()]);
+      await this.embedded?.close();
+      this.site?.close();
+      for (const observer of this.options.observers ?? []) await observer.close?.();
+    } finally {
+      this.halt.close();
+    }
+  }
+
+  /** Agents come before the buckets, so that nothing is created or wiped for a run that they would refuse. */
+  private async connect(): Promise<void> {
+    const { addresses, waitMs } = this.options.fleet;
+    const { halt } = this;
+    const members = addresses.map((address) => ({ name: address, address }));
+    if (members.length === 0) members.push(await this.startEmbeddedAgent());
+    else this.progress.task("Connecting", `${formatCount(members.length)} ${members.length > 1 ? "agents" : "agent"}`);
+    if (waitMs) await halt.race(awaitAgents(members, this.context.token, waitMs, halt.signal));
+    await this.crew.claim(members, this.plan);
+    halt.signal.throwIfAborted();
+  }
+
+  private async startEmbeddedAgent(): Promise<Member> {
+    const { startAgent } = await import("@weft/agent/server/agent");
+    const { workers } = this.options.fleet;
+    const { token } = this.context;
+    const agent = await startAgent({ host: "127.0.0.1", port: 0, token, workers, allowOwnCredentials: true });
+    this.embedded = agent;
+    return { name: "local", address: agent.address };
+  }
+
+  private async setUp(): Promise<void> {
+    this.progress.task("Checking the server");
+    this.crew.step = { doing: "the buckets were set up", survivable: false };
+    this.site = await this.halt.race(openSite(this.plan));
+    this.plan = this.site.plan;
+    this.progress.clear();
+  }
+
+  private liveRun(conductor: Conductor): LiveRun {
+    const file = this.options.file ?? "";
+    return {
+      plan: this.plan,
+      file,
+      nowMs: () => this.clock.nowMs(),
+      summary: () => this.aggregator.summary(file),
+      note: (note) => this.journal.note(note),
+      endStage: (code, message) => conductor.endStage(code, message),
+    };
+  }
+
+  private async load(conductor: Conductor): Promise<void> {
+    const { plan, site, journal, options } = this;
+    const { originMs } = this.clock;
+    const run = { format: RUN_FILE_FORMAT, id: plan.runId, version: VERSION, originMs, ...options.about };
+    journal.note({ type: "run", ...run, plan: withoutSecrets(plan) });
+    for (const warning of site?.warnings ?? []) journal.note({ type: "warning", ...warning });
+    await conductor.open();
+    this.renewKeys();
+    if (site) await conductor.dealKeys(site.listKeys());
+    await conductor.runStages(options.startAtMs);
+  }
+
+  private renewKeys(): void {
+    const { renewKeys } = this.options;
+    if (!renewKeys) return;
+    void keepKeysFresh({
+      renew: renewKeys,
+      apply: (keys) => {
+        this.site?.setKeys(keys);
+        void this.crew.call({ kind: "credentials", keys });
+      },
+      onFailure: (error) => {
+        const message = `The S3 keys could not be renewed: ${messageOf(error)}`;
+        this.journal.note({ type: "warning", code: "keys-not-renewed", message });
+      },
+      signal: this.over.signal,
+    });
+  }
+
+  /** Closes the file and lets the observers finish. A run that failed before any measurement throws instead. */
+  private async report(measured: boolean): Promise<RunResult> {
+    const { journal, halt, options } = this;
+    const { aborted, reason } = halt.signal;
+    const code = reason instanceof WeftError ? reason.code : "run-failed";
+    const failed = aborted && code !== "interrupted";
+    this.progress.clear();
+    const released = this.crew.release();
+    if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
+    journal.note({ type: "end", atMs: Math.ceil(this.clock.nowMs()) });
+    const [saved] = await Promise.all([journal.close(), released]);
+    if (failed && !measured) throw reason;
+
+    const file = saved ? options.file : undefined;
+    const summary = this.aggregator.summary(file ?? "");
+    const status = exitStatusOf(summary);
+    const exitStatus = failed && status !== Exit.checkFailed ? Exit.couldNotRun : status;
+    const result = { summary, file, interrupted: halt.interrupted, exitStatus };
+    for (const observer of options.observers ?? []) await observer.finish?.(result);
+    return result;
+  }
+
+  private async cleanUp(): Promise<ExitStatus> {
+    const { site, progress } = this;
+    if (!site || !this.plan.cleanup.enabled) return Exit.done;
+    const detail = (removed: number): string => `${formatCount(removed)} removed`;
+    try {
+      progress.task("Cleaning up", detail(0));
+      progress.task(
+        "Cleaning up",
+        detail(await site.cleanUp((removed) => progress.task("Cleaning up", detail(removed)))),
+      );
+      progress.finish();
+    } catch (error) {
+      progress.clear();
+      progress.notice(messageOf(error));
+      return Exit.partial;
+    }
+    if (this.crew.links.some(({ state }) => state === "lost")) {
+      progress.notice(
+        `A lost agent that is still running may write more objects. To remove them: ${site.cleanupCommand}`,
+      );
+    }
+    return Exit.done;
+  }
+
+  private tellOfSignal(isSecond: boolean): void {
+    const command = this.plan.cleanup.enabled ? this.site?.cleanupCommand : undefined;
+    if (!isSecond) this.progress.notice("Stopping, saving and cleaning up. Press Ctrl-C again to leave at once.");
+    else this.progress.notice(`Leaving at once.${command ? ` To remove the run's objects: ${command}` : ""}`);
+  }
+}

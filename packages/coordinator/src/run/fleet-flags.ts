@@ -1,0 +1,56 @@
+import { UsageError } from "@weft/shared/errors";
+import { parseAddress } from "@weft/shared/hosts/address";
+import { LIMITS } from "@weft/shared/plan/limits";
+import { formatAddress } from "@weft/shared/protocol/address";
+import { LEASE_MS } from "@weft/shared/protocol/lease";
+import { formatDuration } from "@weft/shared/units/format";
+import { parseDuration } from "@weft/shared/units/parse";
+import { type FlagValues, inSection, integerFlag, valueFlag } from "../cli/flag";
+import { readHostList } from "../target/host-list";
+import type { Fleet } from "./execute";
+import { tokenFlags, tokenOf } from "./token-flag";
+
+function parseAgents(text: string): string[] {
+  // Templates, such as a Helm chart's, leave the value empty for a local run.
+  const hosts = text.trim() === "" ? [] : readHostList(text);
+  if (hosts.length > LIMITS.agents) throw new UsageError(`A run takes ${LIMITS.agents} agents at most.`);
+  return hosts.map((host) => formatAddress(parseAddress(host)));
+}
+
+const durationFrom =
+  (minMs: number) =>
+  (text: string): number => {
+    const ms = parseDuration(text);
+    if (ms >= minMs && ms <= LEASE_MS.max) return ms;
+    throw new UsageError(`"${text}" is not a time from ${formatDuration(minMs)} to ${formatDuration(LEASE_MS.max)}.`);
+  };
+
+export const fleetFlags = inSection("Agents", {
+  "warp-client": valueFlag("HOSTS", parseAgents, {
+    help: "Run on these agents (port 7761 unless given) instead of in this process. Takes ranges and file:PATH.",
+    aliases: ["agents"],
+  }),
+  ...tokenFlags,
+  "agent-wait": valueFlag("DURATION", durationFrom(0), {
+    help: "Wait this long for agents that are still starting.",
+    default: "0",
+  }),
+  lease: valueFlag("DURATION", durationFrom(LEASE_MS.min), {
+    help: "How long agents go on without the coordinator, and it waits for a silent agent.",
+    default: "60s",
+  }),
+  workers: integerFlag({
+    help: "Worker threads of a run without --warp-client. By default, the cores that it may use.",
+    min: 1,
+    max: LIMITS.threadsPerAgent,
+  }),
+});
+
+export function fleetOf(flags: FlagValues<typeof fleetFlags>): Fleet {
+  const { "warp-client": addresses = [], workers, lease: leaseMs } = flags;
+  if (addresses.length === 0) return { addresses, workers, leaseMs };
+  if (workers !== undefined) {
+    throw new UsageError('--workers does not reach remote agents. Give it to each "weft client" instead.');
+  }
+  return { addresses, token: tokenOf(flags), leaseMs, waitMs: flags["agent-wait"] };
+}

@@ -1,0 +1,57 @@
+import { monotonicMs } from "@weft/shared/clock";
+import { Exit, WeftError } from "@weft/shared/errors";
+
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+/** `timeout` and npm pass on a signal that the whole process group got too. That is still one Ctrl-C. */
+const ECHO_MS = 20;
+
+/** Why a run ends before its plan does: a signal or a failure, whichever comes first. */
+export class Halt {
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+  private interruptedAtMs?: number;
+
+  /** `onSignal` is told of each signal. After the second, the process exits. */
+  constructor(private readonly onSignal: (isSecond: boolean) => void) {
+    for (const name of SIGNALS) process.on(name, this.interrupt);
+  }
+
+  get interrupted(): boolean {
+    return this.interruptedAtMs !== undefined;
+  }
+
+  fail(error: unknown): void {
+    this.controller.abort(error);
+  }
+
+  /** The work's result, unless the run is halted first. Then it throws the reason and leaves the work behind. */
+  async race<Result>(work: Promise<Result>): Promise<Result> {
+    const { signal } = this;
+    let onAbort = (): void => {};
+    const halted = new Promise<never>((_resolve, reject) => {
+      onAbort = () => reject(signal.reason);
+    });
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+    try {
+      return await Promise.race([halted, work]);
+    } finally {
+      signal.removeEventListener("abort", onAbort);
+    }
+  }
+
+  close(): void {
+    for (const name of SIGNALS) process.off(name, this.interrupt);
+  }
+
+  private readonly interrupt = (name: NodeJS.Signals): void => {
+    if (this.interruptedAtMs === undefined) {
+      this.interruptedAtMs = monotonicMs();
+      this.onSignal(false);
+      this.fail(new WeftError("interrupted", `The run was interrupted by ${name}.`, Exit.partial));
+    } else if (monotonicMs() - this.interruptedAtMs > ECHO_MS) {
+      this.onSignal(true);
+      process.exit(Exit.partial);
+    }
+  };
+}

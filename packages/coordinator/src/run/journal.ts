@@ -1,0 +1,72 @@
+import type { RecordBatch } from "@weft/shared/records/batch";
+import type { Note } from "@weft/shared/records/notes";
+import type { RunSink } from "@weft/shared/records/sink";
+import { formatCount } from "@weft/shared/units/format";
+import type { RunFileWriter } from "../runfile/writer";
+
+/** Each flush seals a frame of the file, so a few a second are enough. */
+const FLUSH_INTERVAL_MS = 250;
+
+/** Gives the same notes and batches to the run file and to every other sink, and tells when they are on disk. */
+export class Journal implements RunSink {
+  private waiting = new Set<() => () => void>();
+  private timer?: NodeJS.Timeout;
+  private failed = false;
+
+  constructor(
+    private writer: RunFileWriter | undefined,
+    private readonly sinks: Partial<RunSink>[],
+    private readonly onWriteError: (error: unknown) => void = () => {},
+  ) {}
+
+  note(note: Note): void {
+    this.writer?.note(note);
+    for (const sink of this.sinks) sink.note?.(note);
+  }
+
+  batch(batch: RecordBatch, receipt?: Note): void {
+    this.writer?.batch(batch, receipt);
+    for (const sink of this.sinks) sink.batch?.(batch);
+  }
+
+  /** A note for the file alone. */
+  receipt(note: Note): void {
+    this.writer?.note(note);
+  }
+
+  /** Calls `mark` just before the next flush, and what it returns once that flush is over. */
+  atNextFlush(mark: () => () => void, urgent: boolean): void {
+    this.waiting.add(mark);
+    if (urgent) void this.flush();
+    else this.timer ??= setTimeout(() => this.flush(), FLUSH_INTERVAL_MS);
+  }
+
+  /** Closes the file and says whether there is one. What it lacks becomes a warning to the other sinks. */
+  async close(): Promise<boolean> {
+    clearTimeout(this.timer);
+    const { writer } = this;
+    this.writer = undefined;
+    if (!writer) return false;
+    const { saved, lostRows, error } = await writer.close();
+    if (error) {
+      const lack = saved ? `The file lacks the last ${formatCount(lostRows)} records` : "No record was saved";
+      const message = `${error} ${lack}, though this report counts them all.`;
+      this.note({ type: "warning", code: "file-incomplete", message, partial: true });
+    }
+    return saved;
+  }
+
+  private async flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const marks = this.waiting;
+    this.waiting = new Set();
+    const confirmations = [...marks].map((mark) => mark());
+    // Records go on flowing after the disk has filled, since the report still needs them.
+    await this.writer?.flush().catch((error) => {
+      if (!this.failed) this.onWriteError(error);
+      this.failed = true;
+    });
+    for (const confirm of confirmations) confirm();
+  }
+}

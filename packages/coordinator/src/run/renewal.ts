@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AccessKeys } from "@weft/shared/plan/target";
+
+const PAUSE_MS = { min: 500, max: 3_600_000, afterFailure: 30_000 };
+
+interface Renewal {
+  renew(): Promise<AccessKeys & { expiresAtMs?: number }>;
+  apply(keys: AccessKeys): void;
+  /** Told of the first failure in a row. */
+  onFailure(error: unknown): void;
+  signal: AbortSignal;
+}
+
+/** Fetches new keys each time half of the old ones' life is over, which leaves the other half for trying again. */
+export async function keepKeysFresh({ renew, apply, onFailure, signal }: Renewal): Promise<void> {
+  let expiresAtMs = Number.POSITIVE_INFINITY;
+  let failing = false;
+  while (!signal.aborted) {
+    try {
+      const { expiresAtMs: expiry = Number.POSITIVE_INFINITY, ...keys } = await renew();
+      if (!signal.aborted) apply(keys);
+      expiresAtMs = expiry;
+      failing = false;
+    } catch (error) {
+      if (!failing && !signal.aborted) onFailure(error);
+      failing = true;
+    }
+    const longestMs = failing ? PAUSE_MS.afterFailure : PAUSE_MS.max;
+    const pauseMs = Math.max(PAUSE_MS.min, Math.min(longestMs, Math.abs(expiresAtMs - Date.now()) / 2));
+    await sleep(pauseMs, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,16 @@
+import { parseToken } from "@weft/shared/protocol/token";
+import { type FlagValues, textFlag } from "../cli/flag";
+import { readTextFile } from "../cli/text-file";
+
+export const tokenFlags = {
+  "token-file": textFlag("FILE", {
+    help: "A file with the token that agents and coordinator share. WEFT_TOKEN may hold the token instead.",
+  }),
+};
+
+/** No flag takes the token itself, since every user of a machine can read its command lines. */
+export function tokenOf(flags: FlagValues<typeof tokenFlags>): string | undefined {
+  const path = flags["token-file"];
+  const text = path === undefined ? process.env.WEFT_TOKEN || undefined : readTextFile(path);
+  return text === undefined ? undefined : parseToken(text);
+}

@@ -1,0 +1,43 @@
+import type { Stage } from "@weft/shared/plan/stage";
+import type { Outcome } from "@weft/shared/protocol/messages";
+import type { Note, NoteOf } from "@weft/shared/records/notes";
+
+export type Window = NoteOf<"window">;
+
+/** Each group's measured time, for a stage that starts at `startMs`. */
+export const windowsOf = ({ groups }: Stage, stage: number, startMs: number): Window[] =>
+  groups.map(({ warmupMs, stop: { durationMs } }, group) => ({
+    type: "window",
+    stage,
+    group,
+    startMs: startMs + warmupMs,
+    ...(durationMs === undefined ? {} : { endMs: startMs + warmupMs + durationMs }),
+  }));
+
+/** The notes that replace those of the windows that a stop cuts short. */
+export const windowsCutAt = (windows: Window[], stopMs: number): Window[] =>
+  windows
+    .filter(({ endMs }) => endMs !== undefined && endMs > stopMs)
+    .map((window) => ({ ...window, endMs: Math.max(window.startMs, stopMs) }));
+
+/** The notes for timed groups whose work ran out on every agent before their time did. */
+export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[][]): Window[] {
+  return windows.flatMap(({ endMs, ...window }) => {
+    const ends = outcomesByAgent.map((outcomes) => outcomes[window.group]?.endedBy).filter((end) => end !== "idle");
+    return endMs !== undefined && ends.length > 0 && ends.every((end) => end === "limit") ? window : [];
+  });
+}
+
+/** What one agent's outcomes add to its records. */
+export function outcomeNotes(agent: string, stage: number, outcomes: Outcome[]): Note[] {
+  return outcomes.flatMap(({ unmade, uncertain }, group): Note[] => [
+    ...(unmade > 0 ? [{ type: "unmade", agent, stage, group, count: unmade } as const] : []),
+    ...(uncertain > 0 ? [{ type: "uncertain", agent, count: uncertain } as const] : []),
+  ]);
+}
+
+/** When the last group stops starting requests, if every group is bound by time. */
+export function scheduledEndMs({ groups }: Stage, windows: Window[]): number | undefined {
+  const ends = windows.map(({ endMs = Number.POSITIVE_INFINITY, group }) => endMs + groups[group]!.cooldownMs);
+  return ends.every(Number.isFinite) ? Math.max(...ends) : undefined;
+}

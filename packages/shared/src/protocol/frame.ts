@@ -1,0 +1,32 @@
+import { Packr } from "msgpackr";
+import type { z } from "zod";
+import { WeftError } from "../errors";
+import { type ToAgent, type ToCoordinator, toAgentSchema, toCoordinatorSchema } from "./messages";
+
+/** Room for a full batch of the longest keys and error texts, or a plan at its limits. */
+export const MAX_FRAME_BYTES = 32 * 2 ** 20;
+
+// Without references, a small frame cannot stand for a huge or cyclic value.
+const packr = new Packr({ useRecords: false, structuredClone: false });
+
+/** The copy frees the frame from msgpackr's shared buffer, which a spooled frame would otherwise keep alive. */
+export const encodeFrame = (message: ToAgent | ToCoordinator): Uint8Array => new Uint8Array(packr.pack(message));
+
+function unpack(frame: Uint8Array): unknown {
+  try {
+    return packr.unpack(frame);
+  } catch {
+    throw new WeftError("bad-message", "a message is not MessagePack");
+  }
+}
+
+function decodeWith<Message>(schema: z.ZodType<Message>, frame: Uint8Array): Message {
+  const result = schema.safeParse(unpack(frame));
+  if (result.success) return result.data;
+  // Only the place is named, since the value may be a secret.
+  const place = result.error.issues[0]!.path.join(".").slice(0, 200);
+  throw new WeftError("bad-message", `a message is malformed${place && ` at ${place}`}`);
+}
+
+export const decodeToAgent = (frame: Uint8Array): ToAgent => decodeWith(toAgentSchema, frame);
+export const decodeToCoordinator = (frame: Uint8Array): ToCoordinator => decodeWith(toCoordinatorSchema, frame);

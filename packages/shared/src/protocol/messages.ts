@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { LIMITS } from "../plan/limits";
+import { planSchema } from "../plan/plan";
+import { keysSchema } from "../plan/target";
+import { healthSchema } from "../records/notes";
+import { LEASE_MS } from "./lease";
+
+/** Raised by any change to a message, to the Plan or to the record batch. */
+export const PROTOCOL = 1;
+/** Both sides of the WebSocket handshake carry these, so that a mismatch is told before any message is parsed. */
+export const PROTOCOL_HEADER = "weft-protocol";
+export const VERSION_HEADER = "weft-version";
+export const CHANNEL_PATH = "/ws";
+
+export const MAX_WINDOW_BYTES = 16 * 2 ** 20;
+export const MAX_PAGE_KEYS = 10_000;
+export const MAX_TEXT = 4096;
+
+const count = z.int().min(0);
+const label = z.string().max(512);
+const text = z.string().max(MAX_TEXT);
+/** A reading of the agent's monotonic clock. */
+const agentMs = z.number().min(-1e13).max(1e13);
+const windowBytes = z.int().min(1).max(MAX_WINDOW_BYTES);
+
+const commandSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("open"), plan: planSchema, agentIndex: count, epochOffsetMs: z.number() }),
+  z.object({
+    kind: z.literal("keys"),
+    page: z
+      .object({
+        set: count,
+        keys: z.array(z.string().max(1024)).max(MAX_PAGE_KEYS),
+        sizes: z.array(count).max(MAX_PAGE_KEYS),
+      })
+      .refine((page) => page.keys.length === page.sizes.length),
+  }),
+  z.object({ kind: z.literal("credentials"), keys: keysSchema }),
+  z.object({ kind: z.literal("ready"), stage: count }),
+  z.object({ kind: z.literal("run"), startAtMs: agentMs }),
+  z.object({ kind: z.literal("stop"), graceMs: z.number().min(0).max(LEASE_MS.max).optional() }),
+]);
+export type Command = z.infer<typeof commandSchema>;
+
+export const toAgentSchema = z.discriminatedUnion("type", [
+  /** `offsetMs` is the agent's clock less the run's timeline. The agent keeps it for whoever collects the run. */
+  z.object({ type: z.literal("ping"), sentMs: z.number(), offsetMs: agentMs.optional() }),
+  z.object({
+    type: z.literal("claim"),
+    run: label,
+    holder: label,
+    plan: planSchema,
+    leaseMs: z.number().min(LEASE_MS.min).max(LEASE_MS.max),
+    offsetMs: agentMs,
+    windowBytes,
+  }),
+  /** Asks for the entries after `after`. With `collect` the run is ended first. */
+  z.object({ type: z.literal("resume"), run: label, after: count, collect: z.boolean(), windowBytes }),
+  /** Sent again after a reconnection until it is answered. The agent obeys each id once. */
+  z.object({ type: z.literal("command"), id: count, command: commandSchema }),
+  z.object({ type: z.literal("ack"), sequence: count }),
+  /** Ends the run and discards its entries. */
+  z.object({ type: z.literal("release") }),
+]);
+export type ToAgent = z.infer<typeof toAgentSchema>;
+
+const outcomeSchema = z.object({
+  endedBy: z.enum(["time", "limit", "stop", "idle"]),
+  hitWriteLimit: z.boolean(),
+  unmade: count,
+  uncertain: count,
+  failure: text.optional(),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const entrySchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("batch"), encoded: z.custom<Uint8Array>((value) => value instanceof Uint8Array) }),
+  z.object({ kind: z.literal("health"), atMs: agentMs, sample: healthSchema }),
+  z.object({
+    kind: z.literal("host"),
+    atMs: agentMs,
+    code: z.enum(["host-down", "host-up"]),
+    host: label,
+    message: text,
+  }),
+  /** From here on batches were discarded, until the spool had room again. */
+  z.object({ kind: z.literal("dropped"), atMs: agentMs, reason: text }),
+  /** A command has been carried out. `open` gives `threads`, and `run` gives `ran`. */
+  z.object({
+    kind: z.literal("reply"),
+    id: count,
+    threads: count.optional(),
+    ran: z.object({ stage: count, outcomes: z.array(outcomeSchema).max(LIMITS.groupsPerStage) }).optional(),
+  }),
+  /** The agent has left the run. Always the last entry. */
+  z.object({ kind: z.literal("ended"), atMs: agentMs, reason: text }),
+]);
+/** What an agent reports about a run: numbered, kept until acknowledged, and delivered once and in order. */
+export type Entry = z.infer<typeof entrySchema>;
+export type Reply = Extract<Entry, { kind: "reply" }>;
+
+export const toCoordinatorSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("hello"), identity: label, cores: z.number().positive() }),
+  z.object({ type: z.literal("pong"), sentMs: z.number(), monotonicMs: agentMs, wallMs: z.number() }),
+  /** Grants a `claim` or a `resume`. Records count from `originMs`. */
+  z.object({ type: z.literal("attached"), originMs: agentMs, offsetMs: agentMs }),
+  z.object({ type: z.literal("refused"), code: z.enum(["busy", "not-allowed", "unknown-run"]), message: text }),
+  z.object({ type: z.literal("entry"), sequence: count, entry: entrySchema }),
+]);
+export type ToCoordinator = z.infer<typeof toCoordinatorSchema>;
+export type FromAgent<Type extends ToCoordinator["type"]> = Extract<ToCoordinator, { type: Type }>;
+export type FromCoordinator<Type extends ToAgent["type"]> = Extract<ToAgent, { type: Type }>;
+
+/** Names one execution. Several may share a run id, as the steps of a study do. */
+export const runKey = (runId: string, originMs: number): string => `${runId}@${originMs}`;
