@@ -1,13 +1,29 @@
 import { Aggregator } from "../analysis/aggregator";
+import type { AnalysisOptions } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
-import { readRunFile } from "./reader";
+import { readRows } from "./reader";
+import { Source } from "./source";
+import { parseWarpCommandLine, type WarpInvocation } from "./warp-command-line";
+import { corrected } from "./warp-json/corrections";
+import { readDocument } from "./warp-json/document";
+import { summaryOfDocument } from "./warp-json/summary";
 
-/** The figures of any run file. */
-export async function loadSummary(
-  path: string,
-  ...options: ConstructorParameters<typeof Aggregator>
-): Promise<Summary> {
-  const aggregator = new Aggregator(...options);
-  await readRunFile(path, aggregator);
-  return aggregator.summary(path);
+export interface LoadedSummary extends Summary {
+  /** What a file in one of warp's formats has in place of `run`. */
+  warp?: WarpInvocation;
 }
+
+/** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. */
+export async function loadSummary(path: string, options: AnalysisOptions = {}): Promise<LoadedSummary> {
+  const source = new Source(path);
+  if (await source.isJson()) {
+    const document = corrected(await readDocument(source));
+    return withCommandLine(summaryOfDocument(document, path, options), document.commandline);
+  }
+  const aggregator = new Aggregator(options);
+  const commandLine = await readRows(source, aggregator);
+  return withCommandLine(aggregator.summary(path), commandLine);
+}
+
+const withCommandLine = (summary: Summary, commandLine: string): LoadedSummary =>
+  commandLine ? { ...summary, warp: parseWarpCommandLine(commandLine) } : summary;

@@ -8,7 +8,7 @@ import { FrameScanner, type Piece, startsWithZstd } from "./frame-scanner";
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 
 /** Reads the first bytes of a stream, and gives the stream back whole. */
-export async function peek(
+async function peek(
   chunks: AsyncGenerator<Uint8Array>,
   bytes: number,
 ): Promise<{ head: Buffer; chunks: AsyncGenerator<Uint8Array> }> {
@@ -46,6 +46,13 @@ export class Source {
     const { head, chunks } = await peek(this.chunks, 64);
     this.chunks = chunks;
     return head.toString("utf8", 0, 64).trimStart().startsWith("{");
+  }
+
+  /** For a source that is not read to its end. */
+  async close(): Promise<void> {
+    // A generator that has not started would skip its clean-up.
+    await this.chunks.next();
+    await this.chunks.return(undefined);
   }
 
   private async *stored(): AsyncGenerator<Uint8Array> {

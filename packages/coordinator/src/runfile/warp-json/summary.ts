@@ -1,0 +1,190 @@
+import { UsageError } from "@weft/shared/errors";
+import { Aggregator } from "../../analysis/aggregator";
+import type { AnalysisOptions } from "../../analysis/options";
+import { perSecond } from "../../analysis/spans";
+import type { OperationSummary, PartSummary, Summary, Timeline, Totals, Warning, Window } from "../../analysis/summary";
+import { sum } from "../../statistics/sample";
+import { classOfWarpError } from "../warp-errors";
+import { mapValues } from "./corrections";
+import type { Aggregate, AggregatedRun, RequestWindow } from "./document";
+import { durationSketches, firstByteSketches, pooledLatency, pooledQuantile } from "./latency";
+import { measuredWork, resampled, segmentsOf, spanOf } from "./work";
+
+const NOTHING = new Aggregator().summary("").total;
+const MAX_SEGMENTS = 2000;
+const CHART_QUANTILES = [0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999];
+/** The document keeps ten messages and no count by kind. */
+const UNKNOWN_CLASS = "unclassified";
+
+/** The figures of an aggregated document whose defects have been `corrected`. */
+export function summaryOfDocument(run: AggregatedRun, file: string, options: AnalysisOptions = {}): Summary {
+  if (options.host || options.skipMs || options.offset || options.limit || options.segmentTable) {
+    throw new UsageError(
+      `${file} holds no single requests, which --analyze.host, .skip, .out, .offset and .limit need. ` +
+        "Leave the flag out, or give the run's .csv.zst file.",
+    );
+  }
+  const originMs = Math.floor(Math.max(0, spanOf(run.total).startMs) / 1000) * 1000;
+  const chosen = Object.entries(run.by_op_type).filter(([op]) => !options.op || op === options.op);
+  const aggregates = Object.fromEntries(chosen.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const summarize = (aggregate: Aggregate, windows: RequestWindow[], op: string): OperationSummary =>
+    operationOf(aggregate, windows, op, originMs, options.segmentMs);
+  const operations = mapValues(aggregates, (aggregate, op) => summarize(aggregate, windowsOf(aggregate), op));
+  // The total's own windows lack the operations that move no bytes.
+  const allWindows = Object.values(aggregates).flatMap(windowsOf);
+  const total = chosen.length > 1 ? summarize(run.total, allWindows, "") : (Object.values(operations)[0] ?? NOTHING);
+
+  // A host's windows are of all operations together, so they serve only where there is one.
+  const hostWindows = (host: string): RequestWindow[] =>
+    Object.keys(run.by_op_type).length === 1 && Object.hasOwn(run.by_host, host) ? windowsOf(run.by_host[host]!) : [];
+  const clientWindows = (client: string, { requests_by_client }: Aggregate): RequestWindow[] =>
+    Object.hasOwn(requests_by_client, client) ? requests_by_client[client]! : [];
+  return {
+    schema: 1,
+    file,
+    complete: run.final,
+    warnings: warningsOf(run, total),
+    originMs,
+    operations,
+    total,
+    agents: partsOf(aggregates, operations, total, "throughput_by_client", clientWindows).map((part) => ({
+      ...part,
+      health: [],
+    })),
+    hosts: partsOf(aggregates, operations, total, "throughput_by_host", hostWindows),
+    events: [],
+  };
+}
+
+const windowsOf = (aggregate: Aggregate): RequestWindow[] => Object.values(aggregate.requests_by_client).flat();
+
+function totalsOf(amounts: Omit<Totals, "latencyMs" | "errorsByClass">, windows: RequestWindow[]): Totals {
+  return {
+    ...amounts,
+    latencyMs: pooledLatency(windows.flatMap(durationSketches)) ?? NOTHING.latencyMs,
+    ttfbMs: pooledLatency(windows.flatMap(firstByteSketches)),
+    errorsByClass: amounts.errors > 0 ? { [UNKNOWN_CLASS]: amounts.errors } : {},
+  };
+}
+
+function operationOf(
+  aggregate: Aggregate,
+  windows: RequestWindow[],
+  op: string,
+  originMs: number,
+  segmentMs?: number,
+): OperationSummary {
+  const work = measuredWork(aggregate);
+  const perSec = (amount: number): number => perSecond(amount, work.measuredMs);
+  const relative = ({ startMs, endMs }: Window): Window => ({ startMs: startMs - originMs, endMs: endMs - originMs });
+  const sketches = windows.flatMap(durationSketches);
+  const amounts = {
+    requests: aggregate.total_requests,
+    errors: aggregate.total_errors,
+    objects: aggregate.total_objects,
+    bytes: aggregate.total_bytes,
+    objectsPerSec: perSec(work.objects),
+    bytesPerSec: perSec(work.bytes),
+  };
+  const unknown = { atMs: 0, requestId: "", bucket: "", key: "", host: "", agent: "" };
+  return {
+    ...totalsOf(amounts, windows),
+    concurrency: aggregate.concurrency,
+    window: relative(work),
+    measuredMs: work.measuredMs,
+    span: relative(spanOf(aggregate)),
+    firstErrors: aggregate.first_errors.map((message) => ({
+      ...unknown,
+      op,
+      class: classOfWarpError(message),
+      message,
+    })),
+    distribution:
+      sketches.length > 0
+        ? CHART_QUANTILES.map((quantile) => ({ quantile, ms: pooledQuantile(sketches, quantile) }))
+        : [],
+    timeline: { ...timelineOf(aggregate, windows, segmentMs), startMs: work.startMs - originMs },
+  };
+}
+
+function timelineOf(aggregate: Aggregate, windows: RequestWindow[], wantedMs = 0): Omit<Timeline, "startMs"> {
+  const work = measuredWork(aggregate);
+  const finestMs = aggregate.throughput.segmented?.segment_duration_millis || 1000;
+  const segmentMs =
+    finestMs * Math.max(1, Math.ceil(Math.max(wantedMs, (work.endMs - work.startMs) / MAX_SEGMENTS) / finestMs));
+  const segments = aggregate.throughput.segmented?.segments.length
+    ? resampled(segmentsOf(aggregate), work, segmentMs)
+    : [];
+
+  const timed = windows.map((window) => ({ ...spanOf(window), sketches: durationSketches(window) }));
+  const sketchesBySegment = segments.map(({ startMs, endMs }) =>
+    timed.filter((window) => window.startMs < endMs && window.endMs > startMs).flatMap(({ sketches }) => sketches),
+  );
+  const percentile = (quantile: number): (number | null)[] =>
+    sketchesBySegment.map((sketches) => (sketches.length > 0 ? pooledQuantile(sketches, quantile) : null));
+  return {
+    segmentMs,
+    bytesPerSec: segments.map(({ bytes }) => (1000 * bytes) / segmentMs),
+    objectsPerSec: segments.map(({ objects }) => (1000 * objects) / segmentMs),
+    errors: segments.map(({ errors }) => Math.round(errors)),
+    p50Ms: percentile(0.5),
+    p90Ms: percentile(0.9),
+    p99Ms: percentile(0.99),
+  };
+}
+
+/** warp takes a part's rate over another time than the whole's. Here it is the part's share, so that they add up. */
+function partsOf(
+  aggregates: Record<string, Aggregate>,
+  operations: Record<string, OperationSummary>,
+  total: OperationSummary,
+  field: "throughput_by_host" | "throughput_by_client",
+  windowsOfPart: (name: string, aggregate: Aggregate) => RequestWindow[],
+): PartSummary[] {
+  const names = [...new Set(Object.values(aggregates).flatMap((aggregate) => Object.keys(aggregate[field])))].sort();
+  return names.map((name) => {
+    const own = Object.entries(aggregates).filter(([, aggregate]) => Object.hasOwn(aggregate[field], name));
+    const shareOf = (parts: Aggregate[], whole: Totals): Totals => {
+      const amount = (key: "ops" | "errors" | "objects" | "bytes"): number =>
+        Math.round(sum(parts.map((aggregate) => aggregate[field][name]![key])));
+      const [objects, bytes] = [amount("objects"), amount("bytes")];
+      const amounts = {
+        requests: amount("ops"),
+        errors: amount("errors"),
+        objects,
+        bytes,
+        objectsPerSec: (whole.objectsPerSec * objects) / (whole.objects || 1),
+        bytesPerSec: (whole.bytesPerSec * bytes) / (whole.bytes || 1),
+      };
+      return totalsOf(
+        amounts,
+        parts.flatMap((aggregate) => windowsOfPart(name, aggregate)),
+      );
+    };
+    return {
+      name,
+      ...shareOf(
+        own.map(([, aggregate]) => aggregate),
+        total,
+      ),
+      operations: Object.fromEntries(own.map(([op, aggregate]) => [op, shareOf([aggregate], operations[op]!)])),
+    };
+  });
+}
+
+function warningsOf(run: AggregatedRun, total: Totals): Warning[] {
+  const warnings = [
+    {
+      code: "approximate-percentiles",
+      message: "This file holds summaries, not requests. Means are weighted by requests; percentiles are approximate.",
+    },
+    ...run.weft_warnings,
+  ];
+  if (total.errors > 0 && !run.warp_version.startsWith("weft")) {
+    const message =
+      "warp's JSON mixes failures with successes. They are taken out of the throughput by estimate, and remain in the latency.";
+    warnings.push({ code: "failures-in-latency", message });
+  }
+  if (!run.final) warnings.push({ code: "unfinished", message: "The file was saved before the run had ended." });
+  return warnings;
+}
