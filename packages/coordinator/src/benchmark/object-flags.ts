@@ -95,3 +95,6 @@ export const contentOf = (flags: Pick<ObjectFlags, "compress-ratio" | "dedupe-ra
   dedupeRatio: flags["dedupe-ratio"],
   zeros: false,
 });
+
+export const largestSize = (spec: SizeSpec): number =>
+  "buckets" in spec ? Math.max(...spec.buckets.map(({ bytes }) => bytes)) : spec.max;

@@ -1,0 +1,10 @@
+import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
+import { uploaded } from "./source";
+import { defineWorkload } from "./workload";
+
+export default defineWorkload({
+  description: "Uploads --objects objects from each agent, then has the server copy them at random to new keys.",
+  supports: ["access"],
+  flags: { objects: objectsFlag(2500), "obj.size": objectSizeFlag("10MiB") },
+  design: (flags, run) => ({ ...uploaded(flags, run), operations: [{ type: "copy", options: { to: 0 } }] }),
+});

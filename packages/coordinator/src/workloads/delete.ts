@@ -1,0 +1,22 @@
+import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
+import { integerFlag } from "../cli/flag";
+import { datasetFlag, listingFlags, sourceOf } from "./source";
+import { defineWorkload } from "./workload";
+
+export default defineWorkload({
+  description:
+    "Uploads --objects objects from each agent, then deletes each once, until none is left or the time is up.\n" +
+    "With --list-existing it deletes objects that weft did not write: all under --prefix, unless --objects is given.",
+  supports: ["verify", "audit"],
+  flags: {
+    objects: objectsFlag(25_000),
+    "obj.size": objectSizeFlag("1KiB"),
+    batch: integerFlag({ help: "Keys in each DeleteObjects request; 0 sends DeleteObject.", default: "100", max: 1000 }),
+    ...listingFlags,
+    dataset: datasetFlag,
+  },
+  design: async (flags, run) => ({
+    ...(await sourceOf(flags, run, { deletes: true })),
+    operations: [{ type: "delete", options: { batch: flags.batch } }],
+  }),
+});

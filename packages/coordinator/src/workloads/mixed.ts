@@ -1,0 +1,41 @@
+import { UsageError } from "@weft/shared/errors";
+import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
+import { maxKeysFlag } from "./list";
+import { shareFlag, shareFlags, weightedOperations } from "./shares";
+import { datasetFlag, uploaded } from "./source";
+import { defineWorkload } from "./workload";
+
+export default defineWorkload({
+  description:
+    "Uploads --objects objects from each agent, then reads, writes and deletes in the given proportions.\n" +
+    "With --dataset it reads the data set, and writes and deletes objects of its own.",
+  supports: ["access", "verify", "audit"],
+  flags: {
+    objects: objectsFlag(2500),
+    "obj.size": objectSizeFlag("10MiB"),
+    ...shareFlags,
+    "list-distrib": shareFlag("LIST", 0),
+    "max-keys": maxKeysFlag,
+    dataset: datasetFlag,
+  },
+  async design(flags, run) {
+    if (flags["delete-distrib"] > flags["put-distrib"]) {
+      throw new UsageError("--delete-distrib is above --put-distrib, so the objects would run out. Lower it.");
+    }
+    if (flags["list-distrib"] === 0) run.noticeUnused(["max-keys"], "it goes with --list-distrib.");
+    const others = [{ type: "list", weight: flags["list-distrib"], options: { maxKeys: flags["max-keys"] } }];
+    if (flags.dataset === undefined) {
+      if (flags.objects < run.concurrent) {
+        throw new UsageError(`--objects ${flags.objects} leaves some of the ${run.concurrent} workers without an object. Raise it.`);
+      }
+      return { ...uploaded(flags, run), operations: weightedOperations(flags, { others }) };
+    }
+    run.noticeUnused(["objects"], "the data set has its own objects.");
+    const dataset = await run.openDataset(flags.dataset, { deletes: false });
+    const own = run.ownSet(flags["obj.size"]);
+    return {
+      sets: [dataset, run.isGiven("obj.size") ? own : { ...own, sizes: dataset.sizes }],
+      operations: weightedOperations(flags, { writeSet: 1, others }),
+    };
+  },
+});
