@@ -2,7 +2,8 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import { parseAddress } from "@weft/shared/hosts/address";
-import { bracketed, type Endpoint } from "@weft/shared/plan/target";
+import { asFolder } from "@weft/shared/objects/keys";
+import { bracketed, type Endpoint, type Target } from "@weft/shared/plan/target";
 import { getProxyForUrl } from "proxy-from-env";
 import { readHostList } from "./host-list";
 
@@ -40,4 +41,14 @@ export async function resolveEndpoint(endpoint: Endpoint): Promise<Endpoint[]> {
     throw new WeftError("dns", `Cannot resolve ${endpoint.host} (${messageOf(error)}). Check --host.`);
   });
   return [...new Set(found.map(({ address }) => address))].map((address) => ({ ...endpoint, address }));
+}
+
+/** Where anonymous downloads go: keys are appended to the URL's path. */
+export function publicBaseOf(text: string): NonNullable<Target["publicBase"]> {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.search || url.username) {
+    throw new UsageError("The public URL must look like https://HOST/PATH, with no login or query.");
+  }
+  const tls = url.protocol === "https:";
+  return { endpoint: endpointOf(url.host, tls), tls, path: asFolder(url.pathname) };
 }

@@ -1,0 +1,14 @@
+import { type Command, defineCommand } from "../cli/command";
+import type { Workload } from "../workloads/workload";
+import { flagsOfWorkload } from "./flags";
+
+export const benchmarkCommand = (workload: Workload): Command =>
+  defineCommand({
+    description: workload.description,
+    flags: flagsOfWorkload(workload),
+    async run(invocation) {
+      const { plan, options } = await (await import("./plan")).planWorkload(workload, invocation);
+      if (!invocation.flags["dry-run"]) await (await import("./confirm")).confirmDeletion(plan);
+      return (await import("./run")).runAndReport(plan, options, invocation);
+    },
+  });

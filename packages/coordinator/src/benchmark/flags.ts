@@ -1,0 +1,50 @@
+import type { Invocation } from "../cli/command";
+import { type FlagTable, inSection, switchFlag } from "../cli/flag";
+import { bucketFlags, targetFlags } from "../target/flags";
+import type { Workload } from "../workloads/workload";
+import { loadFlags } from "./load-flags";
+import { objectFlags } from "./object-flags";
+import { runFlags } from "./run-flags";
+import { uploadFlags } from "./upload-flags";
+
+const cleanupFlags = inSection("Cleanup", {
+  noclear: switchFlag({ help: "Keep the objects that the run wrote." }),
+  "keep-data": switchFlag({ help: "The same as --noclear.", hidden: true }),
+  "wipe-bucket": switchFlag({ help: "First delete everything in the bucket, whoever wrote it." }),
+});
+
+/** The flags that every workload takes. */
+export const sharedFlags = { ...targetFlags, ...bucketFlags, ...loadFlags, ...objectFlags, ...uploadFlags, ...cleanupFlags, ...runFlags };
+export type BenchmarkInvocation = Invocation<typeof sharedFlags>;
+
+/** A workload's own flags come first, and replace shared ones of the same name. */
+export const flagsOfWorkload = ({ flags }: Workload): typeof sharedFlags => ({ ...flags, ...sharedFlags, ...flags });
+
+const SHAPING_TARGET_FLAGS = [
+  "host",
+  "bucket",
+  "tls",
+  "signature",
+  "host-select",
+  "timeout",
+  "engine",
+  "disable-sha256-payload",
+  "disable-http-keepalive",
+];
+
+/** The flags that shape the load, defaults included, as the run file keeps them. Switches that are off are left out. */
+export function settingsOf(workload: Workload, { flags, given }: Invocation<FlagTable>): Record<string, string> {
+  const table: FlagTable = flagsOfWorkload(workload);
+  const names = [...Object.keys({ ...workload.flags, ...loadFlags, ...objectFlags, ...uploadFlags }), ...SHAPING_TARGET_FLAGS];
+  const settings = names.flatMap((name) => {
+    const { placeholder, default: fallback } = table[name]!;
+    if (placeholder === undefined) return flags[name] ? [[name, "true"]] : [];
+    // `rate.arrivals` and its like say nothing without the flag that they tune.
+    const tuned = name.split(".")[0]!;
+    if (tuned !== name && tuned in table && !flags[tuned]) return [];
+    const texts = given.get(name);
+    const text = (Array.isArray(flags[name]) ? texts?.join(",") : texts?.at(-1)) ?? fallback;
+    return text === undefined ? [] : [[name, text]];
+  });
+  return Object.fromEntries(settings);
+}

@@ -1,0 +1,50 @@
+import { Exit, type ExitStatus } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import { withoutSecrets } from "@weft/shared/plan/secrets";
+import { worstStatus } from "../analysis/outcome";
+import { printNotice } from "../cli/notice";
+import { applyGates, gateObservers } from "../gates/gates";
+import { lingerMonitors, monitorObservers } from "../monitor/flags";
+import { printReport } from "../report/output";
+import type { RunOptions } from "../run/execute";
+import type { RunObserver, RunResult } from "../run/observer";
+import { checkTimes, TimedCommands } from "./timed-commands";
+import type { RunInvocation } from "./run-flags";
+
+function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
+  const agents = fleet.addresses.length > 0 ? fleet.addresses.join(", ") : "an agent on this machine";
+  printNotice(`Dry run: nothing was contacted. This plan would run on ${agents}.`);
+  process.stdout.write(`${JSON.stringify(withoutSecrets(plan), null, 2)}\n`);
+  return Exit.done;
+}
+
+/**
+ * Runs a plan with all that `runFlags` ask for, and prints its report before cleanup. The observers in `options` finish
+ * before the report, so they may still add to the summary.
+ */
+export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
+  checkTimes(flags.at, plan);
+  if (flags["dry-run"]) return printPlan(plan, options);
+
+  let verdict: ExitStatus = Exit.done;
+  let reportFailure: unknown;
+  async function report({ summary }: RunResult): Promise<void> {
+    verdict = applyGates(summary, flags, Exit.done);
+    await printReport([summary], flags);
+  }
+  const monitors = await monitorObservers(flags);
+  const observers: RunObserver[] = [
+    ...(options.observers ?? []),
+    ...gateObservers(flags),
+    new TimedCommands(flags.at),
+    ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
+    // A report that cannot be written must not keep the run from cleaning up.
+    { finish: (result) => report(result).catch((error) => void (reportFailure = error)) },
+    ...monitors,
+  ];
+  const { executePlan } = await import("../run/execute");
+  const result = await executePlan(plan, { ...options, observers });
+  if (reportFailure) throw reportFailure;
+  if (!result.interrupted) await lingerMonitors(monitors);
+  return worstStatus([result.exitStatus, verdict]);
+}
