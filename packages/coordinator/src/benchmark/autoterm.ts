@@ -42,7 +42,8 @@ export class Autoterm implements RunObserver {
     this.close();
     const measuring = this.run.plan.stages[note.stage]?.phase === "measured";
     const endMs = note.endMs ?? Number.POSITIVE_INFINITY;
-    if (measuring) this.timer = setInterval(() => (this.run.nowMs() < endMs ? this.check(note.startMs) : this.close()), 1000);
+    if (measuring)
+      this.timer = setInterval(() => (this.run.nowMs() < endMs ? this.check(note.startMs) : this.close()), 1000);
   }
 
   close(): void {

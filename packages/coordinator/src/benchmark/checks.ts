@@ -24,7 +24,9 @@ export function checkDesign({ sets, operations }: Design, run: RunContext, { nam
     throw new UsageError("--wipe-bucket would delete the objects that this run is to use. Drop it.");
   }
   if (flags.verify && isListed) {
-    throw new UsageError('--verify knows only what weft wrote. Use "weft fill" and --dataset instead of --list-existing.');
+    throw new UsageError(
+      '--verify knows only what weft wrote. Use "weft fill" and --dataset instead of --list-existing.',
+    );
   }
   if (flags.encrypt && !flags["sse-s3-encrypt"] && (isListed || isDataset)) {
     throw new UsageError("--encrypt makes a new key, which cannot read objects that exist already. Drop it.");
@@ -32,8 +34,10 @@ export function checkDesign({ sets, operations }: Design, run: RunContext, { nam
   if (!operations.some(({ type }) => BODY_READS.includes(type))) {
     run.noticeUnused(["verify"], "this run downloads nothing. --audit reads back what it wrote.");
   }
-  if (flags.engine === "sdk" && operations.some(({ type, options }) => !SDK_OPERATIONS.includes(type) || options?.post)) {
+  if (
+    flags.engine === "sdk" &&
+    operations.some(({ type, options }) => !SDK_OPERATIONS.includes(type) || options?.post)
+  ) {
     throw new UsageError(`--engine sdk cannot run "${name}" with these flags. Drop --engine.`);
   }
 }
-

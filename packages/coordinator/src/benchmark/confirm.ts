@@ -18,9 +18,12 @@ export async function confirmDeletion({ sets, stages, target }: Plan): Promise<v
     // Ctrl-C and Ctrl-D close the terminal, and mean no.
     terminal.on("close", () => resolve(""));
     terminal
-      .question(`This deletes objects from all of the bucket "${deleted.bucket}" on ${server}, whoever wrote them. Go on? [y/N] `)
+      .question(
+        `This deletes objects from all of the bucket "${deleted.bucket}" on ${server}, whoever wrote them. Go on? [y/N] `,
+      )
       .then(resolve, () => resolve(""));
   });
   terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new WeftError("declined", "Nothing was deleted. --prefix limits the run to one folder.");
+  if (!/^y(es)?$/i.test(answer.trim()))
+    throw new WeftError("declined", "Nothing was deleted. --prefix limits the run to one folder.");
 }

@@ -14,7 +14,15 @@ const cleanupFlags = inSection("Cleanup", {
 });
 
 /** The flags that every workload takes. */
-export const sharedFlags = { ...targetFlags, ...bucketFlags, ...loadFlags, ...objectFlags, ...uploadFlags, ...cleanupFlags, ...runFlags };
+export const sharedFlags = {
+  ...targetFlags,
+  ...bucketFlags,
+  ...loadFlags,
+  ...objectFlags,
+  ...uploadFlags,
+  ...cleanupFlags,
+  ...runFlags,
+};
 export type BenchmarkInvocation = Invocation<typeof sharedFlags>;
 
 /** A workload's own flags come first, and replace shared ones of the same name. */
@@ -35,7 +43,10 @@ const SHAPING_TARGET_FLAGS = [
 /** The flags that shape the load, defaults included, as the run file keeps them. Switches that are off are left out. */
 export function settingsOf(workload: Workload, { flags, given }: Invocation<FlagTable>): Record<string, string> {
   const table: FlagTable = flagsOfWorkload(workload);
-  const names = [...Object.keys({ ...workload.flags, ...loadFlags, ...objectFlags, ...uploadFlags }), ...SHAPING_TARGET_FLAGS];
+  const names = [
+    ...Object.keys({ ...workload.flags, ...loadFlags, ...objectFlags, ...uploadFlags }),
+    ...SHAPING_TARGET_FLAGS,
+  ];
   const settings = names.flatMap((name) => {
     const { placeholder, default: fallback } = table[name]!;
     if (placeholder === undefined) return flags[name] ? [[name, "true"]] : [];

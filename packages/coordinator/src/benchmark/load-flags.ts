@@ -1,7 +1,17 @@
 import { UsageError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { Access, Pacing } from "@weft/shared/plan/stage";
-import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, numberFlag, sizeFlag, switchFlag, valueFlag } from "../cli/flag";
+import {
+  choiceFlag,
+  durationFlag,
+  type FlagValues,
+  inSection,
+  integerFlag,
+  numberFlag,
+  sizeFlag,
+  switchFlag,
+  valueFlag,
+} from "../cli/flag";
 
 /** YCSB's, which is what most people mean by a Zipf workload. */
 const DEFAULT_ZIPF_EXPONENT = "0.99";
@@ -18,10 +28,15 @@ function parseAccess(text: string): Access {
 /** How hard and how long every workload runs. */
 export const loadFlags = inSection("Load", {
   concurrent: integerFlag({ help: "Workers on each agent.", default: "20", min: 1, max: LIMITS.lanesPerAgent }),
-  duration: durationFlag({ help: "How long to measure. A run bound by count has no limit unless this is given.", default: "5m" }),
+  duration: durationFlag({
+    help: "How long to measure. A run bound by count has no limit unless this is given.",
+    default: "5m",
+  }),
   requests: integerFlag({ help: "Stop after this many operations over all agents.", min: 1 }),
   warmup: durationFlag({ help: "Run this long first, recorded but not measured." }),
-  "rps-limit": numberFlag({ help: "Hold each agent to this many operations a second, prepare included. Waits are not timed." }),
+  "rps-limit": numberFlag({
+    help: "Hold each agent to this many operations a second, prepare included. Waits are not timed.",
+  }),
   rate: numberFlag({
     help: "Start this many operations a second over all agents, and count latency from each planned start.",
     min: 0.001,
@@ -37,13 +52,24 @@ export const loadFlags = inSection("Load", {
     choices: ["uniform", "sequential", "once", "zipf"],
   },
   seed: integerFlag({ help: "Make the choice of operations, objects, ranges and arrivals repeatable." }),
-  retries: integerFlag({ help: "Try again up to N times after a passing failure. Each attempt is a record.", default: "0", max: 100 }),
+  retries: integerFlag({
+    help: "Try again up to N times after a passing failure. Each attempt is a record.",
+    default: "0",
+    max: 100,
+  }),
   "max-bytes": sizeFlag({ help: "Write at most this much over all agents, prepare included, and then stop." }),
   verify: switchFlag({ help: "Check every byte that is read. A mismatch gives exit status 4." }),
-  audit: switchFlag({ help: "Afterwards, read back every acknowledged write. A lost or corrupt one gives exit status 4." }),
+  audit: switchFlag({
+    help: "Afterwards, read back every acknowledged write. A lost or corrupt one gives exit status 4.",
+  }),
   autoterm: switchFlag({ help: "Stop once throughput is stable." }),
   "autoterm.dur": durationFlag({ help: "How long throughput must be stable for --autoterm.", default: "15s" }),
-  "autoterm.pct": numberFlag({ help: "How far, in percent, stable throughput may vary.", default: "7.5", min: 0.01, max: 100 }),
+  "autoterm.pct": numberFlag({
+    help: "How far, in percent, stable throughput may vary.",
+    default: "7.5",
+    min: 0.01,
+    max: 100,
+  }),
 });
 export type LoadFlags = FlagValues<typeof loadFlags>;
 

@@ -45,7 +45,15 @@ function contextOf({ flags, given }: BenchmarkInvocation, _target: Target, _obse
         printNotice("--obj.size MIN,MAX gives every object the size MAX. Add --obj.randsize to vary it.");
       }
       return {
-        keys: { kind: "computed", buckets: [bucket], id: runId, prefix, count, versions, folders: flags.noprefix ? 0 : folders },
+        keys: {
+          kind: "computed",
+          buckets: [bucket],
+          id: runId,
+          prefix,
+          count,
+          versions,
+          folders: flags.noprefix ? 0 : folders,
+        },
         sizes: sizeLawOf(size, flags["obj.randsize"]),
         content: contentOf(flags),
       };
@@ -57,7 +65,9 @@ function contextOf({ flags, given }: BenchmarkInvocation, _target: Target, _obse
 /** The buckets of all sets, and whether any set is the run's to write. */
 function footprintOf({ sets }: Design, run: RunContext): { buckets: string[]; writes: boolean } {
   const buckets = sets.flatMap(({ keys }) => (keys.kind === "computed" ? keys.buckets : [run.bucket]));
-  const writes = sets.some(({ keys }) => keys.kind === "literal" || (keys.kind === "computed" && keys.id === run.runId));
+  const writes = sets.some(
+    ({ keys }) => keys.kind === "literal" || (keys.kind === "computed" && keys.id === run.runId),
+  );
   return { buckets: [...new Set(buckets)], writes };
 }
 
@@ -76,7 +86,10 @@ export async function planWorkload(workload: Workload, invocation: BenchmarkInvo
     runId: run.runId,
     seed: flags.seed ?? randomInt(2 ** 47),
     agents: run.agents,
-    target: { ...withCustomerKey(target, flags), publicBase: design.publicUrl ? publicBaseOf(design.publicUrl) : undefined },
+    target: {
+      ...withCustomerKey(target, flags),
+      publicBase: design.publicUrl ? publicBaseOf(design.publicUrl) : undefined,
+    },
     upload: { ...run.upload, ...design.upload },
     setup: { buckets, create: writes, wipe: flags["wipe-bucket"], needs: design.needs },
     sets: design.sets,

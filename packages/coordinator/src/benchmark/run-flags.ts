@@ -18,7 +18,8 @@ export interface TimedCommand {
 
 function parseTimedCommand(text: string): TimedCommand {
   const [, time, command] = /^([^:]*):\s*(\S.*)$/s.exec(text) ?? [];
-  if (time === undefined || command === undefined) throw new UsageError("Write TIME:COMMAND, as in '30s:systemctl stop minio'.");
+  if (time === undefined || command === undefined)
+    throw new UsageError("Write TIME:COMMAND, as in '30s:systemctl stop minio'.");
   return { afterMs: parseDuration(time), command };
 }
 
@@ -44,14 +45,18 @@ export const runFlags = {
     }),
     ...gateFlags,
     profdir: ignoredFlag(GO_PROFILING, "FOLDER"),
-    ...Object.fromEntries(["cpu", "mem", "block", "mutex", "threads", "trace"].map((name) => [name, ignoredFlag(GO_PROFILING)])),
+    ...Object.fromEntries(
+      ["cpu", "mem", "block", "mutex", "threads", "trace"].map((name) => [name, ignoredFlag(GO_PROFILING)]),
+    ),
   }),
   ...inSection("Results", {
     benchdata: textFlag("NAME", { help: "Save the run as NAME.csv.zst, and warp's summary as NAME.json.zst." }),
     full: switchFlag({ help: "Leave out NAME.json.zst. The run file holds every request either way." }),
     stress: switchFlag({ help: "Keep no run file, for load that goes on for days. The report is still printed." }),
     stdout: switchFlag({ help: "Stream the run file's rows, without a header, to stdout. The report goes to stderr." }),
-    label: listFlag("NAME=VALUE", parsePair, { help: "Keep a label with the run, for tables and comparisons; repeatable." }),
+    label: listFlag("NAME=VALUE", parsePair, {
+      help: "Keep a label with the run, for tables and comparisons; repeatable.",
+    }),
   }),
   ...inSection("Report", reportFlags),
   ...inSection("Monitoring", monitorFlags),

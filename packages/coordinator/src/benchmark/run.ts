@@ -8,8 +8,8 @@ import { lingerMonitors, monitorObservers } from "../monitor/flags";
 import { printReport } from "../report/output";
 import type { RunOptions } from "../run/execute";
 import type { RunObserver, RunResult } from "../run/observer";
-import { checkTimes, TimedCommands } from "./timed-commands";
 import type { RunInvocation } from "./run-flags";
+import { checkTimes, TimedCommands } from "./timed-commands";
 
 function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
   const agents = fleet.addresses.length > 0 ? fleet.addresses.join(", ") : "an agent on this machine";
@@ -30,7 +30,12 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
   let reportFailure: unknown;
   async function report({ summary }: RunResult): Promise<void> {
     verdict = applyGates(summary, flags, Exit.done);
-    await printReport([summary], flags);
+    try {
+      await printReport([summary], flags, flags.stdout ? process.stderr : process.stdout);
+    } catch (error) {
+      // A report that cannot be written must not keep the run from cleaning up.
+      reportFailure = error;
+    }
   }
   const monitors = await monitorObservers(flags);
   const observers: RunObserver[] = [
@@ -38,8 +43,7 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
     ...gateObservers(flags),
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
-    // A report that cannot be written must not keep the run from cleaning up.
-    { finish: (result) => report(result).catch((error) => void (reportFailure = error)) },
+    { finish: report },
     ...monitors,
   ];
   const { executePlan } = await import("../run/execute");

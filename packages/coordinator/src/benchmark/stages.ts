@@ -39,7 +39,8 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
   stages.push({ name, phase: "measured", groups: [measured] });
   if (flags.audit) {
     const set = design.sets.findIndex(({ keys }) => keys.kind === "computed" && keys.id === run.runId);
-    if (set < 0) throw new UsageError("--audit reads back the run's own objects, and this run writes none under its id. Drop it.");
+    if (set < 0)
+      throw new UsageError("--audit reads back the run's own objects, and this run writes none under its id. Drop it.");
     const group = { workers, pacing, operations: [{ type: "audit", set }], verify: true, retries: AUDIT_RETRIES };
     stages.push({ name: "audit", phase: "audit", groups: [group] });
   }

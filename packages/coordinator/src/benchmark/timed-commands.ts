@@ -19,7 +19,9 @@ export function checkTimes(commands: TimedCommand[], plan: Plan): void {
   const durationMs = Math.max(...measured[0]!.groups.map(({ stop }) => stop.durationMs ?? Number.POSITIVE_INFINITY));
   const late = commands.find(({ afterMs }) => afterMs >= durationMs);
   if (late) {
-    throw new UsageError(`--at ${formatDuration(late.afterMs)} is not within the run's ${formatDuration(durationMs)}. Raise --duration.`);
+    throw new UsageError(
+      `--at ${formatDuration(late.afterMs)} is not within the run's ${formatDuration(durationMs)}. Raise --duration.`,
+    );
   }
 }
 
@@ -82,7 +84,10 @@ export class TimedCommands implements RunObserver {
     // Detached, so that a server which the command restarts outlives weft and a Ctrl-C. Stdout is the report's alone.
     spawn(command, { shell: true, detached: true, stdio: ["ignore", 2, 2] })
       .on("error", (error) => failed(`could not start: ${error.message}`))
-      .on("exit", (status, signal) => status === 0 || failed(signal ? `was ended by ${signal}` : `exited with status ${status}`))
+      .on(
+        "exit",
+        (status, signal) => status === 0 || failed(signal ? `was ended by ${signal}` : `exited with status ${status}`),
+      )
       .unref();
   }
 }

@@ -17,15 +17,19 @@ export function flagNames(table: FlagTable): Map<string, string> {
   );
 }
 
-/** warp's flags for these features all start with the feature's name. */
-const LACKED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg" };
+/** warp's commands and flags for these features all start with the feature's name. */
+const LACKED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg", tables: "Iceberg" };
+
+/** The refusal of a command, flag or key that belongs to a feature of warp's which weft lacks. */
+export function lackedFeature(name: string): string | undefined {
+  const feature = Object.entries(LACKED_FEATURES).find(([start]) => name.replace(/^-+/, "").startsWith(start))?.[1];
+  return feature && `${name} is refused: weft has no ${feature} support.`;
+}
 
 /** Why a name is no flag of a command, and what may have been meant. */
 export function unknownFlagMessage(command: string, name: string, table: FlagTable): string {
-  const lacked = Object.entries(LACKED_FEATURES).find(([start]) => name.startsWith(start));
-  if (lacked) return `--${name} is refused: weft has no ${lacked[1]} support. Remove the flag to measure plain S3.`;
   const hint = didYouMean(name, flagNames(table).keys(), "--") || ` See weft ${command} --help.`;
-  return `"${command}" has no flag --${name}.${hint}`;
+  return lackedFeature(`--${name}`) ?? `"${command}" has no flag --${name}.${hint}`;
 }
 
 /**

@@ -23,6 +23,8 @@ export interface Flag<Value> extends FlagOptions {
   /** The value's name in help. A switch has none, and takes a value only after `=`. */
   placeholder?: string;
   choices?: readonly string[];
+  /** Its repeats add up. */
+  repeatable?: boolean;
   /** Turns every text given for the flag, or else its default, into the value. Throws a UsageError. */
   read(texts: string[]): Value;
 }
@@ -54,6 +56,7 @@ export const listFlag = <Value>(
 ): Flag<Value[]> => ({
   ...options,
   placeholder,
+  repeatable: true,
   read: (texts) => texts.map((text) => parse(text)),
 });
 

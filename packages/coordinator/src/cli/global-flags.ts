@@ -1,4 +1,6 @@
-import type { Command } from "./command";
+import type { Command, Invocation } from "./command";
+import { enableStacks } from "./failure";
+import { printNotice } from "./notice";
 import { type FlagTable, inSection, switchFlag } from "./flag";
 
 /** Every command takes these. One that reads them spreads them into its own table, for the types. */
@@ -11,3 +13,13 @@ export const globalFlags = inSection("General", {
 
 /** A command's flags, then the global ones that it does not declare itself. */
 export const flagsOf = (command: Command): FlagTable => ({ ...command.flags, ...globalFlags, ...command.flags });
+
+/** Acts on the global flags, and prints the notice of each flag that does nothing. */
+export function applyGlobalFlags(table: FlagTable, { flags, given }: Invocation<FlagTable>): void {
+  if (flags.debug) enableStacks();
+  if (flags["no-color"]) process.env.NO_COLOR = "1";
+  for (const name of given.keys()) {
+    const { notice } = table[name]!;
+    if (notice) printNotice(`--${name} has no effect: ${notice}`);
+  }
+}

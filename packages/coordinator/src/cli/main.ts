@@ -1,21 +1,17 @@
 import { VERSION } from "@weft/shared/bundle";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import { type CommandEntry, commands } from "../commands/index";
-import { splitArguments } from "./arguments";
-import { enableStacks } from "./failure";
-import { flagsOf } from "./global-flags";
+import { lackedFeature, splitArguments } from "./arguments";
+import { applyGlobalFlags, flagsOf } from "./global-flags";
 import { commandHelp, overview } from "./help";
 import { invocationOf } from "./invocation";
 import { didYouMean } from "./nearest";
-import { printNotice } from "./notice";
 
 function findCommand(typed: string): [name: string, entry: CommandEntry] {
   const found = Object.entries(commands).find(([name, { aliases }]) => name === typed || aliases?.includes(typed));
   if (found) return found;
-  if (/^(iceberg|tables)/.test(typed)) throw new UsageError(`"${typed}" is refused: weft has no Iceberg benchmarks.`);
-  throw new UsageError(
-    `There is no command "${typed}".${didYouMean(typed, Object.keys(commands)) || " See weft --help."}`,
-  );
+  const hint = didYouMean(typed, Object.keys(commands)) || " See weft --help.";
+  throw new UsageError(lackedFeature(typed) ?? `There is no command "${typed}".${hint}`);
 }
 
 function print(text: string): ExitStatus {
@@ -44,11 +40,6 @@ export async function main(argv: readonly string[]): Promise<ExitStatus> {
   if (texts.has("help")) return print(commandHelp(name, entry.summary, command, table));
 
   const invocation = invocationOf(name, table, texts, { args });
-  if (invocation.flags.debug) enableStacks();
-  if (invocation.flags["no-color"]) process.env.NO_COLOR = "1";
-  for (const flag of invocation.given.keys()) {
-    const notice = table[flag]!.notice;
-    if (notice) printNotice(`--${flag} has no effect: ${notice}`);
-  }
+  applyGlobalFlags(table, invocation);
   return command.run(invocation);
 }

@@ -1,4 +1,5 @@
 import type { Command } from "../cli/command";
+import { workloads } from "../workloads/index";
 
 export interface CommandEntry {
   summary: string;
@@ -8,8 +9,18 @@ export interface CommandEntry {
   load(): Promise<{ default: Command }>;
 }
 
+const benchmarks = Object.entries(workloads).map(([name, { summary, load }]): [string, CommandEntry] => [
+  name,
+  {
+    summary,
+    workload: true,
+    load: async () => ({ default: (await import("../benchmark/command")).benchmarkCommand((await load()).default) }),
+  },
+]);
+
 /** Each command loads only when it is used, so that help is quick. */
 export const commands: Record<string, CommandEntry> = {
+  ...Object.fromEntries(benchmarks),
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },
   client: {
     summary: "Run an agent, which makes load for a coordinator.",

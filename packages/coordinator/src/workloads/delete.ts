@@ -11,7 +11,11 @@ export default defineWorkload({
   flags: {
     objects: objectsFlag(25_000),
     "obj.size": objectSizeFlag("1KiB"),
-    batch: integerFlag({ help: "Keys in each DeleteObjects request; 0 sends DeleteObject.", default: "100", max: 1000 }),
+    batch: integerFlag({
+      help: "Keys in each DeleteObjects request; 0 sends DeleteObject.",
+      default: "100",
+      max: 1000,
+    }),
     ...listingFlags,
     dataset: datasetFlag,
   },

@@ -15,7 +15,10 @@ export default defineWorkload({
     "range-size": valueFlag("SIZE", parseObjectSize, { help: "Read a range of this length at a random offset." }),
     ...listingFlags,
     dataset: datasetFlag,
-    download: choiceFlag(["signed", "presigned", "anonymous"], { help: "How downloads are authorised.", default: "signed" }),
+    download: choiceFlag(["signed", "presigned", "anonymous"], {
+      help: "How downloads are authorised.",
+      default: "signed",
+    }),
     "public-url": textFlag("URL", { help: "The bucket's public address, for --download anonymous." }),
   },
   async design(flags, run) {

@@ -1,3 +1,6 @@
+import { UsageError } from "@weft/shared/errors";
+import { lackedFeature } from "../cli/arguments";
+import { didYouMean } from "../cli/nearest";
 import type { Workload } from "./workload";
 
 interface WorkloadEntry {
@@ -23,3 +26,11 @@ export const workloads: Record<string, WorkloadEntry> = {
   snowball: { summary: "Upload tar archives that the server unpacks (MinIO).", load: () => import("./snowball") },
   fanout: { summary: "Upload one body to many keys (MinIO).", load: () => import("./fanout") },
 };
+
+/** `where` starts the error for a name that is no workload. */
+export async function loadWorkload(name: string, where = ""): Promise<Workload> {
+  if (Object.hasOwn(workloads, name)) return (await workloads[name]!.load()).default;
+  const names = Object.keys(workloads);
+  const hint = didYouMean(name, names) || ` Use one of ${names.join(", ")}.`;
+  throw new UsageError(where + (lackedFeature(name) ?? `There is no benchmark "${name}".${hint}`));
+}

@@ -3,10 +3,16 @@ import { integerFlag, switchFlag } from "../cli/flag";
 import { datasetFlag, sourceOf, versionsFlag } from "./source";
 import { defineWorkload } from "./workload";
 
-export const maxKeysFlag = integerFlag({ help: "Entries to ask for in each page of a listing.", default: "100", min: 1, max: 5000 });
+export const maxKeysFlag = integerFlag({
+  help: "Entries to ask for in each page of a listing.",
+  default: "100",
+  min: 1,
+  max: 5000,
+});
 
 export default defineWorkload({
-  description: "Uploads --objects objects from each agent, into a folder for each worker. Each worker lists its folder.",
+  description:
+    "Uploads --objects objects from each agent, into a folder for each worker. Each worker lists its folder.",
   supports: ["verify", "audit"],
   flags: {
     objects: objectsFlag(10_000),

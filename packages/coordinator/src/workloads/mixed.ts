@@ -26,7 +26,9 @@ export default defineWorkload({
     const others = [{ type: "list", weight: flags["list-distrib"], options: { maxKeys: flags["max-keys"] } }];
     if (flags.dataset === undefined) {
       if (flags.objects < run.concurrent) {
-        throw new UsageError(`--objects ${flags.objects} leaves some of the ${run.concurrent} workers without an object. Raise it.`);
+        throw new UsageError(
+          `--objects ${flags.objects} leaves some of the ${run.concurrent} workers without an object. Raise it.`,
+        );
       }
       return { ...uploaded(flags, run), operations: weightedOperations(flags, { others }) };
     }

@@ -5,7 +5,8 @@ import { partSizeFlag, requireParts } from "./multipart";
 import { defineWorkload } from "./workload";
 
 export default defineWorkload({
-  description: "Each worker creates an upload, sends --parts parts and completes it, again and again. Each step is recorded.",
+  description:
+    "Each worker creates an upload, sends --parts parts and completes it, again and again. Each step is recorded.",
   supports: [],
   flags: {
     parts: integerFlag({ help: "Parts in each upload.", default: "100", min: 1, max: LIMITS.parts }),
@@ -16,7 +17,9 @@ export default defineWorkload({
     requireParts(run);
     run.noticeUnused(["obj.randsize"], "all parts have the same size.");
     if (run.isGiven("part.concurrent") && flags["part.concurrent"] > flags.parts) {
-      throw new UsageError(`--part.concurrent is above the ${flags.parts} parts of an upload. Lower it, or raise --parts.`);
+      throw new UsageError(
+        `--part.concurrent is above the ${flags.parts} parts of an upload. Lower it, or raise --parts.`,
+      );
     }
     return {
       sets: [run.ownSet({ min: flags["part.size"], max: flags["part.size"] })],

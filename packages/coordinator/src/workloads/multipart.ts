@@ -17,20 +17,25 @@ export default defineWorkload({
   flags: {
     parts: integerFlag({ help: "Parts for each agent.", default: "200", min: 1, max: LIMITS.parts }),
     "part.size": partSizeFlag,
-    "obj.name": textFlag("KEY", { help: "The object's key, which is overwritten and deleted. By default a key of the run's own." }),
+    "obj.name": textFlag("KEY", {
+      help: "The object's key, which is overwritten and deleted. By default a key of the run's own.",
+    }),
   },
   design(flags, run) {
     requireParts(run);
     run.noticeUnused(["obj.randsize"], "all parts have the same size.");
     const parts = flags.parts * run.agents;
     if (parts > LIMITS.parts) {
-      throw new UsageError(`--parts ${flags.parts} on ${run.agents} agents passes S3's ${LIMITS.parts} parts. Lower it.`);
+      throw new UsageError(
+        `--parts ${flags.parts} on ${run.agents} agents passes S3's ${LIMITS.parts} parts. Lower it.`,
+      );
     }
     const bytes = parts * flags["part.size"];
     const own = run.ownSet({ min: bytes, max: bytes }, { count: 1, folders: 0 });
     const options = { partLanes: Math.min(parts, run.concurrent) };
     const operations = [{ type: "get-part" }];
-    if (!flags["obj.name"]) return { sets: [own], prepare: { workers: 1, operations: [{ type: "fill", options }] }, operations };
+    if (!flags["obj.name"])
+      return { sets: [own], prepare: { workers: 1, operations: [{ type: "fill", options }] }, operations };
 
     const key = asFolder(run.prefix) + flags["obj.name"];
     return {

@@ -19,8 +19,14 @@ export default defineWorkload({
       throw new UsageError("With --compress, --obj.size must be at most 10MiB.");
     }
     if (largestSize(size) * run.concurrent * (compress ? 1 : members) > MAX_BYTES_IN_MEMORY) {
-      throw new UsageError("Archives are built in memory, and these pass 1GiB. Lower --obj.size, --objs.per or --concurrent.");
+      throw new UsageError(
+        "Archives are built in memory, and these pass 1GiB. Lower --obj.size, --objs.per or --concurrent.",
+      );
     }
-    return { sets: [run.ownSet(size)], operations: [{ type: "snowball", options: { members, compress } }], needs: ["snowball"] };
+    return {
+      sets: [run.ownSet(size)],
+      operations: [{ type: "snowball", options: { members, compress } }],
+      needs: ["snowball"],
+    };
   },
 });

@@ -5,7 +5,9 @@ import type { SizeSpec } from "../benchmark/object-flags";
 import { integerFlag, switchFlag, textFlag } from "../cli/flag";
 import { type Design, FILL, type RunContext } from "./workload";
 
-export const datasetFlag = textFlag("NAME", { help: 'Use a data set that "weft fill" wrote, and upload nothing beforehand.' });
+export const datasetFlag = textFlag("NAME", {
+  help: 'Use a data set that "weft fill" wrote, and upload nothing beforehand.',
+});
 
 export const versionsFlag = integerFlag({
   help: "Upload this many versions of each object, with versioning on.",
@@ -15,7 +17,9 @@ export const versionsFlag = integerFlag({
 });
 
 export const listingFlags = {
-  "list-existing": switchFlag({ help: "Use the objects already under --prefix, at most --objects of them (0 for all)." }),
+  "list-existing": switchFlag({
+    help: "Use the objects already under --prefix, at most --objects of them (0 for all).",
+  }),
   "list-flat": switchFlag({ help: "With --list-existing, leave out folders below the prefix." }),
 };
 
@@ -40,7 +44,9 @@ function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): Objec
     throw new UsageError(`--list-existing takes at most ${LIMITS.ledgerEntries} objects. Lower --objects.`);
   }
   const { bucket, prefix } = run;
-  return { keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, skipEmpty: !deletes, split: deletes } };
+  return {
+    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, skipEmpty: !deletes, split: deletes },
+  };
 }
 
 /** The objects that a workload starts from: a data set, those in the bucket, or those that it uploads first. */
@@ -50,7 +56,8 @@ export async function sourceOf(
   { deletes = false, folders }: { deletes?: boolean; folders?: number } = {},
 ): Promise<Pick<Design, "sets" | "prepare" | "needs">> {
   if (flags["list-existing"]) {
-    if (flags.dataset !== undefined) throw new UsageError("--dataset and --list-existing exclude each other. Keep one.");
+    if (flags.dataset !== undefined)
+      throw new UsageError("--dataset and --list-existing exclude each other. Keep one.");
     return { sets: [listedSet(flags, run, deletes)] };
   }
   run.noticeUnused(["list-flat"], "it goes with --list-existing.");
@@ -72,5 +79,9 @@ export function uploaded(
   if (keys.versions && count * keys.versions > LIMITS.ledgerEntries) {
     throw new UsageError(`A run can keep track of ${LIMITS.ledgerEntries} versions. Lower --objects or --versions.`);
   }
-  return { sets: [run.ownSet(flags["obj.size"], { ...keys, count })], prepare: FILL, needs: keys.versions ? ["versioning"] : [] };
+  return {
+    sets: [run.ownSet(flags["obj.size"], { ...keys, count })],
+    prepare: FILL,
+    needs: keys.versions ? ["versioning"] : [],
+  };
 }

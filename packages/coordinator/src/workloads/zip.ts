@@ -14,7 +14,9 @@ export default defineWorkload({
   },
   design({ files, "obj.size": size }, run) {
     if (files * largestSize(size) > MAX_ARCHIVE_BYTES) {
-      throw new UsageError("An archive is built in memory, so --files times --obj.size must be at most 1GiB. Lower one.");
+      throw new UsageError(
+        "An archive is built in memory, so --files times --obj.size must be at most 1GiB. Lower one.",
+      );
     }
     return {
       sets: [run.ownSet(size, { count: run.agents })],
