@@ -13,7 +13,7 @@ const wordsOf = (name: string): string =>
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   const name = typed.slice(0, 100).toLowerCase();
   let best: string | undefined;
-  let bestScore = Math.max(1, Math.floor(name.length / 3)) + 1;
+  let bestScore = Math.max(name.length >= 4 ? 2 : 1, Math.floor(name.length / 3)) + 1;
   for (const candidate of candidates) {
     const related = name.length >= 4 && (candidate.startsWith(name) || wordsOf(candidate).split(" ").includes(name));
     const score = wordsOf(candidate) === wordsOf(name) ? 0 : Math.min(distance(name, candidate), related ? 1.5 : 100);

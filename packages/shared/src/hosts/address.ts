@@ -8,7 +8,8 @@ export interface Address {
 }
 
 const ADDRESS = /^(?:([a-z]+):\/\/)?(?:\[([0-9a-f:.]+(?:%[\w.-]+)?)\]|([\w.-]{1,253}))(?::(\d+))?\/?$/i;
-const isIpv6 = (text: string): boolean => URL.canParse(`http://[${text.replace(/%[\w.-]+$/, "")}]`);
+const isIpv6 = (text: string): boolean =>
+  /^[0-9a-f:.]+(%[\w.-]+)?$/i.test(text) && URL.canParse(`http://[${text.split("%")[0]}]`);
 
 function mendFor(text: string): string {
   if (/[^/]\/[^/]/.test(text)) return "Leave out the path; a bucket goes in --bucket.";
