@@ -36,7 +36,12 @@ describe("warp's command lines", () => {
     expect(readdirSync(cwd)).toEqual([]);
   });
 
-  const causes = [/--warp\.client.*--warp-client/, /--obj\.seze.*--obj\.size/, /--obj\.size.*3 sizes/, /--concurrent-parts.*--part\.concurrent/];
+  const causes = [
+    /--warp\.client.*--warp-client/,
+    /--obj\.seze.*--obj\.size/,
+    /--obj\.size.*3 sizes/,
+    /--concurrent-parts.*--part\.concurrent/,
+  ];
   test.concurrent.each(mistakes.map((line, at) => [line, causes[at]]))("refused: line %#", async (line, cause) => {
     const { status, stdout, stderr } = await dryRun(line);
     expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
@@ -47,7 +52,8 @@ describe("warp's command lines", () => {
 
 describe.concurrent("the program", () => {
   test("keeps a dry run off the network whatever the flags ask for", async () => {
-    const line = "warp get --host s3.example.test --resolve-host --dataset d --signature STS_WEB_TOKEN --sts-web-token SECRET_KEY";
+    const line =
+      "warp get --host s3.example.test --resolve-host --dataset d --signature STS_WEB_TOKEN --sts-web-token SECRET_KEY";
     const { status, stderr } = await dryRun(line);
     expect(status, stderr).toBe(0);
   });
@@ -58,7 +64,11 @@ describe.concurrent("the program", () => {
     const env = { ...offline, WARP_HOST: "other.example.test" };
     const { stdout, stderr } = await runWeft(["run", file, ...variables, "--concurrent=5", "--dry-run"], { env });
     const plan = JSON.parse(stdout);
-    expect(plan).toMatchObject({ agents: 4, cleanup: { enabled: false }, target: { endpoints: [{ host: "s3.example.test" }] } });
+    expect(plan).toMatchObject({
+      agents: 4,
+      cleanup: { enabled: false },
+      target: { endpoints: [{ host: "s3.example.test" }] },
+    });
     expect(plan.stages[1].groups[0]).toMatchObject({ workers: 20, stop: { durationMs: 90_000 } });
     expect(stderr).toContain("--sndbuf has no effect");
     expect(stdout + stderr).not.toContain("SECRET_KEY");

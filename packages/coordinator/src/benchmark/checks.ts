@@ -1,8 +1,12 @@
 import { UsageError } from "@weft/shared/errors";
+import { LIMITS } from "@weft/shared/plan/limits";
+import type { SizeLaw } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
 import { CAPABILITIES, type Design, type RunContext, type Workload } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 
 const SDK_OPERATIONS = ["put", "get", "stat", "delete", "list", "copy", "get-part", "multipart-put"];
+const WHOLE_BODY_WRITES = ["fill", "put", "copy", "append", "fanout"];
 const BODY_READS = ["get", "get-part"];
 
 /** Refuses what a workload cannot honour, and says which flags do nothing. It needs no network. */
@@ -39,5 +43,31 @@ export function checkDesign({ sets, operations }: Design, run: RunContext, { nam
     operations.some(({ type, options }) => !SDK_OPERATIONS.includes(type) || options?.post)
   ) {
     throw new UsageError(`--engine sdk cannot run "${name}" with these flags. Drop --engine.`);
+  }
+}
+
+function largestOf(sizes: SizeLaw): number {
+  if (sizes.kind === "ranges") return Math.max(...sizes.ranges.map(({ max }) => max)) * sizes.unitBytes;
+  return sizes.kind === "fixed" ? sizes.bytes : sizes.max;
+}
+
+const MAX_SINGLE_UPLOAD_BYTES = 5 * 2 ** 30;
+
+/** Refuses sizes that S3 itself would, which would otherwise show only after gigabytes had been sent. */
+export function checkSizes({ sets, upload, stages }: Plan): void {
+  for (const { type, set, options } of stages.flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))) {
+    const largest = largestOf(sets[set]!.sizes);
+    const inParts = (type === "fill" || type === "put") && upload.multipart && !options.post;
+    if (!inParts && WHOLE_BODY_WRITES.includes(type) && largest > MAX_SINGLE_UPLOAD_BYTES) {
+      throw new UsageError(
+        "S3 takes at most 5GiB in one request, and this run does not upload in parts. Lower --obj.size.",
+      );
+    }
+    if (inParts && upload.partBytes && largest > upload.partBytes * LIMITS.parts) {
+      throw new UsageError(`An object would need more than S3's ${LIMITS.parts} parts. Raise --part.size.`);
+    }
+    if (largest > 0 && Number(options.rangeBytes) > largest) {
+      throw new UsageError("--range-size is larger than the objects. Lower it, or raise --obj.size.");
+    }
   }
 }

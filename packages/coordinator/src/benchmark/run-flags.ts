@@ -8,6 +8,8 @@ import { gateFlags } from "../gates/gates";
 import { monitorFlags } from "../monitor/flags";
 import { reportFlags } from "../report/output";
 import { fleetFlags } from "../run/fleet-flags";
+import { serverProfileFlags } from "../storage/server-profile";
+import { resultUploadFlags } from "../storage/upload";
 import { parsePair } from "./upload-flags";
 
 export interface TimedCommand {
@@ -57,6 +59,8 @@ export const runFlags = {
     label: listFlag("NAME=VALUE", parsePair, {
       help: "Keep a label with the run, for tables and comparisons; repeatable.",
     }),
+    ...resultUploadFlags,
+    ...serverProfileFlags,
   }),
   ...inSection("Report", reportFlags),
   ...inSection("Monitoring", monitorFlags),

@@ -8,8 +8,12 @@ import { lingerMonitors, monitorObservers } from "../monitor/flags";
 import { printReport } from "../report/output";
 import type { RunOptions } from "../run/execute";
 import type { RunObserver, RunResult } from "../run/observer";
+import { serverProfileObservers } from "../storage/server-profile";
+import { resultUploadObservers } from "../storage/upload";
 import type { RunInvocation } from "./run-flags";
+import { baseNameOf } from "./run-options";
 import { checkTimes, TimedCommands } from "./timed-commands";
+import { warpSummaryWriter } from "./warp-summary";
 
 function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
   const agents = fleet.addresses.length > 0 ? fleet.addresses.join(", ") : "an agent on this machine";
@@ -44,6 +48,9 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
     { finish: report },
+    ...(flags.benchdata && !flags.full ? [warpSummaryWriter(`${baseNameOf(flags.benchdata)}.json.zst`)] : []),
+    ...(await serverProfileObservers(flags)),
+    ...(await resultUploadObservers(flags)),
     ...monitors,
   ];
   const { executePlan } = await import("../run/execute");

@@ -65,7 +65,10 @@ describe("a command line", () => {
   });
 
   test("of any words is read or refused", () => {
-    const word = fc.oneof(fc.constantFrom("--host", "-p", "--tls", "--tls=", "--", "-", "--=", "---", "1"), fc.string());
+    const word = fc.oneof(
+      fc.constantFrom("--host", "-p", "--tls", "--tls=", "--", "-", "--=", "---", "1"),
+      fc.string(),
+    );
     fc.assert(
       fc.property(fc.array(word), (words) => {
         try {

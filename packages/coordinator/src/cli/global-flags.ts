@@ -1,7 +1,7 @@
 import type { Command, Invocation } from "./command";
 import { enableStacks } from "./failure";
-import { printNotice } from "./notice";
 import { type FlagTable, inSection, switchFlag } from "./flag";
+import { printNotice } from "./notice";
 
 /** Every command takes these. One that reads them spreads them into its own table, for the types. */
 export const globalFlags = inSection("General", {

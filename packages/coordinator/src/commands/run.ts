@@ -14,7 +14,10 @@ import { loadWorkload, workloads } from "../workloads/index";
 function passedOn(tables: FlagTable[]): FlagTable {
   const flags = tables.flatMap((table) => Object.entries(table));
   return Object.fromEntries(
-    flags.map(([name, { aliases, placeholder, secret }]) => [name, { help: "", hidden: true, aliases, placeholder, secret, read: () => undefined }]),
+    flags.map(([name, { aliases, placeholder, secret }]) => [
+      name,
+      { help: "", hidden: true, aliases, placeholder, secret, read: () => undefined },
+    ]),
   );
 }
 
@@ -25,12 +28,20 @@ function runWith(name: string, command: Command, texts: Map<string, string[]>): 
   return command.run(invocation);
 }
 
-async function runYaml(path: string, variables: Map<string, string>, overrides: Map<string, string[]>): Promise<ExitStatus> {
+async function runYaml(
+  path: string,
+  variables: Map<string, string>,
+  overrides: Map<string, string[]>,
+): Promise<ExitStatus> {
   const { readYamlTemplate } = await import("../yaml/template");
   const { flagTextsOf, openConfig } = await import("../yaml/warp-config");
   const { benchmark, body } = openConfig(readYamlTemplate(readTextFile(path), path, variables));
   const command = benchmarkCommand(await loadWorkload(benchmark.text, `${benchmark.where}: `));
-  return runWith(benchmark.text, command, new Map([...flagTextsOf(benchmark.text, body, flagsOf(command)), ...overrides]));
+  return runWith(
+    benchmark.text,
+    command,
+    new Map([...flagTextsOf(benchmark.text, body, flagsOf(command)), ...overrides]),
+  );
 }
 
 const allWorkloads = await Promise.all(Object.keys(workloads).map((name) => loadWorkload(name)));
@@ -42,14 +53,22 @@ export default defineCommand({
     "Any flag of the file's benchmark may follow and wins over the file, such as --host or --dry-run.",
   flags: {
     ...passedOn([cosbenchFlags, ...allWorkloads.map(flagsOfWorkload)]),
-    var: listFlag("NAME=VALUE", parsePair, { help: "The value of {{.NAME}} in a YAML file; repeatable.", secret: true }),
+    var: listFlag("NAME=VALUE", parsePair, {
+      help: "The value of {{.NAME}} in a YAML file; repeatable.",
+      secret: true,
+    }),
   },
   async run({ args, flags, given }) {
     const [path] = args;
     if (path === undefined || args.length > 1) throw new UsageError("Name one file to run: weft run FILE.");
     const overrides = new Map([...given].filter(([name]) => name !== "var"));
     if (!/\.xml$/i.test(path)) return runYaml(path, new Map(flags.var), overrides);
-    if (flags.var.length > 0) throw new UsageError("-var is for YAML files. Flags such as --host override a COSBench file.");
-    return runWith("run", defineCommand({ flags: cosbenchFlags, run: (invocation) => runCosbench(path, invocation) }), overrides);
+    if (flags.var.length > 0)
+      throw new UsageError("-var is for YAML files. Flags such as --host override a COSBench file.");
+    return runWith(
+      "run",
+      defineCommand({ flags: cosbenchFlags, run: (invocation) => runCosbench(path, invocation) }),
+      overrides,
+    );
   },
 });

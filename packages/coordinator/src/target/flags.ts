@@ -80,5 +80,8 @@ export const bucketFlags = inSection("Target", {
     help: "The bucket. It is created if missing.",
     default: "warp-benchmark-bucket",
   }),
-  prefix: textFlag("PREFIX", { help: "A folder of the bucket to work in. With --list-existing, what the keys start with.", default: "" }),
+  prefix: textFlag("PREFIX", {
+    help: "A folder of the bucket to work in. With --list-existing, what the keys start with.",
+    default: "",
+  }),
 });

@@ -27,19 +27,29 @@ function fileWith(content) {
 describe("hosts", () => {
   test("get the scheme's port, and payloads are signed only over plain HTTP", async () => {
     expect(await targetOf({ host: "a.test,[::1]:9000" })).toMatchObject({
-      endpoints: [{ host: "a.test", port: 80 }, { host: "::1", port: 9000 }],
+      endpoints: [
+        { host: "a.test", port: 80 },
+        { host: "::1", port: 9000 },
+      ],
       signPayload: true,
       credentials: { kind: "anonymous" },
     });
-    expect(await targetOf({ host: "https://a.test", tls: "true" })).toMatchObject({ endpoints: [{ port: 443 }], signPayload: false });
+    expect(await targetOf({ host: "https://a.test", tls: "true" })).toMatchObject({
+      endpoints: [{ port: 443 }],
+      signPayload: false,
+    });
     await expect(targetOf({ host: "https://a.test" })).rejects.toThrow("needs --tls");
   });
 
   test("come from a file as editors save it", async () => {
-    const { endpoints } = await targetOf({ host: `file:${fileWith("\uFEFF# rack 1\r\nA{1...2}:1 \r\n\r\n\tb:2 # spare")}` });
+    const { endpoints } = await targetOf({
+      host: `file:${fileWith("\uFEFF# rack 1\r\nA{1...2}:1 \r\n\r\n\tb:2 # spare")}`,
+    });
     expect(endpoints.map(({ host, port }) => `${host}:${port}`)).toEqual(["a1:1", "a2:1", "b:2"]);
     await expect(targetOf({ host: `file:${fileWith("\n")}` })).rejects.toThrow("names no host");
-    await expect(targetOf({ host: `file:${fileWith(Buffer.from("\uFEFFa", "utf16le"))}` })).rejects.toThrow("not UTF-8");
+    await expect(targetOf({ host: `file:${fileWith(Buffer.from("\uFEFFa", "utf16le"))}` })).rejects.toThrow(
+      "not UTF-8",
+    );
     await expect(targetOf({ host: `file:${fileWith("a".repeat(5e6))}` })).rejects.toThrow("limit of 4 MiB");
     await expect(targetOf({ host: `file:${scratchDirectory()}/none` })).rejects.toThrow("no such file");
   });
@@ -75,12 +85,18 @@ describe("credentials", () => {
   const aws = { AWS_ACCESS_KEY_ID: "aws", AWS_SECRET_ACCESS_KEY: "aws-secret", AWS_SESSION_TOKEN: "aws-token" };
 
   test("come from the AWS variables, and are never mixed with other keys", async () => {
-    expect((await targetOf({}, aws)).credentials).toEqual({ kind: "keys", accessKey: "aws", secretKey: "aws-secret", sessionToken: "aws-token" });
+    expect((await targetOf({}, aws)).credentials).toEqual({
+      kind: "keys",
+      accessKey: "aws",
+      secretKey: "aws-secret",
+      sessionToken: "aws-token",
+    });
     const own = await targetOf({ "access-key": "a" }, { ...aws, WARP_SECRET_KEY: "s\n" });
     expect(own.credentials).toEqual({ kind: "keys", accessKey: "a", secretKey: "s" });
   });
 
-  test("need both keys", () => expect(targetOf({ "access-key": "a" }, aws)).rejects.toThrow("--access-key is set but --secret-key is not"));
+  test("need both keys", () =>
+    expect(targetOf({ "access-key": "a" }, aws)).rejects.toThrow("--access-key is set but --secret-key is not"));
 
   test("come from a profile", async () => {
     const file = fileWith("[lab]\naws_access_key_id = lab\naws_secret_access_key = lab-secret\n");
@@ -100,7 +116,9 @@ describe("credentials", () => {
       const token = new URLSearchParams(await text(request)).get("WebIdentityToken");
       tokens.push(token);
       if (token === "stale+token") {
-        return response.writeHead(400).end(`<ErrorResponse><Error><Code>ExpiredToken</Code><Message>${token}</Message></Error></ErrorResponse>`);
+        return response
+          .writeHead(400)
+          .end(`<ErrorResponse><Error><Code>ExpiredToken</Code><Message>${token}</Message></Error></ErrorResponse>`);
       }
       response.end(`<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
         <AccessKeyId>00${tokens.length}</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>
@@ -109,7 +127,11 @@ describe("credentials", () => {
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void server.close());
     const file = fileWith("first&token\n");
-    const texts = { host: `127.0.0.1:${server.address().port}`, signature: "STS_WEB_TOKEN", "sts-web-token": `file:${file}` };
+    const texts = {
+      host: `127.0.0.1:${server.address().port}`,
+      signature: "STS_WEB_TOKEN",
+      "sts-web-token": `file:${file}`,
+    };
 
     await resolve(texts, {}, { offline: true });
     const { target, renewKeys } = await resolve(texts);

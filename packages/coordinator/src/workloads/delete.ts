@@ -1,6 +1,7 @@
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
 import { integerFlag } from "../cli/flag";
-import { datasetFlag, listingFlags, sourceOf } from "./source";
+import { datasetFlag } from "../dataset/flags";
+import { listingFlags, sourceOf } from "./source";
 import { defineWorkload } from "./workload";
 
 export default defineWorkload({
@@ -17,7 +18,7 @@ export default defineWorkload({
       max: 1000,
     }),
     ...listingFlags,
-    dataset: datasetFlag,
+    dataset: datasetFlag(),
   },
   design: async (flags, run) => ({
     ...(await sourceOf(flags, run, { deletes: true })),

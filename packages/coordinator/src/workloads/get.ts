@@ -1,7 +1,8 @@
 import { UsageError } from "@weft/shared/errors";
 import { objectSizeFlag, objectsFlag, parseObjectSize } from "../benchmark/object-flags";
 import { choiceFlag, switchFlag, textFlag, valueFlag } from "../cli/flag";
-import { datasetFlag, listingFlags, sourceOf, versionsFlag } from "./source";
+import { datasetFlag } from "../dataset/flags";
+import { listingFlags, sourceOf, versionsFlag } from "./source";
 import { defineWorkload } from "./workload";
 
 export default defineWorkload({
@@ -14,7 +15,7 @@ export default defineWorkload({
     range: switchFlag({ help: "Read a range of random length and offset." }),
     "range-size": valueFlag("SIZE", parseObjectSize, { help: "Read a range of this length at a random offset." }),
     ...listingFlags,
-    dataset: datasetFlag,
+    dataset: datasetFlag(),
     download: choiceFlag(["signed", "presigned", "anonymous"], {
       help: "How downloads are authorised.",
       default: "signed",

@@ -1,6 +1,7 @@
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
 import { integerFlag, switchFlag } from "../cli/flag";
-import { datasetFlag, sourceOf, versionsFlag } from "./source";
+import { datasetFlag } from "../dataset/flags";
+import { sourceOf, versionsFlag } from "./source";
 import { defineWorkload } from "./workload";
 
 export const maxKeysFlag = integerFlag({
@@ -21,7 +22,7 @@ export default defineWorkload({
     "max-keys": maxKeysFlag,
     metadata: switchFlag({ help: "Ask for each entry's metadata too (MinIO)." }),
     whole: switchFlag({ help: "Have the workers take the folders in turn, instead of each listing its own." }),
-    dataset: datasetFlag,
+    dataset: datasetFlag(),
   },
   async design(flags, run) {
     const source = await sourceOf(flags, run, { folders: Math.min(run.workers, flags.objects * run.agents) });

@@ -1,8 +1,9 @@
 import { UsageError } from "@weft/shared/errors";
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
+import { datasetFlag } from "../dataset/flags";
 import { maxKeysFlag } from "./list";
 import { shareFlag, shareFlags, weightedOperations } from "./shares";
-import { datasetFlag, uploaded } from "./source";
+import { uploaded } from "./source";
 import { defineWorkload } from "./workload";
 
 export default defineWorkload({
@@ -16,7 +17,7 @@ export default defineWorkload({
     ...shareFlags,
     "list-distrib": shareFlag("LIST", 0),
     "max-keys": maxKeysFlag,
-    dataset: datasetFlag,
+    dataset: datasetFlag(),
   },
   async design(flags, run) {
     if (flags["delete-distrib"] > flags["put-distrib"]) {

@@ -2,12 +2,8 @@ import { UsageError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { ObjectSetInput } from "@weft/shared/plan/object-set";
 import type { SizeSpec } from "../benchmark/object-flags";
-import { integerFlag, switchFlag, textFlag } from "../cli/flag";
+import { integerFlag, switchFlag } from "../cli/flag";
 import { type Design, FILL, type RunContext } from "./workload";
-
-export const datasetFlag = textFlag("NAME", {
-  help: 'Use a data set that "weft fill" wrote, and upload nothing beforehand.',
-});
 
 export const versionsFlag = integerFlag({
   help: "Upload this many versions of each object, with versioning on.",

@@ -1,5 +1,6 @@
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
-import { datasetFlag, listingFlags, sourceOf, versionsFlag } from "./source";
+import { datasetFlag } from "../dataset/flags";
+import { listingFlags, sourceOf, versionsFlag } from "./source";
 import { defineWorkload } from "./workload";
 
 export default defineWorkload({
@@ -10,7 +11,7 @@ export default defineWorkload({
     "obj.size": objectSizeFlag("1KB"),
     versions: versionsFlag,
     ...listingFlags,
-    dataset: datasetFlag,
+    dataset: datasetFlag(),
   },
   design: async (flags, run) => ({ ...(await sourceOf(flags, run)), operations: [{ type: "stat" }] }),
 });

@@ -12,7 +12,10 @@ function markVariables(text: string, fileName: string, isTemplate: boolean): str
       const name = VARIABLE.exec(inner)?.[1];
       if (name !== undefined) return `\uE000${name}\uE001`;
       if (!isTemplate || /(^|\s)#/.test(line.slice(0, column))) return action;
-      throw yamlError({ where: `${fileName}:${index + 1}` }, `${action} is not supported. Only {{.Name}} is filled in.`);
+      throw yamlError(
+        { where: `${fileName}:${index + 1}` },
+        `${action} is not supported. Only {{.Name}} is filled in.`,
+      );
     }),
   );
   return lines.join("\n");
@@ -27,7 +30,10 @@ export function readYamlTemplate(text: string, fileName: string, variables: Read
     marked.replace(MARKED_NAME, (_, name: string) => {
       const value = variables.get(name);
       if (value !== undefined) return value;
-      throw yamlError(place, `{{.${name}}} has no value. Give -var ${name}=VALUE.${didYouMean(name, variables.keys())}`);
+      throw yamlError(
+        place,
+        `{{.${name}}} has no value. Give -var ${name}=VALUE.${didYouMean(name, variables.keys())}`,
+      );
     });
 
   function fill(value: YamlValue): YamlValue {
@@ -39,7 +45,10 @@ export function readYamlTemplate(text: string, fileName: string, variables: Read
       case "list":
         return { ...value, items: value.items.map(fill) };
       case "map":
-        return { ...value, entries: new Map([...value.entries].map(([key, entry]) => [fillText(key, entry), fill(entry)])) };
+        return {
+          ...value,
+          entries: new Map([...value.entries].map(([key, entry]) => [fillText(key, entry), fill(entry)])),
+        };
     }
   }
   return fill(readYaml(markVariables(text, fileName, variables.size > 0), fileName));

@@ -92,7 +92,10 @@ describe("a warp configuration", () => {
   });
 
   test("is read or refused after any edit", () => {
-    const insertion = fc.oneof(fc.string({ maxLength: 3 }), fc.constantFrom("\n", ": ", "- ", "*a", "&a ", "? ", "{{", "[", "!!"));
+    const insertion = fc.oneof(
+      fc.string({ maxLength: 3 }),
+      fc.constantFrom("\n", ": ", "- ", "*a", "&a ", "? ", "{{", "[", "!!"),
+    );
     fc.assert(
       fc.property(fc.nat(sample.length), fc.nat(20), insertion, (at, removed, inserted) => {
         try {

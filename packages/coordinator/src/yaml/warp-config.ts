@@ -50,7 +50,10 @@ export function openConfig(root: YamlValue): { benchmark: YamlValue & { kind: "t
     const value = body.get(key);
     if (!value) {
       const [typo, place] = [...body].find(([other]) => didYouMean(other, [key])) ?? [];
-      throw yamlError(place ?? warp, typo ? `Unknown key "${typo}". Did you mean ${key}?` : `"warp" needs "${key}: ${example}".`);
+      throw yamlError(
+        place ?? warp,
+        typo ? `Unknown key "${typo}". Did you mean ${key}?` : `"warp" needs "${key}: ${example}".`,
+      );
     }
     body.delete(key);
     return { where: value.where, kind: "text", text: textOf(value, key).trim().toLowerCase() };
@@ -62,7 +65,8 @@ export function openConfig(root: YamlValue): { benchmark: YamlValue & { kind: "t
 
 function textsOf(key: string, name: string, flag: Flag<unknown>, value: YamlValue): string[] {
   const items = (): string[] => listOf(value).map((item) => textOf(item, key));
-  if (flag.repeatable && value.kind === "map") return [...mapOf(value, key)].map(([name, text]) => `${name}=${textOf(text, name)}`);
+  if (flag.repeatable && value.kind === "map")
+    return [...mapOf(value, key)].map(([name, text]) => `${name}=${textOf(text, name)}`);
   if (flag.repeatable) return items();
   if (COMMA_LISTS.includes(name)) return [items().join(",")];
   const text = textOf(value, key);

@@ -1,0 +1,74 @@
+import { randomId } from "@weft/shared/objects/keys";
+import type { ObjectSetInput } from "@weft/shared/plan/object-set";
+import type { Target } from "@weft/shared/plan/target";
+import { printNotice } from "../cli/notice";
+import type { Dataset } from "../dataset/open";
+import { fleetOf } from "../run/fleet-flags";
+import type { LiveRun, RunObserver } from "../run/observer";
+import type { RunContext } from "../workloads/workload";
+import type { BenchmarkInvocation } from "./flags";
+import { contentOf, sizeLawOf } from "./object-flags";
+import { uploadOf } from "./upload-flags";
+
+function datasetObserver({ warnings, markPartlyDeleted }: Dataset, deletes: boolean): RunObserver {
+  let live: LiveRun;
+  return {
+    async start(run) {
+      live = run;
+      if (deletes) await markPartlyDeleted();
+    },
+    note({ type }) {
+      if (type === "window") for (const warning of warnings.splice(0)) live.note({ type: "warning", ...warning });
+    },
+  };
+}
+
+function unreadDataset(bucket: string, name: string): ObjectSetInput {
+  printNotice(`A dry run does not read the manifest of "${name}", so the plan shows that set as empty.`);
+  return { keys: { kind: "computed", buckets: [bucket], id: "notyetread", count: 0, dataset: true } };
+}
+
+/** What a workload designs its plan with. Observers that its choices need are added to `observers`. */
+export function contextOf({ flags, given }: BenchmarkInvocation, target: Target, observers: RunObserver[]): RunContext {
+  const runId = randomId();
+  const agents = Math.max(1, fleetOf(flags).addresses.length);
+  const { bucket, prefix, concurrent } = flags;
+  return {
+    runId,
+    agents,
+    concurrent,
+    workers: concurrent * agents,
+    bucket,
+    prefix,
+    upload: uploadOf(flags),
+    isGiven: (flag) => given.has(flag),
+    noticeUnused(names, why) {
+      const isSet = (name: string): boolean => given.has(name) && Reflect.get(flags, name) !== false;
+      for (const name of names.filter(isSet)) printNotice(`--${name} has no effect: ${why}`);
+    },
+    ownSet(size, { count = 0, versions, folders } = {}) {
+      if ("max" in size && (size.min ?? size.max) < size.max && !flags["obj.randsize"]) {
+        printNotice("--obj.size MIN,MAX gives every object the size MAX. Add --obj.randsize to vary it.");
+      }
+      return {
+        keys: {
+          kind: "computed",
+          buckets: [bucket],
+          id: runId,
+          prefix,
+          count,
+          versions,
+          folders: flags.noprefix ? 0 : folders,
+        },
+        sizes: sizeLawOf(size, flags["obj.randsize"]),
+        content: contentOf(flags),
+      };
+    },
+    async openDataset(name, { deletes }) {
+      if (flags["dry-run"]) return unreadDataset(bucket, name);
+      const dataset = await (await import("../dataset/open")).openDataset(target, bucket, name);
+      observers.push(datasetObserver(dataset, deletes));
+      return dataset.set;
+    },
+  };
+}
