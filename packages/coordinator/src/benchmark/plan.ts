@@ -10,8 +10,9 @@ import { checkDesign, checkFlags, checkSizes } from "./checks";
 import { contextOf } from "./context";
 import { type BenchmarkInvocation, settingsOf } from "./flags";
 import { runOptionsOf } from "./run-options";
-import { limitWrites, stagesOf } from "./stages";
+import { stagesOf } from "./stages";
 import { withCustomerKey } from "./upload-flags";
+import { limitWrites } from "./write-limit";
 
 export interface Benchmark {
   plan: Plan;

@@ -1,8 +1,5 @@
 import { UsageError } from "@weft/shared/errors";
-import { meanSize } from "@weft/shared/objects/sizes";
-import type { Plan } from "@weft/shared/plan/plan";
 import type { StageInput } from "@weft/shared/plan/stage";
-import { formatBytes } from "@weft/shared/units/format";
 import type { Design, RunContext } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 import { closedPacing, measuredPacing } from "./load-flags";
@@ -45,24 +42,4 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
     stages.push({ name: "audit", phase: "audit", groups: [group] });
   }
   return stages;
-}
-
-/** What the prepare stage writes. */
-export function prepareBytes({ stages, sets }: Plan): number {
-  const operation = stages.find(({ phase }) => phase === "prepare")?.groups[0]?.operations[0];
-  if (!operation) return 0;
-  const { keys, sizes } = sets[operation.set]!;
-  const objects = keys.kind === "computed" ? keys.count * (keys.versions || 1) : 1;
-  return Math.ceil(objects * Number(operation.options.files ?? 1) * meanSize(sizes));
-}
-
-/** Gives the measured stage what prepare leaves of `--max-bytes`. */
-export function limitWrites(plan: Plan, maxBytes: number): void {
-  const prepared = prepareBytes(plan);
-  if (prepared > maxBytes) {
-    throw new UsageError(
-      `Prepare alone writes ${formatBytes(prepared)}, more than --max-bytes ${formatBytes(maxBytes)}. Lower --objects or --obj.size.`,
-    );
-  }
-  plan.stages.find(({ phase }) => phase === "measured")!.groups[0]!.stop.writtenBytes = maxBytes - prepared;
 }

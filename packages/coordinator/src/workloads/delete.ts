@@ -13,9 +13,9 @@ export default defineWorkload({
     objects: objectsFlag(25_000),
     "obj.size": objectSizeFlag("1KiB"),
     batch: integerFlag({
-      help: "Keys in each DeleteObjects request; 0 sends DeleteObject.",
+      help: "Keys in each operation, sent by DeleteObjects 1,000 at a time; 0 sends DeleteObject.",
       default: "100",
-      max: 1000,
+      max: 100_000,
     }),
     ...listingFlags,
     dataset: datasetFlag(),

@@ -5,6 +5,8 @@ import { parsePartSize } from "../benchmark/upload-flags";
 import { integerFlag, textFlag, valueFlag } from "../cli/flag";
 import { defineWorkload, type RunContext } from "./workload";
 
+const MAX_PARTS_AT_ONCE = 1024;
+
 export const partSizeFlag = valueFlag("SIZE", parsePartSize, { help: "The size of each part.", default: "5MiB" });
 
 export function requireParts(run: RunContext): void {
@@ -32,7 +34,7 @@ export default defineWorkload({
     }
     const bytes = parts * flags["part.size"];
     const own = run.ownSet({ min: bytes, max: bytes }, { count: 1, folders: 0 });
-    const options = { partLanes: Math.min(parts, run.concurrent) };
+    const options = { partLanes: Math.min(parts, run.concurrent, MAX_PARTS_AT_ONCE) };
     const operations = [{ type: "get-part" }];
     if (!flags["obj.name"])
       return { sets: [own], prepare: { workers: 1, operations: [{ type: "fill", options }] }, operations };
