@@ -18,7 +18,8 @@ beforeAll(async () => {
 });
 
 /** Headers that hold a time, a signature, or a digest of bytes or of a key that differ from run to run. */
-const VARYING = /^(authorization|date|x-amz-date|content-md5|x-amz-checksum-(crc|sha)|.*customer-key|amz-sdk-invocation-id)/;
+const VARYING =
+  /^(authorization|date|x-amz-date|content-md5|x-amz-checksum-(crc|sha)|.*customer-key|amz-sdk-invocation-id)/;
 
 /** A request without what differs between two runs of one command. */
 function shapeOf({ operation, url, headers, portIndex }) {
@@ -58,24 +59,63 @@ const CASES = [
   [`${PUT} --checksum crc32c`, "PutObject", header("x-amz-trailer", "x-amz-checksum-crc32c")],
   [`${PUT} --signature S3V2`, "PutObject", header("authorization", matching(/^AWS scripted-access:/))],
   [`${PUT} --engine sdk`, "PutObject", header("user-agent", matching("aws-sdk-js"))],
-  [`${PUT} --lookup host --host localhost:PORT --resolve-host`, "PutObject", header("host", matching(/^bench\.localhost:/))],
-  ["put --objects 1 --obj.size 6MiB --part.size 5MiB --checksum CRC32-FO", "CreateMultipartUpload", header("x-amz-checksum-type", "FULL_OBJECT")],
+  [
+    `${PUT} --lookup host --host localhost:PORT --resolve-host`,
+    "PutObject",
+    header("host", matching(/^bench\.localhost:/)),
+  ],
+  [
+    "put --objects 1 --obj.size 6MiB --part.size 5MiB --checksum CRC32-FO",
+    "CreateMultipartUpload",
+    header("x-amz-checksum-type", "FULL_OBJECT"),
+  ],
   ["put --objects 1 --obj.size 17MiB --disable-multipart", "PutObject", { bytes: 17 * 2 ** 20 }],
-  [`${GET} --encrypt --tls --ca-file ${certificate.certFile}`, "GetObject", header("x-amz-server-side-encryption-customer-algorithm", "AES256")],
-  [`${GET} --range-size 1KiB --host file:${join(directory, "hosts")} --host-select roundrobin`, "GetObject", { bytes: 1024, status: 206 }],
+  [
+    `${GET} --encrypt --tls --ca-file ${certificate.certFile}`,
+    "GetObject",
+    header("x-amz-server-side-encryption-customer-algorithm", "AES256"),
+  ],
+  [
+    `${GET} --range-size 1KiB --host file:${join(directory, "hosts")} --host-select roundrobin`,
+    "GetObject",
+    { bytes: 1024, status: 206 },
+  ],
   [`${GET} --download presigned`, "GetObject", { url: matching("X-Amz-Signature=") }],
-  [`${GET} --download anonymous --public-url http://127.0.0.1:PORT/bench`, "GetObject", { headers: expect.not.objectContaining({ authorization: matching(/./) }) }],
-  ["list --objects 3 --max-keys 2 --metadata --requests 1", "ListObjectsV2", { url: matching(/max-keys=2&metadata=true/) }],
+  [
+    `${GET} --download anonymous --public-url http://127.0.0.1:PORT/bench`,
+    "GetObject",
+    { headers: expect.not.objectContaining({ authorization: matching(/./) }) },
+  ],
+  [
+    "list --objects 3 --max-keys 2 --metadata --requests 1",
+    "ListObjectsV2",
+    { url: matching(/max-keys=2&metadata=true/) },
+  ],
 ];
 
 describe("flags reach the wire alike from a remote agent and locally", () => {
   test.for(CASES)("%s", async ([line, operation, expected], { onTestFinished }) => {
-    const server = await startScriptedS3({ ports: 2, buckets: ["bench"], domain: "localhost", tls: line.includes("--tls") ? certificate : undefined });
+    const server = await startScriptedS3({
+      ports: 2,
+      buckets: ["bench"],
+      domain: "localhost",
+      tls: line.includes("--tls") ? certificate : undefined,
+    });
     onTestFinished(() => server.stop());
     writeFileSync(join(directory, "hosts"), server.hosts.join("\r\n"));
     const [name, ...flags] = line.replace("PORT", server.port).split(" ");
     const keys = ["--access-key", server.accessKey, "--secret-key", server.secretKey];
-    const args = [name, "--host", server.host, ...keys, "--bucket=bench", "--concurrent=1", "--seed=1", "--noclear", ...flags];
+    const args = [
+      name,
+      "--host",
+      server.host,
+      ...keys,
+      "--bucket=bench",
+      "--concurrent=1",
+      "--seed=1",
+      "--noclear",
+      ...flags,
+    ];
 
     async function requestsOf(fleet) {
       server.log.length = 0;
@@ -96,11 +136,20 @@ test("the coordinator's proxy variables route a remote agent's requests too", as
   // Whatever host is asked for, this proxy goes to the test's own server.
   const proxy = createServer((incoming, reply) => {
     const { pathname, search } = new URL(incoming.url);
-    const options = { host: "127.0.0.1", port: server.port, path: pathname + search, method: incoming.method, headers: incoming.headers };
+    const options = {
+      host: "127.0.0.1",
+      port: server.port,
+      path: pathname + search,
+      method: incoming.method,
+      headers: incoming.headers,
+    };
     incoming.pipe(request(options, (answer) => answer.pipe(reply.writeHead(answer.statusCode, answer.headers))));
   }).on("connect", (_, socket) => {
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    socket.on("error", () => {}).pipe(connect(server.port, "127.0.0.1")).pipe(socket);
+    socket
+      .on("error", () => {})
+      .pipe(connect(server.port, "127.0.0.1"))
+      .pipe(socket);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => Promise.all([server.stop(), proxy.close().closeAllConnections()]));

@@ -36,7 +36,9 @@ describe.concurrent("a run", () => {
   });
 
   it("knows the exact bytes of a prepare with random sizes", async ({ server, command, expect }) => {
-    const { run } = await reportOf(command("get --objects 50 --obj.size 64KiB --obj.randsize --requests 1 --max-bytes 10M"));
+    const { run } = await reportOf(
+      command("get --objects 50 --obj.size 64KiB --obj.randsize --requests 1 --max-bytes 10M"),
+    );
     expect(10e6 - run.plan.stages[1].groups[0].stop.writtenBytes).toBe(server.tally().PutObject.bytes);
   });
 
@@ -60,7 +62,10 @@ describe.concurrent("a run", () => {
 
   it("streams rows alone with --stdout", async ({ command, expect }) => {
     const { stdout, stderr } = await runWeft(command("stat --objects 2 --requests 3 --stdout"));
-    const rows = stdout.trimEnd().split("\n").map((row) => row.split("\t"));
+    const rows = stdout
+      .trimEnd()
+      .split("\n")
+      .map((row) => row.split("\t"));
     expect(rows.map(([index, , op]) => index + op)).toEqual(["0PREPARE", "1PREPARE", "2STAT", "3STAT", "4STAT"]);
     expect(stderr).toContain("Report: STAT");
   });
@@ -79,20 +84,31 @@ describe.concurrent("a run", () => {
 
   it("exits with 4 for a missed threshold", async ({ server, command, expect }) => {
     server.hook = slow;
-    const { thresholds } = await reportOf(command("put --objects 3 --threshold PUT.p50<10ms --threshold errors<1%"), { status: 4 });
+    const { thresholds } = await reportOf(command("put --objects 3 --threshold PUT.p50<10ms --threshold errors<1%"), {
+      status: 4,
+    });
     expect(thresholds.map(({ passed }) => passed)).toEqual([false, true]);
   });
 
   it("waits for --syncstart", async ({ server, command, expect }) => {
     const start = new Date(Math.ceil(Date.now() / 1000) * 1000 + 6000);
     await reportOf(command(`put --objects 2 --syncstart ${start.toTimeString().slice(0, 8)}`));
-    expect(server.log.find(({ operation }) => operation === "PutObject").atMs).toBeGreaterThanOrEqual(start.getTime() - 20);
+    expect(server.log.find(({ operation }) => operation === "PutObject").atMs).toBeGreaterThanOrEqual(
+      start.getTime() - 20,
+    );
   });
 
-  it("runs --at commands from the measured start, and tells of those that fail", async ({ server, command, expect }) => {
+  it("runs --at commands from the measured start, and tells of those that fail", async ({
+    server,
+    command,
+    expect,
+  }) => {
     server.hook = slow;
     const at = ["--at", `1s:echo ${server.secretKey} | tee mark`, "--at", "0s:exit 7"];
-    const { stdout, cwd } = await runWeft([...command("get --objects 4 --warmup 1s --duration 3s --format json"), ...at]);
+    const { stdout, cwd } = await runWeft([
+      ...command("get --objects 4 --warmup 1s --duration 3s --format json"),
+      ...at,
+    ]);
     const { events, warnings, total } = JSON.parse(stdout);
     const marks = events.filter(({ code }) => code === "command");
     expect(marks.map(({ message }) => message)).toEqual(["exit 7", "echo *REDACTED* | tee mark"]);
@@ -115,7 +131,9 @@ describe.concurrent("a run", () => {
   });
 
   it("goes on under --autoterm while throughput rises", async ({ command, expect }) => {
-    const { events } = await reportOf(command("stat --objects 4 --rate 100 --rate.ramp 6s --duration 5s --autoterm --autoterm.dur 2s"));
+    const { events } = await reportOf(
+      command("stat --objects 4 --rate 100 --rate.ramp 6s --duration 5s --autoterm --autoterm.dur 2s"),
+    );
     expect(events).toEqual([]);
   });
 
@@ -133,13 +151,16 @@ describe.concurrent("a run", () => {
   });
 
   const hasTerminal = process.platform === "linux" && spawnSync("script", ["--version"]).status === 0;
-  it.runIf(hasTerminal)("asks on a terminal before deleting a whole bucket's keys", async ({ server, command, expect }) => {
-    await server.send("PutObject", { Bucket: "bench", Key: "theirs", Body: "x" });
-    const wrapper = ["sh", "-c", 'exec script -qec "$*" "$0"', join(scratchDirectory(), "typescript")];
-    const declined = await runWeft(command("delete --list-existing"), { wrapper, input: "\n" });
-    expect([declined.status, declined.stdout]).toEqual([1, expect.stringContaining("Nothing was deleted")]);
-    expect(await server.keysIn("bench")).toEqual(["theirs"]);
-    await runWeft(command("delete --list-existing"), { wrapper, input: "y\n" });
-    expect(await server.keysIn("bench")).toEqual([]);
-  });
+  it.runIf(hasTerminal)(
+    "asks on a terminal before deleting a whole bucket's keys",
+    async ({ server, command, expect }) => {
+      await server.send("PutObject", { Bucket: "bench", Key: "theirs", Body: "x" });
+      const wrapper = ["sh", "-c", 'exec script -qec "$*" "$0"', join(scratchDirectory(), "typescript")];
+      const declined = await runWeft(command("delete --list-existing"), { wrapper, input: "\n" });
+      expect([declined.status, declined.stdout]).toEqual([1, expect.stringContaining("Nothing was deleted")]);
+      expect(await server.keysIn("bench")).toEqual(["theirs"]);
+      await runWeft(command("delete --list-existing"), { wrapper, input: "y\n" });
+      expect(await server.keysIn("bench")).toEqual([]);
+    },
+  );
 });

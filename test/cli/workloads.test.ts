@@ -22,21 +22,39 @@ const CORE = {
   stat: ["--objects 5 --access once", (n) => ({ STAT: { requests: 5 * n, bytes: 0 } })],
   delete: ["--objects 12 --batch 3", (n) => ({ DELETE: { objects: 12 * n } })],
   list: ["--objects 10 --max-keys 2 --requests 8", () => ({ LIST: { requests: 8, objects: 40 } })],
-  mixed: ["--objects 8 --obj.size 4KiB --list-distrib 10 --requests 200 --audit", () => ({ GET: {}, STAT: {}, PUT: {}, DELETE: {}, LIST: {} })],
+  mixed: [
+    "--objects 8 --obj.size 4KiB --list-distrib 10 --requests 200 --audit",
+    () => ({ GET: {}, STAT: {}, PUT: {}, DELETE: {}, LIST: {} }),
+  ],
 };
 
 const OTHERS = {
   copy: ["--objects 2 --obj.size 4KiB --requests 8", () => ({ COPY: { requests: 8, bytes: 32 * KiB } })],
-  versioned: ["--objects 8 --obj.size 4KiB --requests 120 --verify --audit", () => ({ GET: {}, STAT: {}, PUT: {}, DELETE: {} })],
+  versioned: [
+    "--objects 8 --obj.size 4KiB --requests 120 --verify --audit",
+    () => ({ GET: {}, STAT: {}, PUT: {}, DELETE: {} }),
+  ],
   retention: ["--objects 2 --versions 2 --requests 8", () => ({ RETENTION: { requests: 8 } })],
   multipart: ["--parts 2 --requests 4 --verify", () => ({ GET: { requests: 4, bytes: 20 * MiB } })],
-  "multipart --obj.name named.bin": ["--parts 2 --requests 4 --verify", () => ({ GET: { requests: 4, bytes: 20 * MiB } })],
-  "multipart-put": ["--parts 2 --concurrent 1 --requests 12", () => ({ CREATEUPLOAD: {}, PUTPART: {}, COMPLETEUPLOAD: {} })],
+  "multipart --obj.name named.bin": [
+    "--parts 2 --requests 4 --verify",
+    () => ({ GET: { requests: 4, bytes: 20 * MiB } }),
+  ],
+  "multipart-put": [
+    "--parts 2 --concurrent 1 --requests 12",
+    () => ({ CREATEUPLOAD: {}, PUTPART: {}, COMPLETEUPLOAD: {} }),
+  ],
   zip: ["--files 5 --requests 8", () => ({ GET: { requests: 8, bytes: 80 * KiB } })],
-  snowball: ["--objs.per 3 --obj.size 1KiB --requests 4", () => ({ PUT: { requests: 4, objects: 12, bytes: 12 * KiB } })],
+  snowball: [
+    "--objs.per 3 --obj.size 1KiB --requests 4",
+    () => ({ PUT: { requests: 4, objects: 12, bytes: 12 * KiB } }),
+  ],
   fanout: ["--copies 3 --obj.size 1KiB --requests 4", () => ({ POST: { requests: 4, objects: 12, bytes: 12 * KiB } })],
   "put --post": ["--objects 4 --obj.size 1KiB --audit", (n) => ({ POST: { requests: 4 * n, bytes: 4 * KiB * n } })],
-  "get --versions 2": ["--objects 2 --obj.size 4KiB --range-size 1KiB --requests 8 --verify", () => ({ GET: { bytes: 8 * KiB } })],
+  "get --versions 2": [
+    "--objects 2 --obj.size 4KiB --range-size 1KiB --requests 8 --verify",
+    () => ({ GET: { bytes: 8 * KiB } }),
+  ],
   "list --versions 2": ["--objects 4 --requests 4", () => ({ LIST: { objects: 16 } })],
 };
 
@@ -49,7 +67,12 @@ async function expectWorkload(server, bucket, [name, [flags, measured]], distrib
 }
 
 /** Some look like weft's own keys, or like warp's. */
-const FOREIGN_KEYS = Array.from({ length: 25 }, (_, n) => [`${n}.rnd`, `00-abcdefghijkl/${n}.rnd`, `AbCdEf12/${n}.x.rnd`, `data/é +${n}`]).flat();
+const FOREIGN_KEYS = Array.from({ length: 25 }, (_, n) => [
+  `${n}.rnd`,
+  `00-abcdefghijkl/${n}.rnd`,
+  `AbCdEf12/${n}.x.rnd`,
+  `data/é +${n}`,
+]).flat();
 
 async function bucketWithForeignKeys(server) {
   const Bucket = freshBucket();
@@ -81,14 +104,25 @@ describe.for([
     // They run side by side, so they also show that runs can share a bucket.
     test.concurrent.for(Object.entries(CORE))("%s", (entry) => expectWorkload(used.server, used.bucket, entry, false));
 
-    test.runIf(kind === GARAGE).for(Object.entries(CORE))("%s, on two agents", (entry) => expectWorkload(used.server, used.bucket, entry, true));
+    test.runIf(kind === GARAGE).for(Object.entries(CORE))("%s, on two agents", (entry) =>
+      expectWorkload(used.server, used.bucket, entry, true),
+    );
 
     test("leave the 100 foreign keys, and nothing else", async () => {
       expect((await used.server.keysIn(used.bucket)).sort()).toEqual(FOREIGN_KEYS.toSorted());
     });
 
     test("refuse append, which this server would turn into an overwrite", async () => {
-      const { status, stderr } = await runWeft(["append", ...used.server.flags, "--bucket", used.bucket, "--requests", 1, "--obj.size", 1]);
+      const { status, stderr } = await runWeft([
+        "append",
+        ...used.server.flags,
+        "--bucket",
+        used.bucket,
+        "--requests",
+        1,
+        "--obj.size",
+        1,
+      ]);
       expect([status, stderr]).toEqual([1, expect.stringMatching(/append/i)]);
     });
   });
@@ -110,7 +144,17 @@ describe.skipIf(!MINIO.available)("on MinIO", () => {
 
   test("--list-existing reads what is there, and agents delete each key under the prefix once", async () => {
     const { server, bucket } = used;
-    const args = ["--list-existing", "--prefix", "data/", "--concurrent", 2, ...server.flags, "--bucket", bucket, ...agents.flags];
+    const args = [
+      "--list-existing",
+      "--prefix",
+      "data/",
+      "--concurrent",
+      2,
+      ...server.flags,
+      "--bucket",
+      bucket,
+      ...agents.flags,
+    ];
     expect((await reportOf(["get", "--access", "once", ...args])).total).toMatchObject({ requests: 25, errors: 0 });
     expect(await server.keysIn(bucket)).toHaveLength(100);
     expect((await reportOf(["delete", "--batch", 2, ...args])).total).toMatchObject({ objects: 25, errors: 0 });

@@ -19,7 +19,7 @@ export function runOptionsOf(
   const file = flags.benchdata ? `${baseNameOf(flags.benchdata)}.csv.zst` : runFileName(name, plan.runId);
   return {
     fleet: fleetOf(flags),
-    file,
+    file: flags.stress ? undefined : file,
     about: {
       command: name,
       // An `--at` command may spell out a key.

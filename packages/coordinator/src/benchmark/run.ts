@@ -1,4 +1,6 @@
-import { Exit, type ExitStatus } from "@weft/shared/errors";
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
 import { worstStatus } from "../analysis/outcome";
@@ -8,12 +10,23 @@ import { lingerMonitors, monitorObservers } from "../monitor/flags";
 import { printReport } from "../report/output";
 import type { RunOptions } from "../run/execute";
 import type { RunObserver, RunResult } from "../run/observer";
+import { reasonOf } from "../runfile/file-error";
 import { serverProfileObservers } from "../storage/server-profile";
 import { resultUploadObservers } from "../storage/upload";
 import type { RunInvocation } from "./run-flags";
-import { baseNameOf } from "./run-options";
 import { checkTimes, TimedCommands } from "./timed-commands";
-import { warpSummaryWriter } from "./warp-summary";
+
+/** These files are written only after the run, which is too late to find that their folder is missing. */
+function checkWritable(pathsByFlag: Record<string, string | undefined>): void {
+  for (const [flag, path] of Object.entries(pathsByFlag)) {
+    if (!path || path === "-") continue;
+    try {
+      accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+    } catch (error) {
+      throw new UsageError(`--${flag}: Cannot write ${path}: ${reasonOf(error)}.`);
+    }
+  }
+}
 
 function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
   const agents = fleet.addresses.length > 0 ? fleet.addresses.join(", ") : "an agent on this machine";
@@ -29,6 +42,8 @@ function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
 export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
   checkTimes(flags.at, plan);
   if (flags["dry-run"]) return printPlan(plan, options);
+
+  checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html });
 
   let verdict: ExitStatus = Exit.done;
   let reportFailure: unknown;
@@ -48,7 +63,6 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
     { finish: report },
-    ...(flags.benchdata && !flags.full ? [warpSummaryWriter(`${baseNameOf(flags.benchdata)}.json.zst`)] : []),
     ...(await serverProfileObservers(flags)),
     ...(await resultUploadObservers(flags)),
     ...monitors,

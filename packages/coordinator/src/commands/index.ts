@@ -21,6 +21,7 @@ const benchmarks = Object.entries(workloads).map(([name, { summary, load }]): [s
 /** Each command loads only when it is used, so that help is quick. */
 export const commands: Record<string, CommandEntry> = {
   ...Object.fromEntries(benchmarks),
+  run: { summary: "Run a warp YAML file or a COSBench workload.", load: () => import("./run") },
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },
   client: {
     summary: "Run an agent, which makes load for a coordinator.",
