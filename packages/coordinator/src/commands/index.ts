@@ -28,6 +28,7 @@ export const commands: Record<string, CommandEntry> = {
     aliases: ["agent"],
     load: () => import("./client"),
   },
+  collect: { summary: "Add the records that agents kept to a run file.", load: () => import("./collect") },
   token: { summary: "Print a new token for agents and their coordinator.", load: () => import("./token") },
   completion: { summary: "Print a shell's completion script.", load: () => import("./completion") },
 };

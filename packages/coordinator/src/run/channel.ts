@@ -5,6 +5,8 @@ import { decodeToCoordinator, encodeFrame } from "@weft/shared/protocol/frame";
 import type { FromAgent, ToAgent, ToCoordinator } from "@weft/shared/protocol/messages";
 import type { WebSocket } from "ws";
 
+const RELEASE_TIMEOUT_MS = 1000;
+
 /** One connection to an agent, read a message at a time. */
 export class Channel {
   private readonly frames: AsyncIterator<Buffer[]>;
@@ -46,7 +48,7 @@ export class Channel {
     throw new WeftError("bad-message", `it sent "${message.type}" where "${type}" was due`);
   }
 
-  async nextWithin(timeoutMs: number): Promise<ToCoordinator> {
+  private async nextWithin(timeoutMs: number): Promise<ToCoordinator> {
     const timeout = Object.assign(new Error("no answer"), { code: "ETIMEDOUT" });
     const timer = setTimeout(() => this.fail(timeout), timeoutMs);
     try {
@@ -56,10 +58,11 @@ export class Channel {
     }
   }
 
-  /** Waits for the peer to close the connection, but no longer than this. */
-  async closed(timeoutMs: number): Promise<void> {
-    if (this.socket.readyState === this.socket.CLOSED) return;
-    await once(this.socket, "close", { signal: AbortSignal.timeout(timeoutMs) }).catch(() => {});
+  /** Frees the agent for its next run. It closes the connection once it is free. */
+  async release(): Promise<void> {
+    if (this.socket.readyState !== this.socket.OPEN) return;
+    this.send({ type: "release" });
+    await once(this.socket, "close", { signal: AbortSignal.timeout(RELEASE_TIMEOUT_MS) }).catch(() => {});
   }
 
   /** Closes the connection, and makes `next` reject with this error. */

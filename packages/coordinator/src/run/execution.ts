@@ -20,7 +20,7 @@ import { windowBytesFor } from "./inbox";
 import { Intake } from "./intake";
 import { Journal } from "./journal";
 import type { LinkContext } from "./link";
-import { awaitAgents, type Member } from "./muster";
+import { awaitAgents, EMBEDDED_AGENT, type Member } from "./muster";
 import type { LiveRun, RunResult } from "./observer";
 import { Progress } from "./progress";
 import { keepKeysFresh } from "./renewal";
@@ -124,7 +124,7 @@ class Execution {
     const { token } = this.context;
     const agent = await startAgent({ host: "127.0.0.1", port: 0, token, workers, allowOwnCredentials: true });
     this.embedded = agent;
-    return { name: "local", address: agent.address };
+    return { name: EMBEDDED_AGENT, address: agent.address };
   }
 
   private async setUp(): Promise<void> {

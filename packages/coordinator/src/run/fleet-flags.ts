@@ -1,7 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
-import { parseAddress } from "@weft/shared/hosts/address";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { formatAddress } from "@weft/shared/protocol/address";
+import { agentAddress } from "@weft/shared/protocol/address";
 import { LEASE_MS } from "@weft/shared/protocol/lease";
 import { formatDuration } from "@weft/shared/units/format";
 import { parseDuration } from "@weft/shared/units/parse";
@@ -14,7 +13,7 @@ function parseAgents(text: string): string[] {
   // Templates, such as a Helm chart's, leave the value empty for a local run.
   const hosts = text.trim() === "" ? [] : readHostList(text);
   if (hosts.length > LIMITS.agents) throw new UsageError(`A run takes ${LIMITS.agents} agents at most.`);
-  return hosts.map((host) => formatAddress(parseAddress(host)));
+  return hosts.map(agentAddress);
 }
 
 const durationFrom =

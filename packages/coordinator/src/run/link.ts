@@ -14,7 +14,6 @@ const CLOCK_SAMPLES = 8;
 /** A connection that has been silent for this long is given up for a new one. */
 const SILENCE_MS = 5000;
 const REDIAL_PAUSE_MS = 250;
-const RELEASE_TIMEOUT_MS = 2000;
 
 /** What the links of one run share. */
 export interface LinkContext {
@@ -108,14 +107,10 @@ export class Link {
     this.channel.close();
   }
 
-  /** Frees the agent for its next run. It closes the connection once it is free. */
   async release(): Promise<void> {
     const wasUp = this.state === "up";
     if (this.state !== "lost") this.leave("released");
-    if (wasUp) {
-      this.channel.send({ type: "release" });
-      await this.channel.closed(RELEASE_TIMEOUT_MS);
-    }
+    if (wasUp) await this.channel.release();
     this.channel.close();
   }
 

@@ -11,6 +11,9 @@ const MAX_FAILURES_SHOWN = 5;
 /** What an agent that is still starting looks like. */
 const NOT_THERE_YET = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ETIMEDOUT", "EHOSTUNREACH", "ENETUNREACH"];
 
+/** The name of the agent inside a coordinator that was given no other. */
+export const EMBEDDED_AGENT = "local";
+
 export interface Member {
   name: string;
   address: string;
