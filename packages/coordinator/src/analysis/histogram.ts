@@ -1,4 +1,4 @@
-import type { Latency } from "./summary";
+import { GATED_PERCENTILES, type Latency } from "./summary";
 
 const FINEST_BITS = 7;
 
@@ -17,7 +17,7 @@ const floatBits = new Int32Array(float.buffer);
 
 /** A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale. */
 function bucketOf(value: number): number {
-  float[0] = value > 1e-4 ? (value < 1e15 ? value : 1e15) : 1e-4;
+  float[0] = value > 1e-4 ? Math.min(value, 1e15) : 1e-4;
   return floatBits[0]! >> (23 - FINEST_BITS);
 }
 
@@ -130,4 +130,13 @@ export class Histogram {
     if (this.shift === 0) this.sums = grown(this.sums);
     this.first = first;
   }
+}
+
+/** Percentiles over the successes and some infinitely slow requests; null where they reach those. */
+export function gatedLatencyOf(successes: Histogram, infinitelySlow: number): Record<string, number | null> {
+  const ranks = GATED_PERCENTILES.map((percentile) => nearestRank(percentile / 100, successes.count + infinitelySlow));
+  const values = successes.atRanks(ranks);
+  return Object.fromEntries(
+    GATED_PERCENTILES.map((name, at) => [name, ranks[at]! > successes.count ? null : values[at]!]),
+  );
 }

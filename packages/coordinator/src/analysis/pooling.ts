@@ -3,12 +3,12 @@ import { Bands } from "./bands";
 import type { Cell } from "./cell";
 import { Counts, greatestOf, groupBy, sortedByName, sumOf } from "./collections";
 import { FailureLog } from "./failures";
-import { Histogram, nearestRank, Precision } from "./histogram";
+import { gatedLatencyOf, Histogram, Precision } from "./histogram";
 import type { Part, Tally } from "./part";
 import type { RunNotes } from "./run-notes";
 import { type Pair, sumOfPairs } from "./series";
 import { chainsOf, hullOf, lengthOf, perSecond, unionOf } from "./spans";
-import { GATED_PERCENTILES, type OperationSummary, type PartSummary, type Totals, type WorkingSet } from "./summary";
+import type { OperationSummary, PartSummary, Totals, WorkingSet } from "./summary";
 import { timelineOf } from "./timeline";
 import type { Cohort } from "./windows";
 
@@ -57,14 +57,6 @@ function totalsOf(tallies: Tally[], work: Pair[], measuredMs: number, latency: H
     errorsByClass: Counts.of(tallies.map((tally) => tally.errorsByClass)).record(),
     ttfbMs: ttfb.latencyIfAny(),
   };
-}
-
-export function gatedLatencyOf(successes: Histogram, infinitelySlow: number): Record<string, number | null> {
-  const ranks = GATED_PERCENTILES.map((percentile) => nearestRank(percentile / 100, successes.count + infinitelySlow));
-  const values = successes.atRanks(ranks);
-  return Object.fromEntries(
-    GATED_PERCENTILES.map((name, at) => [name, ranks[at]! > successes.count ? null : values[at]!]),
-  );
 }
 
 function workingSetOf(cells: Cell[], notes: RunNotes): WorkingSet | undefined {

@@ -20,6 +20,7 @@ const benchmarks = Object.entries(workloads).map(([name, { summary, load }]): [s
 
 /** Each command loads only when it is used, so that help is quick. */
 export const commands: Record<string, CommandEntry> = {
+  analyze: { summary: "Print the report of saved runs, weft's or warp's.", load: () => import("./analyze") },
   ...Object.fromEntries(benchmarks),
   run: { summary: "Run a warp YAML file or a COSBench workload.", load: () => import("./run") },
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },

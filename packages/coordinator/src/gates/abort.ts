@@ -1,13 +1,129 @@
-import type { RecordBatch } from "@weft/shared/records/batch";
-import type { Note } from "@weft/shared/records/notes";
+import { Phase, type RecordBatch } from "@weft/shared/records/batch";
+import type { Note, NoteOf } from "@weft/shared/records/notes";
+import { formatDuration } from "@weft/shared/units/format";
+import { entryOf, sumOf } from "../analysis/collections";
+import { gatedLatencyOf, Histogram, Precision } from "../analysis/histogram";
+import { Row } from "../analysis/row";
+import { hullOf, perSecond } from "../analysis/spans";
 import type { LiveRun, RunObserver } from "../run/observer";
-import type { Threshold } from "./threshold";
+import { type Gated, judgeFigures, type Threshold } from "./threshold";
 
-export const ABORTED = "aborted";
+export const ABORTED = "abort-on";
 
+/** Conditions are judged on this many whole seconds. */
+const RECENT_SECONDS = 5;
+const CHECK_EVERY_MS = 250;
+/** How long a second's last records may take to arrive. */
+const SETTLE_MS = 1000;
+/** A share of errors or a percentile means little below this, unless all the seconds have passed. */
+const FEW_REQUESTS = 20;
+
+/** One op's requests that ended in one second. */
+class Second {
+  errors = 0;
+  bytes = 0;
+  objects = 0;
+  readonly latency = new Histogram(Precision.fine);
+}
+
+function gatedOf(seconds: Second[], overMs: number): Gated {
+  const latency = Histogram.of(
+    Precision.fine,
+    seconds.map((second) => second.latency),
+  );
+  const errors = sumOf(seconds, (second) => second.errors);
+  return {
+    requests: latency.count + errors,
+    errors,
+    bytesPerSec: perSecond(
+      sumOf(seconds, (second) => second.bytes),
+      overMs,
+    ),
+    objectsPerSec: perSecond(
+      sumOf(seconds, (second) => second.objects),
+      overMs,
+    ),
+    latencyMs: latency.latency(),
+    gatedLatencyMs: gatedLatencyOf(latency, errors),
+  };
+}
+
+const newSecond = (): Second => new Second();
+const newOps = (): Map<string, Second> => new Map();
+
+/** Ends the measured stage once a condition holds for the last few seconds. A long good start does not delay that. */
 export class AbortObserver implements RunObserver {
-  constructor(readonly conditions: Threshold[]) {}
-  start(_run: LiveRun): void {}
-  note(_note: Note): void {}
-  batch(_batch: RecordBatch): void {}
+  private readonly row = new Row();
+  /** By the second since the run's origin, then by op. */
+  private readonly seconds = new Map<number, Map<string, Second>>();
+  /** Those of the latest stage. */
+  private windows: NoteOf<"window">[] = [];
+  private timer?: NodeJS.Timeout;
+  private stops = 0;
+
+  constructor(private readonly conditions: Threshold[]) {}
+
+  start(run: LiveRun): void {
+    this.timer = setInterval(() => this.check(run), CHECK_EVERY_MS).unref();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+
+  note(note: Note): void {
+    if (note.type === "event" && note.code === ABORTED) this.stops++;
+    if (note.type !== "window") return;
+    this.windows = [...this.windows.filter(({ stage, group }) => stage === note.stage && group !== note.group), note];
+  }
+
+  batch(batch: RecordBatch): void {
+    const { row } = this;
+    for (let index = 0; index < batch.count; index++) {
+      if (batch.phase[index] !== Phase.measured) continue;
+      row.load(batch, index);
+      const second = entryOf(entryOf(this.seconds, Math.floor(row.endMs / 1000), newOps), row.text("op"), newSecond);
+      if (row.failed) second.errors++;
+      else {
+        second.bytes += row.bytes;
+        second.objects += row.objects;
+        second.latency.add(row.latencyMs);
+      }
+    }
+  }
+
+  private check(run: LiveRun): void {
+    const nowMs = run.nowMs();
+    const until = Math.floor((nowMs - SETTLE_MS) / 1000);
+    for (const second of this.seconds.keys()) if (second < until - RECENT_SECONDS) this.seconds.delete(second);
+    const window = hullOf(this.windows.map(({ startMs, endMs = Infinity }) => ({ startMs, endMs })));
+    if (nowMs >= window.endMs) return;
+    const from = Math.max(until - RECENT_SECONDS, Math.floor(window.startMs / 1000));
+    const overMs = until * 1000 - Math.max(from * 1000, window.startMs);
+    const recent = [...this.seconds].flatMap(([second, ops]) => (second >= from && second < until ? [...ops] : []));
+    for (const condition of this.conditions) {
+      const seconds = recent.filter(([op]) => op === (condition.op ?? op)).map(([, second]) => second);
+      const figures = gatedOf(seconds, overMs);
+      const { isRate } = condition.measure;
+      if (overMs < RECENT_SECONDS * 1000 && (isRate || figures.requests < FEW_REQUESTS)) continue;
+      // Silence is a rate of 0, but says nothing of latency or errors.
+      const { passed: holds, actualText } = judgeFigures(
+        condition,
+        isRate || figures.requests > 0 ? figures : undefined,
+      );
+      if (!holds) continue;
+      this.stop(
+        run,
+        `Stopped early by --abort-on '${condition.text}': it was ${actualText} over ${formatDuration(overMs)}.`,
+      );
+      return;
+    }
+  }
+
+  private stop(run: LiveRun, message: string): void {
+    const before = this.stops;
+    run.endStage(ABORTED, message);
+    // There is no event if the stage was over anyway.
+    if (this.stops > before) run.note({ type: "warning", code: ABORTED, message, partial: true });
+  }
 }

@@ -10,9 +10,15 @@ import {
 } from "../analysis/summary";
 import { formatMiBPerSec, formatMs } from "../report/figures";
 
+export type Gated = Pick<
+  OperationSummary,
+  "requests" | "errors" | "unmade" | "bytesPerSec" | "objectsPerSec" | "latencyMs" | "gatedLatencyMs"
+>;
+
 interface Measure {
+  isRate?: boolean;
   /** Undefined when there is no data. */
-  read(figures: OperationSummary): number | undefined;
+  read(figures: Gated): number | undefined;
   show(value: number): string;
 }
 
@@ -32,10 +38,10 @@ const COMPARISONS = {
   ">=": (actual: number, limit: number): boolean => actual >= limit,
 };
 
-const failedOrUnmade = ({ errors, unmade = 0 }: OperationSummary): number => errors + unmade;
-const due = ({ requests, unmade = 0 }: OperationSummary): number => requests + unmade;
+const failedOrUnmade = ({ errors, unmade = 0 }: Gated): number => errors + unmade;
+const due = ({ requests, unmade = 0 }: Gated): number => requests + unmade;
 
-function percentileOf(figures: OperationSummary, percentile: number): number | undefined {
+function percentileOf(figures: Gated, percentile: number): number | undefined {
   if (figures.gatedLatencyMs) return figures.gatedLatencyMs[percentile] ?? Infinity;
   // warp's JSON has a few percentiles of the successes, from which those of all requests cannot be had.
   if (failedOrUnmade(figures) > 0)
@@ -57,8 +63,12 @@ function parseNumber(text: string): number {
   throw new UsageError(`"${text}" is not a number.`);
 }
 
-const BYTE_RATE: Measure = { read: (figures) => figures.bytesPerSec, show: formatMiBPerSec };
-const OBJECT_RATE: Measure = { read: (figures) => figures.objectsPerSec, show: (rate) => `${rate.toFixed(2)} obj/s` };
+const BYTE_RATE: Measure = { isRate: true, read: (figures) => figures.bytesPerSec, show: formatMiBPerSec };
+const OBJECT_RATE: Measure = {
+  isRate: true,
+  read: (figures) => figures.objectsPerSec,
+  show: (rate) => `${rate.toFixed(2)} obj/s`,
+};
 const ERROR_COUNT: Measure = { read: failedOrUnmade, show: formatCount };
 const ERROR_PERCENT: Measure = {
   read: (figures) => (100 * failedOrUnmade(figures)) / due(figures),
@@ -102,14 +112,12 @@ export function parseThreshold(text: string): Threshold {
   };
 }
 
-export const figuresFor = ({ op }: Threshold, summary: Summary): OperationSummary | undefined =>
-  op === undefined ? summary.total : summary.operations[op];
-
-/** Whether the comparison holds. With no data it does not. */
-export function judgeThreshold(threshold: Threshold, summary: Summary): ThresholdResult {
-  const { text, measure, comparison, limit } = threshold;
-  const figures = figuresFor(threshold, summary);
-  const actual = figures && due(figures) > 0 ? measure.read(figures) : undefined;
+/** Whether the comparison holds. Without figures it does not. */
+export function judgeFigures(
+  { text, measure, comparison, limit }: Threshold,
+  figures: Gated | undefined,
+): ThresholdResult {
+  const actual = figures && measure.read(figures);
   if (actual === undefined) return { threshold: text, passed: false, actual: null, actualText: "no data" };
   return {
     threshold: text,
@@ -117,4 +125,12 @@ export function judgeThreshold(threshold: Threshold, summary: Summary): Threshol
     actual: Number.isFinite(actual) ? actual : null,
     actualText: measure.show(actual),
   };
+}
+
+export function judgeThreshold(
+  threshold: Threshold,
+  { total, operations }: Pick<Summary, "total" | "operations">,
+): ThresholdResult {
+  const figures = threshold.op === undefined ? total : operations[threshold.op];
+  return judgeFigures(threshold, figures && due(figures) > 0 ? figures : undefined);
 }

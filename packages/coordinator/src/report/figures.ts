@@ -1,4 +1,5 @@
 import { formatCount } from "@weft/shared/units/format";
+import type { OperationSummary } from "../analysis/summary";
 
 /** Always in milliseconds, as scripts expect, with more decimals for short times. */
 export const formatMs = (ms: number): string => `${ms.toFixed(ms > 0 && ms < 1 ? 3 : ms > 0 && ms < 10 ? 2 : 1)}ms`;
@@ -18,3 +19,6 @@ export function formatShare(part: number, whole: number): string {
 /** `1 request`, `1,200 requests` */
 export const counted = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The time that an operation's rates are taken over. */
+export const ranMs = ({ measuredMs, window }: OperationSummary): number => measuredMs ?? window.endMs - window.startMs;

@@ -1,25 +1,33 @@
-import { UsageError } from "@weft/shared/errors";
+import { writeFile } from "node:fs/promises";
+import { UsageError, WeftError } from "@weft/shared/errors";
 import type { AnalysisOptions } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
-import { choiceFlag, durationFlag, type FlagValues, integerFlag, switchFlag, textFlag } from "../cli/flag";
+import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, switchFlag, textFlag } from "../cli/flag";
+import { printNotice } from "../cli/notice";
 import { htmlFlag, writeHtml } from "../html/write";
+import { reasonOf } from "../runfile/file-error";
 
 export const FORMATS = ["text", "json", "csv", "markdown"] as const;
 
-export const reportFlags = {
-  format: choiceFlag(FORMATS, { help: "How to print the report", default: "text" }),
-  json: switchFlag({ help: "Print the report as warp's JSON document. For weft's own, use --format json" }),
+export const reportFlags = inSection("Report", {
+  format: choiceFlag(FORMATS, { help: "How to print the report.", default: "text" }),
+  json: switchFlag({ help: "Print the report as warp's JSON document. For weft's own, use --format json." }),
   ...htmlFlag,
-  "analyze.v": switchFlag({ help: "Add detail to the report, and blocks for each host to --analyze.out" }),
-  "analyze.op": textFlag("OP", { help: "Report only this operation, such as GET" }),
-  "analyze.host": textFlag("HOST", { help: "Report only the requests to this host" }),
-  "analyze.skip": durationFlag({ help: "Leave out this much of the start of each measured stage" }),
-  "analyze.dur": durationFlag({ help: "The length of the segments that throughput is split into" }),
-  "analyze.out": textFlag("FILE", { help: "Write the segments as tab-separated rows; - is stdout" }),
-  "analyze.limit": integerFlag({ help: "Take at most this many records; 0 takes all", hidden: true }),
-  "analyze.offset": integerFlag({ help: "Pass over this many records first", hidden: true }),
-};
+  "analyze.v": switchFlag({ help: "Add detail to the report, and blocks for each host to --analyze.out." }),
+  "analyze.op": textFlag("OP", { help: "Report only this operation, such as GET." }),
+  "analyze.host": textFlag("HOST", { help: "Report only the requests to this host." }),
+  "analyze.skip": durationFlag({ help: "Leave out this much of the start of each measured stage." }),
+  "analyze.dur": durationFlag({ help: "The length of the segments that throughput is split into." }),
+  "analyze.out": textFlag("FILE", { help: "Write the segments as tab-separated rows; - is stdout." }),
+  "analyze.limit": integerFlag({ help: "Take at most this many records; 0 takes all.", hidden: true }),
+  "analyze.offset": integerFlag({ help: "Pass over this many records first.", hidden: true }),
+});
 export type ReportFlags = FlagValues<typeof reportFlags>;
+
+/** For commands that read run files. */
+export const fullFlag = inSection("Report", {
+  full: switchFlag({ help: "Accepted for warp's sake: weft always analyses every record.", hidden: true }),
+});
 
 /** Also refuses flags that contradict each other, so call it before any load. */
 export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions {
@@ -43,13 +51,37 @@ export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions {
 /** The report in the chosen format, with a final newline, and the extension that suits it. */
 export async function renderReport(
   summaries: Summary[],
-  _flags: ReportFlags,
+  flags: ReportFlags,
 ): Promise<{ text: string; extension: string }> {
-  return { text: `${JSON.stringify(summaries[0], null, 2)}\n`, extension: "json" };
+  const { RENDERERS } = await import("./render");
+  const { render, extension } = RENDERERS[flags.json ? "warp" : flags.format];
+  return { text: `${render(summaries, flags["analyze.v"])}\n`, extension };
 }
 
-/** Prints the report on stdout, then writes the files that the flags ask for. */
-export async function printReport(summaries: Summary[], flags: ReportFlags): Promise<void> {
-  process.stdout.write((await renderReport(summaries, flags)).text);
+async function writeSegments(summaries: Summary[], path: string, out: NodeJS.WritableStream): Promise<void> {
+  const { segmentFile } = await import("./segment-file");
+  for (const { file, segmentBlocks } of summaries) {
+    if (!segmentBlocks) printNotice(`${file} holds no records, so --analyze.out leaves it out.`);
+  }
+  if (path === "-") {
+    for (const block of segmentFile(summaries)) out.write(block);
+    return;
+  }
+  await writeFile(path, segmentFile(summaries)).catch((error) => {
+    throw new WeftError(
+      "segments-unwritable",
+      `Cannot write ${path}: ${reasonOf(error)}. Give --analyze.out another path.`,
+    );
+  });
+}
+
+/** Prints the report, then writes the files that the flags ask for. */
+export async function printReport(
+  summaries: Summary[],
+  flags: ReportFlags,
+  out: NodeJS.WritableStream = process.stdout,
+): Promise<void> {
+  out.write((await renderReport(summaries, flags)).text);
+  if (flags["analyze.out"]) await writeSegments(summaries, flags["analyze.out"], out);
   if (flags.html) await writeHtml(flags.html, (await import("../html/run-page")).runPage(summaries));
 }

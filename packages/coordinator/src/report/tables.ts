@@ -30,9 +30,11 @@ export function markdownTable(header: string[], rows: Cell[][]): string {
   return [line(header.map(markdownText)), line(rule), ...body].join("\n");
 }
 
+/** A spreadsheet would run text that starts like a formula. */
+export const inertText = (text: string): string => printable(text).replace(/^\s*[=+\-@]/, "'$&");
+
 function csvField(cell: Cell): string {
-  // A spreadsheet would run text that starts like a formula.
-  const text = typeof cell === "string" ? textOf(cell).replace(/^\s*[=+\-@]/, "'$&") : textOf(cell);
+  const text = typeof cell === "string" ? inertText(cell) : textOf(cell);
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

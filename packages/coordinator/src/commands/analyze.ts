@@ -1,0 +1,25 @@
+import { UsageError } from "@weft/shared/errors";
+import { exitStatusOf, worstStatus } from "../analysis/outcome";
+import type { Summary } from "../analysis/summary";
+import { defineCommand } from "../cli/command";
+import { applyGates, thresholdFlag } from "../gates/gates";
+import { analysisOptionsOf, fullFlag, printReport, reportFlags } from "../report/output";
+
+export default defineCommand({
+  args: "FILE...",
+  description:
+    "Prints the report of each run file, weft's or warp's, compressed or not. A FILE of - is standard input.",
+  flags: { ...reportFlags, ...thresholdFlag, ...fullFlag },
+  async run({ flags, args }) {
+    if (args.length === 0) throw new UsageError("Name a run file, or - for standard input: weft analyze FILE...");
+    if (args.indexOf("-") !== args.lastIndexOf("-"))
+      throw new UsageError("Standard input can be read only once. Give - once.");
+    const options = analysisOptionsOf(flags);
+    const { loadSummary } = await import("../runfile/load");
+    const summaries: Summary[] = [];
+    for (const path of args) summaries.push(await loadSummary(path, options));
+    const statuses = summaries.map((summary) => applyGates(summary, flags, exitStatusOf(summary)));
+    await printReport(summaries, flags);
+    return worstStatus(statuses);
+  },
+});

@@ -1,0 +1,39 @@
+import type { Summary } from "../analysis/summary";
+import { runTable } from "./run-table";
+import { csvTable, markdownTable, markdownText } from "./tables";
+import { textReport } from "./text/report";
+import { warpDocument } from "./warp-document";
+
+/** One run is one document, and several are an array. */
+const jsonOf = (documents: unknown[]): string =>
+  JSON.stringify(documents.length === 1 ? documents[0] : documents, null, 2);
+
+function markdownReport(summaries: Summary[]): string {
+  const remarks = summaries.flatMap(({ file, thresholds = [], warnings }) =>
+    [
+      ...thresholds.map(
+        ({ threshold, passed, actualText }) => `${threshold} ${passed ? "passed" : "FAILED"}, was ${actualText}`,
+      ),
+      ...warnings.map(({ message }) => message),
+    ].map((remark) => `- ${markdownText(`${file}: ${remark}`)}`),
+  );
+  return [markdownTable(...runTable(summaries, { dropEmpty: true })), "", ...remarks].join("\n").trimEnd();
+}
+
+interface Renderer {
+  extension: string;
+  /** Without a final newline. */
+  render(summaries: Summary[], verbose: boolean): string;
+}
+
+export const RENDERERS = {
+  text: {
+    extension: "txt",
+    render: (summaries, verbose) =>
+      summaries.map((summary) => textReport(summary, verbose)).join(`\n\n${"═".repeat(34)}\n\n`),
+  },
+  json: { extension: "json", render: jsonOf },
+  warp: { extension: "json", render: (summaries) => jsonOf(summaries.map(warpDocument)) },
+  csv: { extension: "csv", render: (summaries) => csvTable(...runTable(summaries, { dropEmpty: false })) },
+  markdown: { extension: "md", render: markdownReport },
+} satisfies Record<string, Renderer>;

@@ -1,0 +1,79 @@
+import { printable } from "@weft/shared/text";
+import { formatCount, formatDuration } from "@weft/shared/units/format";
+import type { Failure, Incident, Summary } from "../../analysis/summary";
+import { counted, formatRates, formatShare } from "../figures";
+import { type Block, describeFailure, formatOffset } from "./layout";
+
+/** The first items, and a line for the rest. */
+function some<Item>(items: Item[], most: number, lines: (item: Item) => Block): Block {
+  const rest = items.length - most;
+  return [...items.slice(0, most).flatMap(lines), rest > 0 && ` * ${formatCount(rest)} more, which --analyze.v lists`];
+}
+
+function breakdown(counts: Record<string, number>): string {
+  const entries = Object.entries(counts).map(([name, count]) => `${printable(name)} (${formatCount(count)})`);
+  return entries.slice(0, 5).join(", ") + (entries.length > 5 ? ` and ${entries.length - 5} more` : "");
+}
+
+function incidentLines(incident: Incident, zeroMs: number): Block {
+  const { startMs, endMs, stalledMs, recoveryMs, errors, objectsPerSec, usualObjectsPerSec } = incident;
+  const recovery = recoveryMs === null ? "not recovered by the end" : `recovered after ${formatDuration(recoveryMs)}`;
+  const rates = formatRates(incident.bytesPerSec, objectsPerSec, incident.usualBytesPerSec > 0);
+  return [
+    ` * ${incident.kind === "stall" ? "Stall" : "Degraded"} at ${formatOffset(startMs - zeroMs)} for ${formatDuration(endMs - startMs)}, ${recovery}`,
+    `   Meanwhile: ${rates}, ${formatShare(objectsPerSec, usualObjectsPerSec)} of the usual` +
+      (stalledMs > 0 ? `; no request succeeded for ${formatDuration(stalledMs)}` : ""),
+    errors > 0 && `   Failed: ${breakdown(incident.errorsByClass)}`,
+    errors > 0 && `   On: ${breakdown(incident.errorsByHost)}`,
+  ];
+}
+
+const failureLines = (failures: Failure[]): Block =>
+  failures.map((failure) => ` * ${failure.class}: ${describeFailure(failure)}`);
+
+function verificationBlock({ verification }: Summary): Block {
+  if (!verification) return [];
+  if (verification.corrupt === 0) return ["Verification: passed. No read returned wrong bytes."];
+  return [
+    `Verification: FAILED. ${counted(verification.corrupt, "read")} returned wrong bytes.`,
+    ...failureLines(verification.firstFailures),
+  ];
+}
+
+function auditBlock({ audit }: Summary): Block {
+  if (!audit) return [];
+  const { objects, intact, lost, corrupt, unchecked, uncertain } = audit;
+  const verdict = lost + corrupt > 0 ? "FAILED" : unchecked > 0 || objects === 0 ? "inconclusive" : "passed";
+  const counts = Object.entries({ intact, lost, corrupt, ...(unchecked > 0 && { unreadable: unchecked }) });
+  return [
+    `Audit: ${verdict}. Of ${counted(objects, "acknowledged write")}: ${counts.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ")}.`,
+    ...failureLines(audit.firstFailures),
+    uncertain > 0 && ` * Left out: ${counted(uncertain, "object")} whose write or delete had no known outcome`,
+  ];
+}
+
+const titled = (title: string, lines: Block): Block => (lines.some(Boolean) ? [title, ...lines] : []);
+
+/** What happened and what to make of it. It comes last, where a terminal leaves it in view. */
+export function findingBlocks(summary: Summary, verbose: boolean): Block[] {
+  const { incidents = [], events, thresholds = [], warnings, total } = summary;
+  const most = verbose ? Infinity : 10;
+  const zeroMs = total.window.startMs;
+  return [
+    titled(
+      "Events:",
+      some(events, 2 * most, ({ atMs, message }) => [` * At ${formatOffset(atMs - zeroMs)}: ${printable(message)}`]),
+    ),
+    titled(
+      "Stalls and degraded periods:",
+      some(incidents, most, (incident) => incidentLines(incident, zeroMs)),
+    ),
+    verificationBlock(summary),
+    auditBlock(summary),
+    titled(
+      "Thresholds:",
+      thresholds.map((one) => ` * ${one.passed ? "passed" : "FAILED"}: ${one.threshold}, was ${one.actualText}`),
+    ),
+    warnings.map(({ code, message }) => printable(`Warning: ${message} [${code}]`)),
+  ];
+}
