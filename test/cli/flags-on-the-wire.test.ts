@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { startAgents } from "../support/agents";
 import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
@@ -12,10 +12,7 @@ import { reportOf, scratchDirectory } from "../support/weft";
 const directory = scratchDirectory();
 const certificate = makeCertificate(directory);
 
-let agent;
-beforeAll(async () => {
-  agent = await startAgents(1);
-});
+const agent = await startAgents(1);
 
 /** Headers that hold a time, a signature, or a digest of bytes or of a key that differ from run to run. */
 const VARYING =

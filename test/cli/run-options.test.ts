@@ -1,15 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, test } from "vitest";
+import { describe, test } from "vitest";
 import { startAgents } from "../support/agents";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { reportOf, runWeft, scratchDirectory, startWeft } from "../support/weft";
 
-let agents;
-beforeAll(async () => {
-  agents = await startAgents(2);
-});
+const agents = await startAgents(2);
 
 /** Gives each test a server of its own, and `command(line)`, the arguments that aim a small run at it. */
 const it = test.extend({

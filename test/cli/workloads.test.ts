@@ -8,10 +8,7 @@ import { reportOf, runWeft } from "../support/weft";
 const KiB = 1024;
 const MiB = 2 ** 20;
 
-let agents;
-beforeAll(async () => {
-  agents = await startAgents(2);
-});
+const agents = await startAgents(2);
 
 const words = (line) => line.split(" ");
 

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { getSystemErrorMap } from "node:util";
-import { messageOf, UsageError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/errors";
 import { formatBytes } from "@weft/shared/units/format";
+import { reasonOf } from "../runfile/file-error";
 
 /** Far above any host list, CA bundle or configuration file. */
 const MAX_BYTES = 4 * 2 ** 20;
@@ -26,8 +26,7 @@ export function readTextFile(path: string): string {
   try {
     bytes = readStart(path, Buffer.allocUnsafe(MAX_BYTES + 1));
   } catch (error) {
-    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
-    throw new UsageError(`Cannot read ${path}: ${reason}.`);
+    throw new UsageError(`Cannot read ${path}: ${reasonOf(error)}.`);
   }
   if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is larger than the limit of ${formatBytes(MAX_BYTES)}.`);
   try {

@@ -1,5 +1,5 @@
 import { UsageError } from "@weft/shared/errors";
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { didYouMean } from "../cli/nearest";
 
 /** A value with its place, `FILE:LINE`. A scalar keeps the text that was typed, so `007` and `1e3` stay as they are. */
@@ -30,14 +30,23 @@ export function readYaml(text: string, fileName: string): YamlValue {
   }
 
   let values = 0;
+  // The library's own look-up walks the whole document for each alias.
+  const anchors = new Map<string, { value: YamlValue; size: number }>();
+
   function convert(node: unknown, where: string, depth: number): YamlValue {
     if (depth > MAX_DEPTH) throw yamlError({ where }, `Values are nested more than ${MAX_DEPTH} deep.`);
-    if (++values > MAX_VALUES) throw yamlError({ where }, `The file has more than ${MAX_VALUES} values.`);
-    if (isAlias(node)) {
-      const anchored = node.resolve(document);
-      if (!anchored) throw yamlError({ where }, "A value that starts with * names no anchor. Put it in quotes.");
-      return convert(anchored, where, depth + 1);
-    }
+    const before = values;
+    const anchored = isAlias(node) ? anchors.get(node.source) : undefined;
+    if (isAlias(node) && !anchored)
+      throw yamlError({ where }, "A value that starts with * names no anchor. Put it in quotes.");
+    values += anchored?.size ?? 1;
+    if (values > MAX_VALUES) throw yamlError({ where }, `The file has more than ${MAX_VALUES} values.`);
+    const value = anchored ? { ...anchored.value, where } : convertContent(node, where, depth);
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, { value, size: values - before });
+    return value;
+  }
+
+  function convertContent(node: unknown, where: string, depth: number): YamlValue {
     if (isSeq<{ range?: number[] }>(node)) {
       return {
         where,
