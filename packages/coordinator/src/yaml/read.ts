@@ -17,16 +17,26 @@ const MAX_VALUES = 100_000;
 export const yamlError = (value: Pick<YamlValue, "where">, message: string): UsageError =>
   new UsageError(`${value.where}: ${message}`);
 
+/** What text that was copied from a web page brings along. */
+function pastingHint(text: string): string {
+  if (/^```/m.test(text)) return " Remove the ``` lines.";
+  return text.includes("\u00a0") ? " The file has no-break spaces; type them again as plain ones." : "";
+}
+
 /** Parses one YAML document. A value in a map has the line of its key. */
 export function readYaml(text: string, fileName: string): YamlValue {
   const lineCounter = new LineCounter();
   // The library's own messages would quote the line, which may hold a key; its check of unique keys is quadratic.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+  });
   const placeOf = (offset = 0): string => `${fileName}:${lineCounter.linePos(offset).line || 1}`;
   const [error] = document.errors;
   if (error) {
     const problem = error.code === "MULTIPLE_DOCS" ? "it holds several documents" : error.message.replace(/: .*/s, "");
-    throw yamlError({ where: placeOf(error.pos[0]) }, `This is not valid YAML: ${problem}.`);
+    throw yamlError({ where: placeOf(error.pos[0]) }, `This is not valid YAML: ${problem}.${pastingHint(text)}`);
   }
 
   let values = 0;

@@ -44,7 +44,9 @@ describe("a warp configuration", () => {
       "host-select": "weighed",
       sndbuf: "32768",
     });
-    expect(flagsIn(sample.replaceAll("\n", "\r\n"), variables)).toEqual(flagsIn(sample, variables));
+    for (const lineEnd of ["\r\n", "\r"]) {
+      expect(flagsIn(sample.replaceAll("\n", lineEnd), variables)).toEqual(flagsIn(sample, variables));
+    }
   });
 
   test.each([
@@ -73,6 +75,7 @@ describe("a warp configuration", () => {
     [config("io: &a {io: *a}"), "names no anchor"],
     [config(`io: ${"[".repeat(50)}${"]".repeat(50)}`), "nested more than"],
     ["benchmark: get\nhost: s3", "must have this shape:\nwarp:"],
+    [config("region:\u00a0a", "tls: true"), "no-break spaces"],
     ["", "must have this shape"],
     ["warp:\n  api: v2", "must be v1"],
     ["warp:\n  api: v1\n  benchmrk: get", 'f.yml:3: Unknown key "benchmrk". Did you mean benchmark?'],
