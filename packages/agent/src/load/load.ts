@@ -4,7 +4,6 @@ import type { AccessKeys } from "@weft/shared/plan/target";
 import { startNullServer } from "../null-server/start";
 import { AgentHealthMeter } from "./agent-health";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
-import { followOwnCredentials } from "./own-credentials";
 import { threadsFor } from "./placement";
 import { ThreadHandle } from "./thread-handle";
 import type { ToThread } from "./thread-messages";
@@ -121,8 +120,9 @@ export class Load {
       );
     }
     await Promise.all(this.handles.map((handle) => handle.answer()));
-    if (plan.target.credentials.kind === "own")
-      this.closers.push(await followOwnCredentials((keys) => this.setKeys(keys)));
+    if (plan.target.credentials.kind !== "own") return;
+    const { followOwnCredentials } = await import("./own-credentials");
+    this.closers.push(await followOwnCredentials((keys) => this.setKeys(keys)));
   }
 
   private async withNullServer(assignment: Assignment): Promise<Assignment> {

@@ -1,3 +1,4 @@
+import { fromNodeProviderChain } from "@aws-sdk/credential-providers";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { AccessKeys } from "@weft/shared/plan/target";
 
@@ -6,7 +7,6 @@ const ASK_EVERY_MS = 1000;
 
 /** Gives the machine's own keys now, and again whenever the SDK's chain renews them. Returns what stops that. */
 export async function followOwnCredentials(use: (keys: AccessKeys) => void): Promise<() => void> {
-  const { fromNodeProviderChain } = await import("@aws-sdk/credential-providers");
   const chain = fromNodeProviderChain();
   let last = "";
   const ask = async (): Promise<void> => {

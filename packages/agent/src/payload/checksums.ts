@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import type { ChecksumAlgorithm } from "@weft/shared/plan/plan";
-import type { IHasher } from "hash-wasm";
 import { type Content, PIECE_BYTES, pieceOf } from "./content";
 
 export interface Digest {
@@ -25,25 +24,13 @@ function startCrc32(): Digest {
   };
 }
 
-/** One WebAssembly hasher serves all uploads of a thread: each keeps only its own state. */
-function sharing(hasher: IHasher): () => Digest {
-  return () => {
-    let state = hasher.init().save();
-    return {
-      update: (bytes) => (state = hasher.load(state).update(bytes).save()),
-      digest: (encoding) => Buffer.from(hasher.load(state).digest("binary")).toString(encoding),
-    };
-  };
-}
-
 async function starterOf(algorithm: ChecksumAlgorithm): Promise<() => Digest> {
   switch (algorithm) {
     case "CRC32":
       return startCrc32;
     case "CRC32C":
-      return sharing(await (await import("hash-wasm")).createCRC32(0x82f63b78));
     case "CRC64NVME":
-      return sharing(await (await import("hash-wasm")).createCRC64("9a6c9329ac4bc9b5"));
+      return (await import("./wasm-crc")).crcStarter(algorithm);
     case "SHA1":
     case "SHA256":
       return () => createHash(algorithm);

@@ -149,7 +149,7 @@ export class SdkApi implements S3Api {
     const command = new CreateMultipartUploadCommand({
       ...named(object),
       ...this.description,
-      ...this.checksumType(),
+      ChecksumType: this.plan.upload.checksum?.fullObject ? "FULL_OBJECT" : undefined,
       ChecksumAlgorithm,
     });
     const { UploadId: uploadId } = await this.transport.call(attempt, (client, options) =>
@@ -184,15 +184,10 @@ export class SdkApi implements S3Api {
     const command = new CompleteMultipartUploadCommand({
       ...named(upload),
       ...this.encryption,
-      ...this.checksumType(),
       UploadId: upload.uploadId,
       MultipartUpload: { Parts },
     });
     return (await this.transport.call(attempt, (client, options) => client.send(command, options))).VersionId;
-  }
-
-  private checksumType(): { ChecksumType?: "FULL_OBJECT" } {
-    return this.plan.upload.checksum?.fullObject ? { ChecksumType: "FULL_OBJECT" } : {};
   }
 
   /** The SDK signs the bytes of a buffer, and leaves a stream's unsigned. */

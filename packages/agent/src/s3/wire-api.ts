@@ -171,7 +171,7 @@ export class WireApi implements S3Api {
     const { checksum } = this.plan.upload;
     const headers = {
       ...this.writeHeaders,
-      ...this.checksumType(),
+      ...(checksum?.fullObject && { "x-amz-checksum-type": "FULL_OBJECT" }),
       ...(checksum && { "x-amz-checksum-algorithm": checksum.algorithm }),
     };
     const exchange = await this.client.send(attempt, { method: "POST", bucket, key, headers, query: { uploads: "" } });
@@ -201,7 +201,7 @@ export class WireApi implements S3Api {
       method: "POST",
       bucket,
       key,
-      headers: { ...this.readHeaders, ...this.checksumType() },
+      headers: this.readHeaders,
       query: { uploadId },
     };
     const exchange = await this.sendDocument(
@@ -211,10 +211,6 @@ export class WireApi implements S3Api {
     );
     documentIn(exchange, "CompleteMultipartUploadResult");
     return versionIn(exchange);
-  }
-
-  private checksumType(): Headers {
-    return this.plan.upload.checksum?.fullObject ? { "x-amz-checksum-type": "FULL_OBJECT" } : NO_HEADERS;
   }
 }
 

@@ -11,19 +11,19 @@ export class ReplyHead {
 
   /** `text` ends with the last header's CRLF. */
   constructor(private readonly text: string) {
-    if (!STATUS_LINE.test(text)) throw notHttp();
+    if (!STATUS_LINE.test(text) || text.includes("\n\n")) throw notHttp();
     this.status = (text.charCodeAt(9) - 48) * 100 + (text.charCodeAt(10) - 48) * 10 + text.charCodeAt(11) - 48;
     this.lowerCase = text.toLowerCase();
   }
 
   /** By lower-case name. Repeats are joined by commas. */
   header(name: string): string | undefined {
-    return this.valueAfter(`\n${name}:`, 0);
+    return this.valueAfter(`\n${name}:`);
   }
 
   /** The Content-Length, or -1 without one. */
   get contentLength(): number {
-    const value = this.valueAfter("\ncontent-length:", 0);
+    const value = this.valueAfter("\ncontent-length:");
     if (value === undefined) return -1;
     const match = /^(\d{1,15})(?:, ?\1)*$/.exec(value);
     if (!match) throw badReply("The reply's Content-Length is not one number.");
@@ -31,22 +31,22 @@ export class ReplyHead {
   }
 
   get transferEncoding(): string | undefined {
-    return this.valueAfter("\ntransfer-encoding:", 0);
+    return this.valueAfter("\ntransfer-encoding:");
   }
 
   get keepsAlive(): boolean {
-    const options = this.valueAfter("\nconnection:", 0);
+    const options = this.valueAfter("\nconnection:");
     const isHttp11 = this.text.charCodeAt(7) === 49;
     return options === undefined ? isHttp11 : isHttp11 ? !/\bclose\b/i.test(options) : /keep-alive/i.test(options);
   }
 
-  private valueAfter(label: string, from: number): string | undefined {
-    const at = this.lowerCase.indexOf(label, from);
-    if (at < 0) return undefined;
-    const end = this.text.indexOf("\r", at);
-    const value = this.text.slice(at + label.length, end).trim();
-    const more = this.valueAfter(label, end);
-    return more === undefined ? value : `${value},${more}`;
+  private valueAfter(label: string): string | undefined {
+    let values: string | undefined;
+    for (let at = this.lowerCase.indexOf(label); at >= 0; at = this.lowerCase.indexOf(label, at + 1)) {
+      const value = this.text.slice(at + label.length, this.text.indexOf("\n", at + 1)).trim();
+      values = values === undefined ? value : `${values},${value}`;
+    }
+    return values;
   }
 }
 
