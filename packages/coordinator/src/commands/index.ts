@@ -23,6 +23,14 @@ export const commands: Record<string, CommandEntry> = {
   analyze: { summary: "Print the report of saved runs, weft's or warp's.", load: () => import("./analyze") },
   ...Object.fromEntries(benchmarks),
   run: { summary: "Run a warp YAML file or a COSBench workload.", load: () => import("./run") },
+  speedtest: {
+    summary: "Find the peak PUT and GET throughput, or the highest rate within a latency target.",
+    load: () => import("./speedtest"),
+  },
+  suite: {
+    summary: "Run a matrix of targets, operations, sizes and concurrency, and compare them.",
+    load: () => import("./suite"),
+  },
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },
   client: {
     summary: "Run an agent, which makes load for a coordinator.",

@@ -10,6 +10,8 @@ export interface WorkResult {
   /** An operation counts once however often it was tried, and as failed if its last attempt failed. */
   operations: number;
   failed: number;
+  /** Buckets that were not deleted because they hold objects, which is no failure. */
+  keptBuckets: number;
   bytes: number;
   /** From the first start to the last end, ramps left out. */
   elapsedMs: number;
@@ -21,6 +23,7 @@ export interface WorkResult {
 class Counts {
   operations = 0;
   successes = 0;
+  keptBuckets = 0;
   bytes = 0;
   startNs = Number.POSITIVE_INFINITY;
   endNs = Number.NEGATIVE_INFINITY;
@@ -40,8 +43,10 @@ export class WorkTally implements RunObserver {
       const counts = this.counts[batch.stage[row]!]?.[batch.group[row]!];
       if (!counts || batch.phase[row] === Phase.warmup) continue;
       if (batch.attempt[row]! <= 1) counts.operations++;
-      if (batch.errorClass[row] === 0) counts.successes++;
-      else counts.firstError ??= batch.strings[batch.errorClass[row]!];
+      const errorClass = batch.strings[batch.errorClass[row]!];
+      if (errorClass === "") counts.successes++;
+      else if (errorClass === "409 BucketNotEmpty") counts.keptBuckets++;
+      else counts.firstError ??= errorClass;
       counts.bytes += batch.bytes[row]!;
       counts.startNs = Math.min(counts.startNs, batch.startNs[row]!);
       counts.endNs = Math.max(counts.endNs, batch.startNs[row]! + batch.durationNs[row]!);
@@ -52,8 +57,9 @@ export class WorkTally implements RunObserver {
     return this.compiled.plan.stages.flatMap((stage, stageIndex) =>
       stage.groups.map(({ workers }, group): WorkResult => {
         const { name, type, afr } = this.compiled.works[stageIndex]![group]!;
-        const { operations, successes, bytes, startNs, endNs, firstError } = this.counts[stageIndex]![group]!;
-        const failed = operations - successes;
+        const { operations, successes, keptBuckets, bytes, startNs, endNs, firstError } =
+          this.counts[stageIndex]![group]!;
+        const failed = operations - successes - keptBuckets;
         const verdict = failed * 1e6 > afr * operations ? "failed" : "passed";
         const status = operations === 0 ? "not run" : verdict;
         const elapsedMs = Math.max(0, endNs - startNs) / 1e6;
@@ -64,6 +70,7 @@ export class WorkTally implements RunObserver {
           workers,
           operations,
           failed,
+          keptBuckets,
           bytes,
           elapsedMs,
           afr,

@@ -1,7 +1,6 @@
 import { messageOf, UsageError } from "@weft/shared/errors";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 
-export const MAX_XML_BYTES = 4 * 2 ** 20;
 const MAX_DEPTH = 32;
 
 export interface XmlElement {

@@ -1,0 +1,65 @@
+import type { Latency, Summary, ThresholdResult, Warning } from "../analysis/summary";
+
+export type Direction = "PUT" | "GET";
+
+/** What a step offers: a number of workers in a closed loop, or arrivals at a rate. */
+export interface Step {
+  operation: Direction;
+  /** Per agent, as `--concurrent` is. */
+  concurrency: number;
+  /** Arrivals a second, over all agents. */
+  rate?: number;
+}
+
+interface Rates {
+  bytesPerSec: number;
+  objectsPerSec: number;
+}
+
+/** One run of one step. */
+export interface Sample extends Step, Rates {
+  /** Over all agents. */
+  workers: number;
+  latencyMs: Latency;
+  requests: number;
+  errors: number;
+  objects: number;
+  bytes: number;
+  /** The bound on data ended it before its time. */
+  cutShort: boolean;
+  clientSaturated: boolean;
+  /** Under an arrival rate: each of the targets, and whether it was met. */
+  targets?: ThresholdResult[];
+  hosts: (Rates & { name: string })[];
+  warnings: Warning[];
+  file: string;
+}
+
+/** Writes that meet their bound in the last moments of a step have not shortened it to speak of. */
+const WHOLE_STEP = 0.95;
+
+export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary): Sample {
+  const { bytesPerSec, objectsPerSec, latencyMs, requests, errors, objects, bytes, window } = summary.total;
+  return {
+    ...step,
+    workers,
+    bytesPerSec,
+    objectsPerSec,
+    latencyMs,
+    requests,
+    errors,
+    objects,
+    bytes,
+    cutShort: step.operation === "PUT" && window.endMs - window.startMs < WHOLE_STEP * durationMs,
+    clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated"),
+    hosts: summary.hosts.map((host) => ({
+      name: host.name,
+      bytesPerSec: host.bytesPerSec,
+      objectsPerSec: host.objectsPerSec,
+    })),
+    warnings: summary.warnings,
+    file: summary.file,
+  };
+}
+
+export const meetsTargets = ({ targets }: Sample): boolean => targets?.every(({ passed }) => passed) ?? false;

@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { Exit, messageOf, WeftError } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Summary } from "../analysis/summary";
+import { judgeThreshold, type Threshold } from "../gates/threshold";
+import { openSite } from "../storage/site";
+import { trialPlan, type Venue } from "../study/plan";
+import { cleanupAdvice, type StudyRuns, withFreshKeys } from "../study/runs";
+import { type Sample, type Step, sampleOf } from "./sample";
+
+export interface StepSettings {
+  venue: Venue;
+  sizeBytes: number;
+  durationMs: number;
+  /** The most that the bucket holds of the test's data at any time. */
+  maxBytes: number;
+  folder: string;
+}
+
+/** Runs steps as ordinary plans. A PUT step removes what it wrote; the GET steps share the objects of the first. */
+export class Sampler {
+  /** How many objects the GET steps read. Set it before the first of them. */
+  readObjects = 0;
+  /** The plan that wrote them. */
+  private filling?: Plan;
+  private readonly succeeded = new Set<string>();
+  private taken = 0;
+
+  constructor(
+    private readonly settings: StepSettings,
+    private readonly runs: StudyRuns,
+  ) {}
+
+  planOf({ operation, concurrency, rate }: Step): Plan {
+    const { venue, sizeBytes, durationMs, maxBytes } = this.settings;
+    const reads = operation === "GET";
+    const type = operation.toLowerCase();
+    return trialPlan(venue, {
+      writtenBy: reads ? this.filling?.runId : undefined,
+      sizeBytes,
+      objects: reads ? this.readObjects : 0,
+      keep: reads,
+      group: {
+        name: type,
+        workers: concurrency * venue.agents,
+        operations: [{ type }],
+        pacing: rate === undefined ? { kind: "closed" } : { kind: "open", perSecond: rate },
+        stop: { durationMs, writtenBytes: reads ? undefined : maxBytes },
+      },
+    });
+  }
+
+  /** Throws if the run was not whole, since no search can build on it. */
+  async take(step: Step, targets: Threshold[] = []): Promise<Sample> {
+    const { operation, concurrency, rate } = step;
+    const { venue, folder, durationMs } = this.settings;
+    const plan = this.planOf(step);
+    const offer = rate === undefined ? `x${concurrency}` : `at${Number(rate.toPrecision(4))}`;
+    const file = join(folder, `${String(++this.taken).padStart(2, "0")}-${operation}-${offer}-${plan.runId}.csv.zst`);
+    if (operation === "GET") this.filling ??= plan;
+    const { summary } = await this.runs.run(plan, file, { step: String(this.taken) }, venue.renewKeys);
+    this.check(step, summary);
+    const sample = sampleOf(step, concurrency * venue.agents, durationMs, summary);
+    if (targets.length > 0) sample.targets = targets.map((target) => judgeThreshold(target, summary));
+    return sample;
+  }
+
+  async removeReadSet(): Promise<void> {
+    if (!this.filling || !this.runs.holding.has(this.filling)) return;
+    try {
+      const plan = await withFreshKeys(this.filling, this.settings.venue.renewKeys);
+      const site = await openSite({ ...plan, cleanup: { ...plan.cleanup, enabled: true } });
+      await site.cleanUp().finally(() => site.close());
+    } catch (error) {
+      if (error instanceof WeftError && error.code === "cleanup") throw error;
+      throw new WeftError("cleanup", `${messageOf(error)} ${cleanupAdvice(this.filling)}`, Exit.partial);
+    }
+    this.runs.holding.delete(this.filling);
+  }
+
+  private check({ operation }: Step, { complete, warnings, total }: Summary): void {
+    if (!complete) {
+      const causes = warnings.map(({ message }) => message).join(" ");
+      throw new WeftError("incomplete", `A ${operation} step is incomplete and is left out. ${causes}`, Exit.partial);
+    }
+    // Going on would pile one step's data on another's, past the bound.
+    if (this.runs.leftData) throw new WeftError("cleanup", "A step's objects could not be removed.", Exit.partial);
+    if (total.requests > 0 && total.requests === total.errors && !this.succeeded.has(operation)) {
+      const classes = Object.keys(total.errorsByClass).join(", ");
+      throw new WeftError("no-success", `No ${operation} succeeded (${classes}).`);
+    }
+    this.succeeded.add(operation);
+  }
+}

@@ -1,0 +1,180 @@
+import { Exit, type ExitStatus, WeftError } from "@weft/shared/errors";
+import { formatBytes } from "@weft/shared/units/format";
+import type { Warning } from "../analysis/summary";
+import type { Threshold } from "../gates/threshold";
+import { type Direction, meetsTargets, type Sample, type Step } from "./sample";
+import type { Sampler, StepSettings } from "./sampler";
+import { climb, searchRate } from "./search";
+
+export interface SpeedtestSettings extends StepSettings {
+  operations: Direction[];
+  /** These two are per agent. */
+  firstConcurrency: number;
+  maxConcurrency: number;
+  targets: Threshold[];
+}
+
+export interface RateResult {
+  targets: string[];
+  /** The sample at the highest rate that met them all. */
+  met?: Sample;
+  /** The lowest rate that missed. */
+  missedRate?: number;
+  finished: boolean;
+  samples: Sample[];
+}
+
+export interface OperationResult {
+  /** The fastest of `samples`. */
+  peak?: Sample;
+  endedBy: "levelled" | "max-concurrent" | "max-bytes" | "stopped";
+  /** An agent was saturated at the peak or above it, so the server may do more. */
+  clientLimited: boolean;
+  samples: Sample[];
+  slo?: RateResult;
+}
+
+export interface SpeedtestResults {
+  schema: 1;
+  complete: boolean;
+  folder: string;
+  objectBytes: number;
+  stepMs: number;
+  agents: number;
+  warnings: Warning[];
+  operations: Partial<Record<Direction, OperationResult>>;
+}
+
+/** Without a PUT peak to go by, the GET steps read as many objects as `weft get` does. */
+const READ_OBJECTS_PER_AGENT = 2500;
+/** A step with fewer arrivals than this says too little about latency. */
+const MIN_ARRIVALS = 10;
+/** Arrivals get twice the peak's workers, so that they wait for the server and not for a worker. */
+const WORKER_HEADROOM = 2;
+const MAX_RATE_OVER_PEAK = 4;
+
+/** About what one step can write, so that filling is never slow, and within the bound on data. */
+export function readObjectsOf({ venue, maxBytes, sizeBytes }: StepSettings, putPeak?: Sample): number {
+  return Math.min(Math.floor(maxBytes / sizeBytes), putPeak?.objects ?? READ_OBJECTS_PER_AGENT * venue.agents);
+}
+
+export class Speedtest {
+  readonly results: SpeedtestResults;
+
+  constructor(
+    private readonly settings: SpeedtestSettings,
+    private readonly sampler: Sampler,
+    private readonly onSample: (sample: Sample) => void,
+  ) {
+    const { folder, sizeBytes: objectBytes, durationMs: stepMs, venue } = settings;
+    this.results = {
+      schema: 1,
+      complete: true,
+      folder,
+      objectBytes,
+      stepMs,
+      agents: venue.agents,
+      warnings: [],
+      operations: {},
+    };
+  }
+
+  /** A failure after the first sample ends the test with what was measured; one before it is thrown. */
+  async run(): Promise<ExitStatus> {
+    const { operations } = this.results;
+    await this.keepingResults(async () => {
+      for (const operation of this.settings.operations) {
+        if (operation === "GET") this.sampler.readObjects = readObjectsOf(this.settings, operations.PUT?.peak);
+        const result: OperationResult = { endedBy: "stopped", clientLimited: false, samples: [] };
+        operations[operation] = result;
+        await this.findPeak(operation, result);
+        await this.findRate(operation, result);
+      }
+    }).finally(() => this.keepingResults(() => this.sampler.removeReadSet()));
+    const entries = Object.entries(operations);
+    this.results.warnings.push(...entries.flatMap(([operation, result]) => this.warningsOf(operation, result)));
+    if (entries.some(([, { slo }]) => slo?.finished && !slo.met)) return Exit.checkFailed;
+    return this.results.complete ? Exit.done : Exit.partial;
+  }
+
+  private async keepingResults(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      const measured = Object.values(this.results.operations).some(({ samples }) => samples.length > 0);
+      if (!measured || !(error instanceof WeftError)) throw error;
+      this.results.complete = false;
+      this.results.warnings.push({ code: error.code, message: error.message });
+    }
+  }
+
+  /** Each upload in flight counts against the bound on data. */
+  private limitOf(operation: Direction): number {
+    const { maxConcurrency, maxBytes, sizeBytes, venue } = this.settings;
+    return operation === "PUT"
+      ? Math.min(maxConcurrency, Math.floor(maxBytes / sizeBytes / venue.agents))
+      : maxConcurrency;
+  }
+
+  private async take(step: Step, into: Sample[], targets?: Threshold[]): Promise<Sample> {
+    const sample = await this.sampler.take(step, targets);
+    into.push(sample);
+    this.onSample(sample);
+    return sample;
+  }
+
+  private async findPeak(operation: Direction, result: OperationResult): Promise<void> {
+    const limit = this.limitOf(operation);
+    const end = await climb(this.settings.firstConcurrency, limit, async (concurrency) => {
+      const sample = await this.take({ operation, concurrency }, result.samples);
+      if (sample.bytesPerSec > (result.peak?.bytesPerSec ?? 0)) result.peak = sample;
+      const fromPeak = result.samples.filter(({ workers }) => workers >= (result.peak?.workers ?? 0));
+      result.clientLimited = fromPeak.some(({ clientSaturated }) => clientSaturated);
+      return sample.bytesPerSec;
+    });
+    result.endedBy = end === "levelled" ? end : limit < this.settings.maxConcurrency ? "max-bytes" : "max-concurrent";
+  }
+
+  private async findRate(operation: Direction, result: OperationResult): Promise<void> {
+    const targets = this.settings.targets.filter(({ op }) => (op ?? operation) === operation);
+    if (targets.length === 0 || !result.peak) return;
+    const slo: RateResult = { targets: targets.map(({ text }) => text), finished: false, samples: [] };
+    result.slo = slo;
+    const first = result.peak.objectsPerSec;
+    const concurrency = Math.min(this.limitOf(operation), WORKER_HEADROOM * result.peak.concurrency);
+    const range = { first, min: (1000 * MIN_ARRIVALS) / this.settings.durationMs, max: MAX_RATE_OVER_PEAK * first };
+    const { met, missed } = await searchRate(range, async (rate) =>
+      meetsTargets(await this.take({ operation, concurrency, rate }, slo.samples, targets)),
+    );
+    slo.met = slo.samples.findLast((sample) => sample.rate === met);
+    slo.missedRate = missed;
+    slo.finished = true;
+  }
+
+  private warningsOf(operation: string, { peak, endedBy, clientLimited, samples, slo }: OperationResult): Warning[] {
+    const warnings: Warning[] = [];
+    const warn = (code: string, message: string): number =>
+      warnings.push({ code, message: `${operation}: ${message}` });
+    const slowClient =
+      clientLimited || slo?.samples.some((sample) => sample.clientSaturated && sample.rate === slo.missedRate);
+    if (slowClient) {
+      warn(
+        "client-limit",
+        "The client gave out first, so the server may do more. Add agents, or give them more cores.",
+      );
+    }
+    if (endedBy.startsWith("max-"))
+      warn("still-rising", `Throughput had not levelled off at the limit. Raise --${endedBy}.`);
+    const cut = [...samples, ...(slo?.samples ?? [])].filter(({ cutShort }) => cutShort).length;
+    if (cut > 0) {
+      const bound = formatBytes(this.settings.maxBytes);
+      warn(
+        "cut-short",
+        `${cut} of the steps ended early, having written ${bound}. Raise --max-bytes for steadier figures.`,
+      );
+    }
+    if (peak && peak.errors > 0) warn("errors", `${peak.errors} of ${peak.requests} requests failed at the peak.`);
+    for (const { code, message } of peak?.warnings ?? []) warn(code, message);
+    return warnings;
+  }
+}

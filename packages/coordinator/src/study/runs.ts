@@ -1,0 +1,83 @@
+import { Exit } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import { printable } from "@weft/shared/text";
+import { formatDuration } from "@weft/shared/units/format";
+import { printNotice } from "../cli/notice";
+import { executePlan, type Fleet } from "../run/execute";
+import { Halt } from "../run/halt";
+import type { RunResult } from "../run/observer";
+import { cleanupCommandOf } from "../storage/cleanup-command";
+import type { RenewKeys } from "../target/credentials";
+
+export interface StudyOptions {
+  fleet: Fleet;
+  command: string;
+  commandLine: string;
+  quiet: boolean;
+}
+
+/** A study can outlast temporary keys, so each run starts with new ones. */
+export async function withFreshKeys(plan: Plan, renewKeys: RenewKeys | undefined): Promise<Plan> {
+  if (!renewKeys) return plan;
+  const { accessKey, secretKey, sessionToken } = await renewKeys();
+  return { ...plan, target: { ...plan.target, credentials: { kind: "keys", accessKey, secretKey, sessionToken } } };
+}
+
+/** What shapes a trial's load, under the names of the flags that would set it. */
+function settingsOf({ sets, stages, agents }: Plan): Record<string, string> {
+  const { workers, pacing, stop } = stages.at(-1)!.groups[0]!;
+  const { sizes } = sets[0]!;
+  return {
+    concurrent: String(workers / agents),
+    ...(sizes.kind === "fixed" && { "obj.size": String(sizes.bytes) }),
+    ...(stop.durationMs && { duration: formatDuration(stop.durationMs) }),
+    ...(pacing.kind === "open" && { rate: String(pacing.perSecond) }),
+  };
+}
+
+/** The command that removes a plan's objects. */
+export const cleanupAdvice = ({ target, runId, setup, cleanup }: Plan): string =>
+  `To remove the objects that are left, run this with your keys: ${cleanupCommandOf(target, runId, setup.buckets, cleanup.prefix)}`;
+
+/** Makes a study's runs, each an ordinary one with a run file of its own. */
+export class StudyRuns {
+  /** Whether a run's cleanup has failed. */
+  leftData = false;
+  /** The plans whose objects are in a bucket now. */
+  readonly holding = new Set<Plan>();
+  /** Aborts on Ctrl-C or SIGTERM, also between runs. A second signal ends the process. */
+  readonly interrupted = new Halt((isSecond) => {
+    if (isSecond) for (const plan of this.holding) printNotice(cleanupAdvice(plan));
+  }).signal;
+
+  constructor(private readonly options: StudyOptions) {}
+
+  async run(plan: Plan, file: string, labels: Record<string, string>, renewKeys?: RenewKeys): Promise<RunResult> {
+    const { fleet, command, commandLine, quiet } = this.options;
+    const fresh = await withFreshKeys(plan, renewKeys);
+    this.interrupted.throwIfAborted();
+    const result = await executePlan(fresh, {
+      fleet,
+      file,
+      about: { command, commandLine, settings: settingsOf(plan), labels },
+      observers: [
+        {
+          start: () => {
+            this.interrupted.throwIfAborted();
+            this.holding.add(plan);
+          },
+        },
+      ],
+      renewKeys,
+      // Off a terminal, a line for each run says enough.
+      quiet: quiet || !process.stderr.isTTY,
+    }).finally(() => plan.cleanup.enabled && this.holding.delete(plan));
+    if (result.exitStatus === Exit.partial && result.summary.complete) this.leftData = true;
+    return result;
+  }
+
+  /** A line of progress. */
+  say(line: string): void {
+    if (!this.options.quiet) process.stderr.write(`${printable(line)}\n`);
+  }
+}

@@ -1,0 +1,101 @@
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { join, parse } from "node:path";
+import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
+import type { Invocation } from "../cli/command";
+import type { FlagValues } from "../cli/flag";
+import { readTextFile } from "../cli/text-file";
+import { counted } from "../report/figures";
+import { fleetOf } from "../run/fleet-flags";
+import { makeFolder } from "../study/folder";
+import { printStudy, renderStudy } from "../study/output";
+import type { Venue } from "../study/plan";
+import { StudyRuns } from "../study/runs";
+import { estimateReport } from "./estimate";
+import type { suiteFlags } from "./flags";
+import { readOutcomes } from "./folder";
+import { rowPlan } from "./plan";
+import { suiteReport } from "./report";
+import { resultsOf, type SuiteResults } from "./results";
+import { resume, SuiteRunner } from "./runner";
+import { scheduleOf } from "./schedule";
+import { parseSuite, type Suite } from "./suite";
+import { venueOf } from "./targets";
+
+type Flags = FlagValues<typeof suiteFlags>;
+
+const SAVED_FORMATS = { markdown: "md", csv: "csv", json: "json" } as const;
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+const statusOf = ({ complete, validRuns }: SuiteResults): ExitStatus =>
+  complete ? Exit.done : validRuns > 0 ? Exit.partial : Exit.couldNotRun;
+
+async function rebuild(folder: string, flags: Flags): Promise<ExitStatus> {
+  const outcomes = await readOutcomes(folder);
+  if (outcomes.length === 0)
+    throw new UsageError(`${folder} holds no run file of a suite. To run a suite, give its YAML file.`);
+  const results = resultsOf(outcomes);
+  await printStudy(suiteReport(results), flags);
+  return statusOf(results);
+}
+
+const loadSuite = (path: string, flags: Flags): Suite =>
+  parseSuite(readTextFile(path), path, {
+    cycles: flags.cycles,
+    spacingMs: flags.spacing,
+    overrides: flags.set,
+    caps: {
+      durationMs: flags["cap.duration"],
+      objects: flags["cap.objects"],
+      sizeBytes: flags["cap.size"],
+      concurrency: flags["cap.concurrency"],
+    },
+  });
+
+/** Also builds each row's plan, so that a mistake shows now and not hours into the suite. */
+async function venuesOf(suite: Suite, agents: number, offline: boolean): Promise<Map<string, Venue>> {
+  const venues = new Map<string, Venue>();
+  for (const target of suite.targets) {
+    const venue = await venueOf(target, agents, offline);
+    for (const { row } of suite.rows) rowPlan(venue, row);
+    venues.set(target.name, venue);
+  }
+  return venues;
+}
+
+export async function runSuite({ name, flags, args, commandLine }: Invocation<typeof suiteFlags>): Promise<ExitStatus> {
+  const [path, extra] = args;
+  if (path === undefined || extra !== undefined)
+    throw new UsageError("Give one suite file, or one folder of its runs.");
+  if (isFolder(path)) return rebuild(path, flags);
+
+  const suite = loadSuite(path, flags);
+  const fleet = fleetOf(flags);
+  const venues = await venuesOf(suite, fleet.addresses.length || 1, flags["dry-run"]);
+  const folder = flags.out ?? `weft-suite-${parse(path).name}`;
+  const earlier = isFolder(folder) ? await readOutcomes(folder) : [];
+  const { rounds, outcomes } = resume(scheduleOf(suite), earlier, folder);
+  if (flags["dry-run"]) {
+    const assumptions = { latencyMs: flags["assume.latency"], bytesPerSec: flags["assume.bandwidth"] };
+    await printStudy(estimateReport(suite, rounds, assumptions), flags);
+    return Exit.done;
+  }
+
+  makeFolder(folder);
+  const runs = new StudyRuns({ fleet, command: name, commandLine, quiet: flags.quiet });
+  if (outcomes.length > 0) runs.say(`Resuming from ${counted(outcomes.length, "earlier run")} in ${folder}.`);
+  const runner = new SuiteRunner({ folder, spacingMs: suite.spacingMs, venues, runs }, outcomes);
+  await runner.run(rounds);
+  if (runner.outcomes.length === 0) return Exit.partial;
+
+  const results = resultsOf(runner.outcomes);
+  const report = suiteReport(results);
+  await printStudy(report, flags);
+  for (const [format, extension] of Object.entries(SAVED_FORMATS)) {
+    writeFileSync(join(folder, `results.${extension}`), renderStudy(report, format as keyof typeof SAVED_FORMATS));
+  }
+  runs.say(
+    `The run files and results are in ${folder}.${runs.interrupted.aborted ? " The same command resumes the suite." : ""}`,
+  );
+  return runs.interrupted.aborted || runs.leftData ? Exit.partial : statusOf(results);
+}
