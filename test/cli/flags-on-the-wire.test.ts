@@ -30,7 +30,7 @@ function shapeOf({ operation, url, headers, portIndex }) {
 const PUT = "put --objects 2 --obj.size 100KiB";
 const GET = "get --objects 1 --obj.size 4KiB --requests 4";
 const header = (name, value) => ({ headers: { [name]: value } });
-const matching = expect.stringMatching;
+const matching = (pattern) => expect.stringMatching(pattern);
 
 /** A command, the S3 operation that it measures, and what each such request must show. */
 const CASES = [

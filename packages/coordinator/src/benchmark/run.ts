@@ -14,7 +14,9 @@ import { reasonOf } from "../runfile/file-error";
 import { serverProfileObservers } from "../storage/server-profile";
 import { resultUploadObservers } from "../storage/upload";
 import type { RunInvocation } from "./run-flags";
+import { baseNameOf } from "./run-options";
 import { checkTimes, TimedCommands } from "./timed-commands";
+import { warpSummaryWriter } from "./warp-summary";
 
 /** These files are written only after the run, which is too late to find that their folder is missing. */
 function checkWritable(pathsByFlag: Record<string, string | undefined>): void {
@@ -63,6 +65,7 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
     { finish: report },
+    ...(flags.benchdata && !flags.full ? [warpSummaryWriter(`${baseNameOf(flags.benchdata)}.json.zst`)] : []),
     ...(await serverProfileObservers(flags)),
     ...(await resultUploadObservers(flags)),
     ...monitors,

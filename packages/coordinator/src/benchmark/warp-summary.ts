@@ -1,0 +1,10 @@
+import { warpDocument } from "../report/warp-document";
+import type { RunObserver } from "../run/observer";
+import { writeZstdFile } from "../runfile/write-zstd";
+
+/** Saves warp's JSON document where scripts written for warp look for it. A run without records leaves an older one. */
+export const warpSummaryWriter = (path: string): RunObserver => ({
+  async finish({ summary }) {
+    if (summary.total.requests > 0) await writeZstdFile(path, JSON.stringify(warpDocument(summary)));
+  },
+});
