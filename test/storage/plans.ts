@@ -24,6 +24,7 @@ export const lookAlikes = ({ runId, cleanup: { prefix } }) => [
   `${prefix}00-${runId}x/0.rnd`,
   `${prefix}zz-${runId}/0.rnd`,
   `${prefix}${runId}x.0.rnd`,
+  `${prefix}${runId}.csv.zst`,
   `${prefix}${runId}/0.rnd`,
   `${prefix}backup/00-${runId}/0.rnd`,
   `${prefix}00-${randomId()}/0.rnd`,

@@ -70,7 +70,7 @@ async function cleanUpRun(invocation: Cleanup, source: string): Promise<string> 
     }
     const run = await (await import("../storage/recorded-run")).readRecordedRun(source);
     [cleanup, id] = [await completedFromFile(invocation, source, run), run.runId];
-    for (const key of run.cleanup.keys.filter((named) => !named.includes(id))) {
+    for (const key of run.cleanup.keys) {
       printNotice(`The key "${key}" stays: it does not carry the run's id, so it may be somebody else's by now.`);
     }
   }

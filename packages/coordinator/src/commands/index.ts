@@ -31,6 +31,8 @@ export const commands: Record<string, CommandEntry> = {
     summary: "Run a matrix of targets, operations, sizes and concurrency, and compare them.",
     load: () => import("./suite"),
   },
+  fill: { summary: "Write a named data set for later runs.", load: () => import("./fill") },
+  demo: { summary: "Run a short benchmark on an embedded server, with no set-up.", load: () => import("./demo") },
   cleanup: { summary: "Remove what a run or a named data set left behind.", load: () => import("./cleanup") },
   client: {
     summary: "Run an agent, which makes load for a coordinator.",

@@ -11,15 +11,20 @@ export interface Scope {
   covers(entry: Pick<Entry, "key"> & Partial<Entry>): boolean;
 }
 
+/** What follows `<id>.` in weft's keys. Without this, the mistyped id `databasedump` would match `databasedump.sql`. */
+const AFTER_BARE_ID = /^(\d+\.rnd|probe-)/;
+
 /** The keys that carry a run's or a data set's id. */
 export function ownedScope(id: string, prefix: string): Scope {
   const prefixes = ownedPrefixes(id, prefix);
-  const owned = new Set(prefixes);
-  const lengths = [...new Set(prefixes.map(({ length }) => length))];
+  const [bare, ...folders] = prefixes as [string, string, ...string[]];
+  const owned = new Set(folders);
   return {
     root: asFolder(prefix),
     prefixes,
-    covers: ({ key }) => lengths.some((length) => owned.has(key.slice(0, length))),
+    covers: ({ key }) =>
+      owned.has(key.slice(0, folders[0].length)) ||
+      (key.startsWith(bare) && AFTER_BARE_ID.test(key.slice(bare.length))),
   };
 }
 
