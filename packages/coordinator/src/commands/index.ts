@@ -41,5 +41,7 @@ export const commands: Record<string, CommandEntry> = {
   },
   collect: { summary: "Add the records that agents kept to a run file.", load: () => import("./collect") },
   token: { summary: "Print a new token for agents and their coordinator.", load: () => import("./token") },
+  cmp: { summary: "Compare runs, and say whether they really differ.", load: () => import("./cmp") },
+  merge: { summary: "Join run files into one.", load: () => import("./merge") },
   completion: { summary: "Print a shell's completion script.", load: () => import("./completion") },
 };

@@ -6,8 +6,9 @@ export function refuseRepeats(runs: Summary[]): void {
   const seen = new Map<string, string>();
   for (const { file, originMs, total } of runs) {
     const identity = [
-      Math.floor((originMs + (total.span?.startMs ?? 0)) / 1000),
+      Math.round(originMs + (total.span?.startMs ?? 0)),
       total.requests,
+      total.bytes,
       total.latencyMs.mean.toPrecision(6),
     ].join();
     const twin = seen.get(identity);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { holmAdjusted } from "./holm";
 import { coefficientOfVariation, mean, standardDeviation } from "./sample";
 import { confidenceInterval, tQuantile, welchTest } from "./student";
 
@@ -36,4 +37,9 @@ test("Welch's test agrees with the closed form for two degrees of freedom", () =
 
 test("samples without spread differ only if their values do", () => {
   expect([welchTest([1, 1], [1, 1]).p, welchTest([1, 1], [2, 2]).p, welchTest([1], [2, 3])]).toEqual([1, 0, undefined]);
+});
+
+test("Holm's adjustment steps down and never reorders", () => {
+  const adjusted = holmAdjusted([0.04, 0.01, 0.03, 0.005, 0.9]);
+  expect(adjusted).toEqual([0.09, 0.04, 0.09, 0.025, 0.9].map((p) => expect.closeTo(p, 12)));
 });

@@ -31,27 +31,32 @@ export interface MeanDifference {
   p: number;
 }
 
-/** Welch's t-test, which does not assume equal variances. It needs two values a side. */
-export function welchTest(
-  first: readonly number[],
-  second: readonly number[],
-  confidence = 0.95,
-): MeanDifference | undefined {
-  if (first.length < 2 || second.length < 2) return undefined;
-  const difference = mean(second) - mean(first);
-  const [a, b] = [variance(first) / first.length, variance(second) / second.length];
-  const standardError = Math.sqrt(a + b);
-  const fewest = Math.min(first.length, second.length);
-  // The estimated degrees of freedom run high when a side has few values and the other has many more: two against ten
-  // would be called different twice as often as they should. The bound that always holds takes their place there.
-  const trustEstimate = standardError > 0 && (fewest >= 5 || first.length === second.length);
-  const degreesOfFreedom = trustEstimate
-    ? (a + b) ** 2 / (a ** 2 / (first.length - 1) + b ** 2 / (second.length - 1))
-    : fewest - 1;
+function tTest(difference: number, squaredError: number, degreesOfFreedom: number, confidence: number): MeanDifference {
+  const standardError = Math.sqrt(squaredError);
   const p =
     standardError > 0
       ? 2 * jStat.studentt.cdf(-Math.abs(difference) / standardError, degreesOfFreedom)
       : Number(difference === 0);
   const interval = intervalAround(difference, standardError, degreesOfFreedom, confidence);
   return { difference, interval, degreesOfFreedom, p };
+}
+
+/**
+ * Welch's t-test, which needs two values a side. Alone it cries wolf when one side has few values that happen to lie
+ * close and the other has many, so Student's pooled test takes its place whenever that is the more cautious.
+ */
+export function welchTest(
+  first: readonly number[],
+  second: readonly number[],
+  confidence = 0.95,
+): MeanDifference | undefined {
+  const [m, n] = [first.length, second.length];
+  if (m < 2 || n < 2) return undefined;
+  const difference = mean(second) - mean(first);
+  const pooledVariance = ((m - 1) * variance(first) + (n - 1) * variance(second)) / (m + n - 2);
+  const pooled = tTest(difference, pooledVariance * (1 / m + 1 / n), m + n - 2, confidence);
+  if (pooledVariance === 0) return pooled;
+  const [a, b] = [variance(first) / m, variance(second) / n];
+  const welch = tTest(difference, a + b, (a + b) ** 2 / (a ** 2 / (m - 1) + b ** 2 / (n - 1)), confidence);
+  return welch.p >= pooled.p ? welch : pooled;
 }

@@ -6,7 +6,7 @@ import type { Source } from "../source";
 /** A day's run of a few dozen clients. The document has to be held whole. */
 const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 
-const amount = z.number().min(0).default(0);
+const amount = z.number().min(0).max(1e20).default(0);
 const time = z.string().refine((text) => !Number.isNaN(Date.parse(text)), "not a time");
 // Go writes null for an empty collection.
 const list = <Item extends z.ZodType>(item: Item) =>

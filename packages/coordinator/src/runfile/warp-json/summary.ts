@@ -1,15 +1,15 @@
-import { UsageError } from "@weft/shared/errors";
 import { Aggregator } from "../../analysis/aggregator";
+import { sumOf } from "../../analysis/collections";
 import type { AnalysisOptions } from "../../analysis/options";
 import { perSecond } from "../../analysis/spans";
 import type { OperationSummary, PartSummary, Summary, Timeline, Totals, Warning, Window } from "../../analysis/summary";
-import { sum } from "../../statistics/sample";
 import { classOfWarpError } from "../warp-errors";
 import { mapValues } from "./corrections";
 import type { Aggregate, AggregatedRun, RequestWindow } from "./document";
 import { durationSketches, firstByteSketches, pooledLatency, pooledQuantile } from "./latency";
 import { measuredWork, resampled, segmentsOf, spanOf } from "./work";
 
+export const APPROXIMATE = "approximate-percentiles";
 const NOTHING = new Aggregator().summary("").total;
 const MAX_SEGMENTS = 2000;
 const CHART_QUANTILES = [0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999];
@@ -18,12 +18,6 @@ const UNKNOWN_CLASS = "unclassified";
 
 /** The figures of an aggregated document whose defects have been `corrected`. */
 export function summaryOfDocument(run: AggregatedRun, file: string, options: AnalysisOptions = {}): Summary {
-  if (options.host || options.skipMs || options.offset || options.limit || options.segmentTable) {
-    throw new UsageError(
-      `${file} holds no single requests, which --analyze.host, .skip, .out, .offset and .limit need. ` +
-        "Leave the flag out, or give the run's .csv.zst file.",
-    );
-  }
   const originMs = Math.floor(Math.max(0, spanOf(run.total).startMs) / 1000) * 1000;
   const chosen = Object.entries(run.by_op_type).filter(([op]) => !options.op || op === options.op);
   const aggregates = Object.fromEntries(chosen.sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -43,7 +37,7 @@ export function summaryOfDocument(run: AggregatedRun, file: string, options: Ana
     schema: 1,
     file,
     complete: run.final,
-    warnings: warningsOf(run, total),
+    warnings: warningsOf(run, total, options),
     originMs,
     operations,
     total,
@@ -145,12 +139,19 @@ function partsOf(
   return names.map((name) => {
     const own = Object.entries(aggregates).filter(([, aggregate]) => Object.hasOwn(aggregate[field], name));
     const shareOf = (parts: Aggregate[], whole: Totals): Totals => {
-      const amount = (key: "ops" | "errors" | "objects" | "bytes"): number =>
-        Math.round(sum(parts.map((aggregate) => aggregate[field][name]![key])));
-      const [objects, bytes] = [amount("objects"), amount("bytes")];
+      const shareOfTotal = (key: "objects" | "bytes", read: (aggregate: Aggregate) => number): number =>
+        Math.round(
+          sumOf(parts, (aggregate) => {
+            const all = sumOf(Object.values(aggregate[field]), (part) => part[key]);
+            return all > 0 ? read(aggregate) * (aggregate[field][name]![key] / all) : 0;
+          }),
+        );
+      const objects = shareOfTotal("objects", (aggregate) => aggregate.total_objects);
+      const bytes = shareOfTotal("bytes", (aggregate) => aggregate.total_bytes);
+      const errors = sumOf(parts, (aggregate) => aggregate[field][name]!.errors);
       const amounts = {
-        requests: amount("ops"),
-        errors: amount("errors"),
+        requests: errors + shareOfTotal("objects", (aggregate) => aggregate.total_requests - aggregate.total_errors),
+        errors,
         objects,
         bytes,
         objectsPerSec: (whole.objectsPerSec * objects) / (whole.objects || 1),
@@ -172,10 +173,10 @@ function partsOf(
   });
 }
 
-function warningsOf(run: AggregatedRun, total: Totals): Warning[] {
+function warningsOf(run: AggregatedRun, total: Totals, options: AnalysisOptions): Warning[] {
   const warnings = [
     {
-      code: "approximate-percentiles",
+      code: APPROXIMATE,
       message: "This file holds summaries, not requests. Means are weighted by requests; percentiles are approximate.",
     },
     ...run.weft_warnings,
@@ -184,6 +185,11 @@ function warningsOf(run: AggregatedRun, total: Totals): Warning[] {
     const message =
       "warp's JSON mixes failures with successes. They are taken out of the throughput by estimate, and remain in the latency.";
     warnings.push({ code: "failures-in-latency", message });
+  }
+  if (options.host || options.skipMs || options.offset || options.limit) {
+    const message =
+      "--analyze.host, .skip, .offset and .limit need single requests and were NOT applied. Use a .csv.zst file.";
+    warnings.push({ code: "filters-ignored", message });
   }
   if (!run.final) warnings.push({ code: "unfinished", message: "The file was saved before the run had ended." });
   return warnings;
