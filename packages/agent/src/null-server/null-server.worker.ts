@@ -1,6 +1,5 @@
 // An S3 server that stores nothing and does as little as it can. A bucket named `null-4096` has objects of that size.
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { parentPort } from "node:worker_threads";
 
 const filler = Buffer.alloc(2 ** 20);
 const headOf = (bytes: number): string => `HTTP/1.1 200 OK\r\nETag: "0"\r\nContent-Length: ${bytes}\r\n\r\n`;
@@ -42,4 +41,5 @@ function serve(socket: Socket): void {
 }
 
 const server = createServer({ noDelay: true }, serve);
-server.listen(0, "127.0.0.1", () => parentPort!.postMessage((server.address() as AddressInfo).port));
+server.listen(0, "127.0.0.1", () => process.send!((server.address() as AddressInfo).port));
+process.on("disconnect", () => process.exit());

@@ -1,16 +1,16 @@
+import { fork } from "node:child_process";
 import { once } from "node:events";
-import { Worker } from "node:worker_threads";
 import { bundledFile } from "@weft/shared/bundle";
 import type { Endpoint } from "@weft/shared/plan/target";
 
 export interface NullServer {
   endpoint: Endpoint;
-  close(): Promise<unknown>;
+  close(): void;
 }
 
-/** Starts a null server on loopback, on a thread of its own. */
+/** Starts a null server on loopback. It is a process of its own, so that the agent's CPU time is the client's alone. */
 export async function startNullServer(): Promise<NullServer> {
-  const worker = new Worker(bundledFile("null-server.worker.js"));
-  const [port] = await once(worker, "message");
-  return { endpoint: { host: "127.0.0.1", port }, close: () => worker.terminate() };
+  const child = fork(bundledFile("null-server.worker.js"), { execArgv: [], env: {}, stdio: "ignore" });
+  const [port] = await once(child, "message", { signal: AbortSignal.timeout(30_000) });
+  return { endpoint: { host: "127.0.0.1", port }, close: () => child.kill() };
 }

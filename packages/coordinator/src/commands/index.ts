@@ -40,6 +40,7 @@ export const commands: Record<string, CommandEntry> = {
     load: () => import("./client"),
   },
   collect: { summary: "Add the records that agents kept to a run file.", load: () => import("./collect") },
+  calibrate: { summary: "Find what each agent can do at most.", load: () => import("./calibrate") },
   token: { summary: "Print a new token for agents and their coordinator.", load: () => import("./token") },
   cmp: { summary: "Compare runs, and say whether they really differ.", load: () => import("./cmp") },
   merge: { summary: "Join run files into one.", load: () => import("./merge") },

@@ -1,0 +1,22 @@
+import { availableParallelism, cpus, release } from "node:os";
+import { accuracy } from "./accuracy";
+import { fleet } from "./fleet";
+import { memory } from "./memory";
+import { records } from "./records";
+import { soak } from "./soak";
+import { speed } from "./speed";
+import { startUp } from "./start-up";
+import { threads } from "./threads";
+
+const BENCHMARKS = { speed, threads, records, memory, fleet, accuracy, soak, "start-up": startUp };
+
+// `npm run bench -- speed:GET soak` runs the cases of speed whose titles hold "GET", and then the soak.
+const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Linux ${release()}, Node ${process.version}`);
+for (const [name, filter = ""] of asked.map((argument) => argument.split(":"))) {
+  if (!Object.hasOwn(BENCHMARKS, name))
+    throw new Error(`"${name}" is not one of ${Object.keys(BENCHMARKS).join(", ")}.`);
+  console.log(`\n## ${name}\n`);
+  await BENCHMARKS[name](filter);
+}
+process.exit();

@@ -1,0 +1,76 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { makeCertificate } from "../../test/support/certificate";
+
+export const WEFT = resolve("dist/weft.js");
+export const scratch = mkdtempSync(join(tmpdir(), "weft-bench-"));
+
+const children = new Set();
+process.on("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+  rmSync(scratch, { recursive: true, force: true });
+});
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+/** `core` pins the process. `taskset` replaces itself, so the id is the program's. */
+export function start(command, { core = undefined, stdio = "pipe" } = {}) {
+  const [program, ...args] = [...(core === undefined ? [] : ["taskset", "-c", core]), ...command].map(String);
+  const child = spawn(program, args, { cwd: scratch, stdio });
+  children.add(child);
+  const ended = once(child, "close").finally(() => children.delete(child));
+  const stop = () => {
+    child.kill();
+    return ended;
+  };
+  return { child, pid: child.pid, ended, stop };
+}
+
+export const linesOf = (stream) => createInterface({ input: stream })[Symbol.asyncIterator]();
+
+/** The CPU time of all the process's threads, from the kernel's clock ticks of 10 ms. */
+export function cpuSeconds(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+/** `VmRSS` is the resident size now, and `VmHWM` its peak. */
+export const residentMB = (pid, field = "VmRSS") =>
+  Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1]) * 0.001024;
+
+export const openDescriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length;
+
+let compiled = false;
+
+export async function startNullServer({ tls = false, body = Buffer.alloc(2 ** 20), core = undefined } = {}) {
+  const program = join(scratch, "null-server");
+  if (!compiled) execFileSync("cc", ["-O2", "-o", program, "bench/support/null-server.c", "-lssl", "-lcrypto"]);
+  compiled = true;
+  const certificate = tls ? makeCertificate(scratch) : undefined;
+  writeFileSync(join(scratch, "body"), body);
+  const server = start([program, "body", ...(tls ? ["public.crt", "private.key"] : [])], { core });
+  const lines = linesOf(server.child.stdout);
+  const port = Number((await lines.next()).value);
+  return {
+    ...server,
+    port,
+    ca: certificate?.cert,
+    async tally() {
+      server.child.stdin.write("\n");
+      return JSON.parse((await lines.next()).value);
+    },
+  };
+}
+
+/** The shipped build's `weft client`. */
+export async function startAgent({ workers = 1, core = undefined } = {}) {
+  const options = process.env.BENCH_NODE_OPTIONS?.split(" ") ?? [];
+  const agent = start([process.execPath, ...options, WEFT, "client", "127.0.0.1:0", "--workers", workers], { core });
+  for (const lines = linesOf(agent.child.stderr); ; ) {
+    const { address } = JSON.parse((await lines.next()).value);
+    if (address) return { ...agent, address };
+  }
+}

@@ -1,0 +1,43 @@
+// Threads that shared something would each do less per CPU-second as more are added.
+import { alternate, percent, printTable, whole } from "./support/figures";
+import { startAgent, startNullServer } from "./support/processes";
+import { KiB, MiB, nullSet, RUN_MS, runGroups, sample } from "./support/runs";
+
+const CASES = [
+  { title: "4 KiB GET", type: "get", bytes: 4 * KiB },
+  { title: "10 MiB PUT, signed", type: "put", bytes: 10 * MiB },
+];
+
+export async function threads() {
+  const server = await startNullServer();
+  const rows = [];
+  for (const { title, type, bytes } of CASES) {
+    const withThreads = (workers) => async () => {
+      const agent = await startAgent({ workers });
+      const group = { workers: 32 * workers, operations: [{ type }], stop: { durationMs: RUN_MS } };
+      const [figures] = await Promise.all([
+        sample(server, agent.pid, [type]),
+        runGroups(server, [agent.address], [nullSet(bytes)], [group]),
+      ]);
+      await agent.stop();
+      return figures;
+    };
+    const results = await alternate({ 1: withThreads(1), 2: withThreads(2) });
+    for (const [count, { perSecond, perCpuSecond, cpu, serverCpu }] of Object.entries(results)) {
+      const growth = (perSecond / results[1].perSecond).toFixed(2);
+      rows.push([
+        title,
+        count,
+        whole(perSecond),
+        growth,
+        (perCpuSecond / results[1].perCpuSecond).toFixed(2),
+        `${percent(cpu)}, ${percent(serverCpu)}`,
+      ]);
+    }
+  }
+  await server.stop();
+  printTable(
+    ["Case", "Threads", "Requests/s", "× one thread", "Per CPU-second, × one thread", "CPU: agent, server"],
+    rows,
+  );
+}
