@@ -93,26 +93,39 @@ function usualOf(steps: Reading[]): Usual {
 const isBelow = (share: number, reading: Reading, usual: Usual): boolean =>
   reading.requestRate < share * usual.requestRate && reading.byteRate <= share * usual.byteRate;
 
+/** Under an arrival rate trouble shows as a queue, while the work shared out over its long requests looks as usual. */
+const isCongested = ({ inFlight }: Reading, usual: Usual): boolean => inFlight >= 5 * Math.max(1, usual.inFlight);
+
 /** Times without a success, though requests were waiting and many would usually have ended. */
 function findStalls(bins: Window[], succeededIn: (bin: Window) => number, read: Read, usual: Usual): Window[] {
   const usualLatencyMs = (1000 * usual.inFlight) / usual.requestRate;
   const leastMs = Math.max(MIN_STALL_MS, 5 * usualLatencyMs, (1000 * MIN_STEP_REQUESTS) / usual.requestRate);
-  return unionOf(
-    bins.filter((bin) => succeededIn(bin) < 0.5),
-    1e-3,
-  )
-    .filter((gap) => lengthOf(gap) >= leastMs)
-    .map(read)
-    .filter((gap) => (gap.inFlight >= 0.5 || gap.failed > 0) && gap.byteRate <= SLOW_SHARE * usual.byteRate);
+  return (
+    unionOf(
+      bins.filter((bin) => succeededIn(bin) < 0.5),
+      1e-3,
+    )
+      .filter((gap) => lengthOf(gap) >= leastMs)
+      .map(read)
+      .filter((gap) => gap.inFlight >= 0.5 || gap.failed > 0)
+      // Otherwise the time went to one large object among small ones.
+      .filter((gap) => gap.byteRate <= SLOW_SHARE * usual.byteRate || gap.inFlight >= 2 * usual.inFlight)
+  );
 }
 
-/** Low throughput with no fewer requests in flight. When the offered load drops, both fall together. */
+/** A queue, or low throughput with no fewer requests in flight. When the offered load drops, both fall together. */
 function findSlowPeriods(steps: Reading[], usual: Usual, steadyFromMs: number): Window[] {
-  const slow = steps.filter((step) => isBelow(SLOW_SHARE, step, usual) && step.inFlight >= 0.75 * usual.inFlight);
+  const isCatchingUp = (step: Reading): boolean => perSecond(step.succeeded, lengthOf(step)) > 2 * usual.requestRate;
+  const isSlow = (step: Reading): boolean =>
+    (isBelow(SLOW_SHARE, step, usual) && step.inFlight >= 0.75 * usual.inFlight) ||
+    (isCongested(step, usual) && !isCatchingUp(step));
   const leastMs = Math.max(MIN_SLOW_MS, 2 * lengthOf(steps[0]!));
   // A slow start is a warm-up or a ramp: there was nothing yet to fall from.
-  const startMs = Math.max(steadyFromMs, steps.find((step) => !isBelow(SLOW_SHARE, step, usual))?.startMs ?? Infinity);
-  return unionOf(slow, 1e-3).filter(
+  const startMs = Math.max(
+    steadyFromMs,
+    steps.find((step) => !isSlow(step) && !isBelow(SLOW_SHARE, step, usual))?.startMs ?? Infinity,
+  );
+  return unionOf(steps.filter(isSlow), 1e-3).filter(
     (period) => lengthOf(period) >= leastMs - 1e-3 && period.endMs > startMs + leastMs / 2,
   );
 }
@@ -124,8 +137,9 @@ function findFailingPeriods(steps: Reading[], read: Read): Window[] {
   const edgeMs = (eighth: number): number =>
     steps[0]!.startMs + Math.floor((eighth * steps.length) / 8) * lengthOf(steps[0]!);
   const eighths = Array.from({ length: 8 }, (_, at) => read({ startMs: edgeMs(at), endMs: edgeMs(at + 1) }));
+  // The margin makes up for choosing a lucky eighth.
   const background = quantileOf(
-    eighths.filter(attemptsIn).map((part) => part.failed / attemptsIn(part)),
+    eighths.filter(attemptsIn).map((part) => (part.failed + 2 * Math.sqrt(part.failed)) / attemptsIn(part)),
     0.25,
   );
   const failing = steps.filter((step) => step.failed > Math.max(0.005, 3 * background) * attemptsIn(step));
@@ -159,6 +173,9 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
       0,
       greatestOf(stalls, (stall) => lengthOf(overlapOf(stall, period))),
     );
+    // A frozen request's bytes are shared over the freeze, so a stall is credited with no more than what ended in it.
+    const credit =
+      stalledMs > 0 ? Math.min(1, perSecond(during.succeeded, lengthOf(period)) / during.requestRate || 0) : 1;
     const back = steps.find(
       (step) => step.endMs > period.endMs + 1e-3 && step.succeeded > 0 && !isBelow(RECOVERED_SHARE, step, usual),
     );
@@ -169,8 +186,8 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
       kind: stalledMs > 0 ? "stall" : "degraded",
       ...period,
       stalledMs,
-      objectsPerSec: during.objectRate,
-      bytesPerSec: during.byteRate,
+      objectsPerSec: credit * during.objectRate,
+      bytesPerSec: credit * during.byteRate,
       usualObjectsPerSec: usual.objectRate,
       usualBytesPerSec: usual.byteRate,
       errors,

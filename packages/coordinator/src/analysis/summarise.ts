@@ -21,7 +21,7 @@ interface State {
 /** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the requests. */
 function settle(cohort: Cohort, { notes, options }: State): Settled[] {
   const unmade = options.host ? 0 : (notes.unmade.get(groupId(cohort)) ?? 0);
-  const rows = sumOf(cohort.cells, (cell) => cell.measuredRows);
+  const rows = sumOf(cohort.cells, (cell) => cell.measuredRows) || 1;
   let rowsSoFar = 0;
   return cohort.cells
     .toSorted((a, b) => (a.key.op < b.key.op ? -1 : 1))
@@ -31,7 +31,7 @@ function settle(cohort: Cohort, { notes, options }: State): Settled[] {
       const share = Math.round((unmade * rowsSoFar) / rows) - given;
       return { cell, cohort, work: cell.work.within(cell.cutAt(cohort.window)), unmade: share };
     })
-    .filter(({ cell }) => cell.tally.requests > 0);
+    .filter(({ cell, work }) => cell.tally.requests > 0 || work[1] > 0);
 }
 
 const unmadeIn = (cells: Settled[]): number => sumOf(cells, (cell) => cell.unmade);

@@ -71,7 +71,7 @@ function requestFigures(figures: Totals, bands: SizeBand[] | undefined): Json {
   };
 }
 
-function segmented(timeline: Timeline, hasBytes: boolean, clock: Clock): Json | undefined {
+export function segmented(timeline: Timeline, hasBytes: boolean, clock: Clock): Json | undefined {
   const ranked = rankSegments(timeline);
   if (!ranked) return undefined;
   const extremes = Object.entries(ranked).flatMap(([rank, segment]) => [

@@ -1,0 +1,61 @@
+import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
+import { batchOf, runNote } from "../runfile/records";
+
+/** A row from times in milliseconds. */
+export const request = (startMs, durationMs, fields = {}) => ({
+  startNs: Math.round(startMs * 1e6),
+  durationNs: Math.round(durationMs * 1e6),
+  ...fields,
+});
+
+export const failure = (errorClass = "503 SlowDown") => ({ errorClass, error: "Slow down", bytes: 0, status: 503 });
+
+export const windowNote = (startMs, endMs = undefined, fields = {}) => ({
+  type: "window",
+  stage: 0,
+  group: 0,
+  startMs,
+  endMs,
+  ...fields,
+});
+
+/** Threads that each start a request when their last one ends. `next(atMs, thread)` gives `{ ms, ...fields }`. */
+export function closedLoop(threads, fromMs, untilMs, next) {
+  const rows = [];
+  for (let thread = 0; thread < threads; thread++) {
+    for (let atMs = fromMs; atMs < untilMs; ) {
+      const { ms, ...fields } = next(atMs, thread);
+      rows.push(request(atMs, ms, { thread, ...fields }));
+      atMs += ms;
+    }
+  }
+  return rows.sort((a, b) => a.startNs + a.durationNs - (b.startNs + b.durationNs));
+}
+
+/** Gives a sink the items in order: notes, and arrays of rows. */
+export function feed(sink, items, batchRows = 1000) {
+  for (const item of items) {
+    if (!Array.isArray(item)) sink.note(item);
+    else for (let at = 0; at < item.length; at += batchRows) sink.batch(batchOf(item.slice(at, at + batchRows)));
+  }
+  return sink;
+}
+
+export const END = { type: "end", atMs: 1e10 };
+
+/** The summary of a whole run of weft's. */
+export const summaryOf = (items, { options = {}, run = {}, batchRows = 1000 } = {}) =>
+  feed(new Aggregator(options), [runNote({ plan: {}, ...run }), ...items, END], batchRows).summary("run.csv.zst");
+
+/** The rate by its definition, row by row. */
+export function exactRate(rows, startMs, endMs, amount = (row) => row.objects ?? 1) {
+  let sum = 0;
+  for (const row of rows.filter(({ errorClass }) => !errorClass)) {
+    const overlapNs = Math.min(endMs * 1e6, row.startNs + row.durationNs) - Math.max(startMs * 1e6, row.startNs);
+    sum += (amount(row) * Math.max(0, overlapNs)) / row.durationNs;
+  }
+  return (1000 * sum) / (endMs - startMs);
+}
+
+export const offBy = (actual, expected) => Math.abs(actual / expected - 1);
+export const codesOf = (summary) => summary.warnings.map(({ code }) => code);
