@@ -38,13 +38,17 @@ export interface Sample extends Step, Rates {
 /** Writes that meet their bound in the last moments of a step have not shortened it to speak of. */
 const WHOLE_STEP = 0.95;
 
-export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary): Sample {
-  const { bytesPerSec, objectsPerSec, latencyMs, requests, errors, objects, bytes, window } = summary.total;
+/** `served` is the part of the summary's rates that the server is known to have done. */
+export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary, served: number): Sample {
+  const { latencyMs, requests, errors, objects, bytes, window } = summary.total;
+  const ratesOf = (rates: Rates): Rates => ({
+    bytesPerSec: served * rates.bytesPerSec,
+    objectsPerSec: served * rates.objectsPerSec,
+  });
   return {
     ...step,
     workers,
-    bytesPerSec,
-    objectsPerSec,
+    ...ratesOf(summary.total),
     latencyMs,
     requests,
     errors,
@@ -52,11 +56,7 @@ export function sampleOf(step: Step, workers: number, durationMs: number, summar
     bytes,
     cutShort: step.operation === "PUT" && window.endMs - window.startMs < WHOLE_STEP * durationMs,
     clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated"),
-    hosts: summary.hosts.map((host) => ({
-      name: host.name,
-      bytesPerSec: host.bytesPerSec,
-      objectsPerSec: host.objectsPerSec,
-    })),
+    hosts: summary.hosts.map((host) => ({ name: host.name, ...ratesOf(host) })),
     warnings: summary.warnings,
     file: summary.file,
   };

@@ -7,6 +7,7 @@ import { openSite } from "../storage/site";
 import { trialPlan, type Venue } from "../study/plan";
 import { cleanupAdvice, type StudyRuns, withFreshKeys } from "../study/runs";
 import { type Sample, type Step, sampleOf } from "./sample";
+import { ServedRate } from "./served";
 
 export interface StepSettings {
   venue: Venue;
@@ -58,9 +59,11 @@ export class Sampler {
     const offer = rate === undefined ? `x${concurrency}` : `at${Number(rate.toPrecision(4))}`;
     const file = join(folder, `${String(++this.taken).padStart(2, "0")}-${operation}-${offer}-${plan.runId}.csv.zst`);
     if (operation === "GET") this.filling ??= plan;
-    const { summary } = await this.runs.run(plan, file, { step: String(this.taken) }, venue.renewKeys);
+    const served = new ServedRate(durationMs);
+    const labels = { step: String(this.taken) };
+    const { summary } = await this.runs.run(plan, { file, labels, renewKeys: venue.renewKeys, observers: [served] });
     this.check(step, summary);
-    const sample = sampleOf(step, concurrency * venue.agents, durationMs, summary);
+    const sample = sampleOf(step, concurrency * venue.agents, durationMs, summary, served.shareOf(summary.total));
     if (targets.length > 0) sample.targets = targets.map((target) => judgeThreshold(target, summary));
     return sample;
   }

@@ -3,7 +3,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import { printable } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
 import { printNotice } from "../cli/notice";
-import { executePlan, type Fleet } from "../run/execute";
+import { executePlan, type Fleet, type RunOptions } from "../run/execute";
 import { Halt } from "../run/halt";
 import type { RunResult } from "../run/observer";
 import { cleanupCommandOf } from "../storage/cleanup-command";
@@ -15,6 +15,8 @@ export interface StudyOptions {
   commandLine: string;
   quiet: boolean;
 }
+
+type StudyRun = Pick<RunOptions, "file" | "renewKeys" | "observers"> & { labels: Record<string, string> };
 
 /** A study can outlast temporary keys, so each run starts with new ones. */
 export async function withFreshKeys(plan: Plan, renewKeys: RenewKeys | undefined): Promise<Plan> {
@@ -52,7 +54,7 @@ export class StudyRuns {
 
   constructor(private readonly options: StudyOptions) {}
 
-  async run(plan: Plan, file: string, labels: Record<string, string>, renewKeys?: RenewKeys): Promise<RunResult> {
+  async run(plan: Plan, { file, labels, renewKeys, observers = [] }: StudyRun): Promise<RunResult> {
     const { fleet, command, commandLine, quiet } = this.options;
     const fresh = await withFreshKeys(plan, renewKeys);
     this.interrupted.throwIfAborted();
@@ -61,6 +63,7 @@ export class StudyRuns {
       file,
       about: { command, commandLine, settings: settingsOf(plan), labels },
       observers: [
+        ...observers,
         {
           start: () => {
             this.interrupted.throwIfAborted();

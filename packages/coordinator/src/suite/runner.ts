@@ -100,7 +100,11 @@ export class SuiteRunner {
     const file = runFileOf(slot, plan.runId);
     const startedMs = Date.now();
     try {
-      const { summary, file: saved } = await runs.run(plan, join(folder, file), labelsOf(slot), venue.renewKeys);
+      const { summary, file: saved } = await runs.run(plan, {
+        file: join(folder, file),
+        labels: labelsOf(slot),
+        renewKeys: venue.renewKeys,
+      });
       const outcome = outcomeOf(slot, file, summary);
       if (!saved)
         return noteFailure(
