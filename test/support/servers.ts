@@ -42,12 +42,19 @@ export const minioEnvironment = ({ accessKey, secretKey }) => ({
   MINIO_CI_CD: "1",
 });
 
-/** One erasure-coded node. With `tls`, `caFile` is its certificate. `env` adds settings, such as a KMS key. */
-export async function startMinio({ tls = false, env = {} } = {}) {
+/** One node, erasure-coded over several `drives`. With `tls`, `caFile` is its certificate. `env` adds settings. */
+export async function startMinio({ tls = false, drives = 4, env = {} } = {}) {
   const directory = newDirectory("minio");
   const certificate = tls ? makeCertificate(directory) : undefined;
   const access = accessTo({ ports: [await freePort()], ...newKeys(), ca: certificate?.cert });
-  const args = ["server", "--address", access.host, "--certs-dir", directory, join(directory, "d{1...4}")];
+  const args = [
+    "server",
+    "--address",
+    access.host,
+    "--certs-dir",
+    directory,
+    join(directory, drives > 1 ? `d{1...${drives}}` : "d1"),
+  ];
   const daemon = await startDaemon([findServer("minio"), ...args], {
     env: { ...minioEnvironment(access), ...env },
     isReady: () => acceptsWrites(access),
@@ -112,6 +119,8 @@ export async function startSeaweedfs() {
     "s3.config": join(directory, "s3.json"),
     "volume.max": 1000,
     "master.volumeSizeLimitMB": 256,
+    "filer.localSocket": join(directory, "filer.sock"),
+    "s3.localSocket": join(directory, "s3.sock"),
     "master.telemetry": false,
     // A lone master otherwise waits 20 s for an election.
     "master.peers": "none",

@@ -27,7 +27,7 @@ async function archiveOf(flags: ResultUploadFlags): Promise<Target | undefined> 
 
 /** Always with the run's id, so that a fixed `--benchdata` name overwrites no earlier result. */
 function baseNameOf({ file, plan }: LiveRun): string {
-  const name = basename(file, ".csv.zst");
+  const name = basename(file, ".csv.zst") || "weft";
   return name.includes(plan.runId) ? name : `${name}-${plan.runId}`;
 }
 

@@ -15,7 +15,6 @@ const UPGRADE_REQUIRED = 426;
 /** Drives MinIO's admin API on the first host, which profiles the whole cluster. */
 export class ServerProfiler implements RunObserver {
   private run!: LiveRun;
-  private storage!: Storage;
   private version = "v4";
   private restart: Promise<unknown> | undefined;
 
@@ -24,7 +23,6 @@ export class ServerProfiler implements RunObserver {
   /** Starts at once, to refuse a server that cannot profile before any load. */
   async start(run: LiveRun): Promise<void> {
     this.run = run;
-    this.storage = new Storage({ ...run.plan.target, lookup: "path", signature: "v4" });
     try {
       if ((await this.startProfiling().catch(unless(UPGRADE_REQUIRED))) !== undefined) return;
       this.version = "v3";
@@ -48,7 +46,8 @@ export class ServerProfiler implements RunObserver {
 
   async finish(): Promise<void> {
     await this.restart;
-    const path = `${this.run.file.replace(/\.csv\.zst$/, "")}.profiles.zip`;
+    const { file, plan } = this.run;
+    const path = `${file.replace(/\.csv\.zst$/, "") || `weft-${plan.runId}`}.profiles.zip`;
     const chunks: Buffer[] = [];
     let bytes = 0;
     const sink: S3Request["sink"] = (received, from, to) => {
@@ -75,6 +74,7 @@ export class ServerProfiler implements RunObserver {
     timeoutMs?: number,
   ): Promise<string> {
     const place = { bucket: "minio", key: `admin/${this.version}/profiling/${action}`, headers: {} };
-    return sendByWire(this.storage, `profiling/${action}`, () => ({ ...place, ...request }), timeoutMs);
+    const storage = new Storage({ ...this.run.plan.target, lookup: "path", signature: "v4" });
+    return sendByWire(storage, `profiling/${action}`, () => ({ ...place, ...request }), timeoutMs);
   }
 }

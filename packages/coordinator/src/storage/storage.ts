@@ -4,11 +4,9 @@ import { createSdkClient } from "@weft/agent/s3/sdk-client";
 import { type SdkError, sdkFailure } from "@weft/agent/s3/sdk-failure";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
-import { ErrorClass } from "@weft/shared/records/error-classes";
+import { Retry } from "./retry";
 import { StorageError } from "./storage-error";
 
-const ATTEMPTS = 6;
-const FIRST_BACKOFF_MS = 100;
 /** How long a host that failed is passed over while others work. */
 const AVOID_MS = 30_000;
 const MIN_TIMEOUT_MS = 1000;
@@ -60,38 +58,29 @@ export class Storage {
     command: Command<Output>,
     options: SendOptions = {},
   ): Promise<Output> {
-    let { timeoutMs = this.timeoutMs } = options;
-    let hasWaitedLonger = false;
-    const tried = new Set<Endpoint>();
+    const retry = new Retry(options.timeoutMs ?? this.timeoutMs, options.endpoint ? 1 : this.target.endpoints.length);
+    // Missing credentials are not the host's failure, so they must show before the first attempt.
     await this.keys();
-    for (let attempt = 1; ; attempt++) {
+    for (;;) {
       const endpoint = options.endpoint ?? this.nextEndpoint();
-      tried.add(endpoint);
       try {
-        return await this.clientOf(endpoint).send(command, { abortSignal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
-      } catch (thrown) {
-        const failure = sdkFailure(thrown);
-        const { target } = this;
-        const operation = command.constructor.name.replace(/^_|Command\d*$/g, "");
-        const mishap = {
-          target,
-          endpoint,
-          operation,
-          bucket: command.input.Bucket,
-          failure,
-          thrown: thrown as SdkError,
-        };
-        if (failure.isTransport) this.avoidedUntilMs.set(endpoint, Date.now() + AVOID_MS);
-        const hasOthers = !options.endpoint && tried.size < target.endpoints.length;
-        // A refused connection costs nothing, so every other host gets its turn.
-        if (hasOthers && failure.errorClass === ErrorClass.refused && attempt < ATTEMPTS + tried.size) continue;
-        const isHopeless =
-          failure.errorClass === ErrorClass.tls ||
-          (failure.errorClass === ErrorClass.timeout && hasWaitedLonger && !hasOthers);
-        if (!failure.isPassing || isHopeless || attempt >= ATTEMPTS) throw new StorageError(mishap);
-        if (failure.errorClass === ErrorClass.timeout && !hasOthers)
-          [timeoutMs, hasWaitedLonger] = [timeoutMs * 2, true];
-        await sleep(FIRST_BACKOFF_MS * 2 ** (attempt - 1) * (0.5 + Math.random() / 2));
+        return await this.clientOf(endpoint).send(command, { abortSignal: AbortSignal.timeout(retry.timeoutMs) });
+      } catch (error) {
+        const [thrown, failure] = [error as SdkError, sdkFailure(error)];
+        if (failure.isTransport) this.avoidedUntilMs.set(endpoint, performance.now() + AVOID_MS);
+        const pauseMs = retry.pauseAfter(failure);
+        if (pauseMs === undefined) {
+          const operation = command.constructor.name.replace(/^_|Command\d*$/g, "");
+          throw new StorageError({
+            target: this.target,
+            endpoint,
+            operation,
+            bucket: command.input.Bucket,
+            failure,
+            thrown,
+          });
+        }
+        await sleep(pauseMs);
       }
     }
   }
@@ -103,7 +92,7 @@ export class Storage {
 
   private nextEndpoint(): Endpoint {
     const { endpoints } = this.target;
-    const nowMs = Date.now();
+    const nowMs = performance.now();
     const healthy = endpoints.filter((endpoint) => (this.avoidedUntilMs.get(endpoint) ?? 0) < nowMs);
     const choices = healthy.length > 0 ? healthy : endpoints;
     return choices[this.turn++ % choices.length]!;

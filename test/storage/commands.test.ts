@@ -1,0 +1,124 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { withStorage } from "../../packages/coordinator/src/storage/preflight";
+import { putFile } from "../../packages/coordinator/src/storage/put-file";
+import { targetSchema } from "../../packages/shared/src/plan/target";
+import { startScriptedS3 } from "../support/scripted-s3";
+import { MINIO } from "../support/servers";
+import { reportOf, runWeft, scratchDirectory } from "../support/weft";
+import { putAll } from "./plans";
+
+const PUT = ["put", "--objects", 10, "--obj.size", 100, "--concurrent", 2, "--bucket", "bench"];
+
+async function serverFor({ onTestFinished }, start = () => startScriptedS3({ buckets: ["bench"] })) {
+  const server = await start();
+  onTestFinished(() => server.stop());
+  const read = async (Bucket, Key) =>
+    Buffer.from(await (await server.send("GetObject", { Bucket, Key })).Body.transformToByteArray());
+  return Object.assign(server, { read, keyFlags: server.flags.slice(2) });
+}
+
+describe.concurrent("weft cleanup", () => {
+  test("finishes a failed cleanup by the printed command, and spares another run", async (context) => {
+    const server = await serverFor(context);
+    await reportOf([...PUT, ...server.flags, "--prefix", "runs", "--keep-data"]);
+    const kept = await server.keysIn("bench");
+    server.hook = ({ operation }) => (operation === "DeleteObjects" ? { error: [403, "AccessDenied"] } : undefined);
+    const failed = await runWeft([...PUT, ...server.flags, "--prefix", "runs"]);
+    expect(failed.status).toBe(3);
+    server.hook = undefined;
+    const command = /weft (cleanup .*)/.exec(failed.stderr)[1].split(" ");
+    expect((await runWeft([...command, ...server.keyFlags])).stdout).toContain("Removed 10 ");
+    expect(await server.keysIn("bench")).toEqual(kept);
+  });
+
+  test("takes bucket and prefix from a run file, but never its hosts", async (context) => {
+    const server = await serverFor(context);
+    const benchdata = join(scratchDirectory(), "run");
+    await reportOf([...PUT, ...server.flags, "--prefix", "a b", "--noprefix", "--noclear", "--benchdata", benchdata]);
+    const requests = server.log.length;
+    const unconfirmed = await runWeft(["cleanup", `${benchdata}.csv.zst`, ...server.keyFlags], { input: "y\n" });
+    expect(unconfirmed).toMatchObject({ status: 2, stderr: expect.stringContaining(`add --host ${server.host}`) });
+    expect(server.log).toHaveLength(requests);
+    expect((await runWeft(["cleanup", `${benchdata}.csv.zst`, ...server.flags])).stdout).toContain("Removed 10 ");
+    expect(await server.keysIn("bench")).toEqual([]);
+  });
+
+  test("deletes nothing for a word that only looks like an id, or for warp's file", async (context) => {
+    const server = await serverFor(context);
+    await putAll(server, "bench", ["databasedump.sql"]);
+    const cleanUp = (source) => runWeft(["cleanup", source, ...server.flags, "--bucket", "bench"]);
+    const warpFile = new URL("../fixtures/warp/put-client1.csv.zst", import.meta.url).pathname;
+    const [word, file] = await Promise.all([cleanUp("databasedump"), cleanUp(warpFile)]);
+    expect([word.stdout, file.status]).toEqual([expect.stringContaining("Found nothing"), 2]);
+    expect(await server.keysIn("bench")).toEqual(["databasedump.sql"]);
+  });
+});
+
+describe.concurrent("--upload", () => {
+  test("stores the run file and the report on another server, with that server's keys", async (context) => {
+    const [server, archive] = [await serverFor(context), await serverFor(context)];
+    const env = {
+      WEFT_UPLOAD_HOST: archive.url,
+      WEFT_UPLOAD_ACCESS_KEY: "archivist",
+      WEFT_UPLOAD_SECRET_KEY: "hush-hush",
+    };
+    const args = [...PUT, ...server.flags, "--benchdata", "run", "--upload", "s3://results/today"];
+    const { status, stdout, cwd } = await runWeft(args, { env });
+    const [file, report] = await archive.keysIn("results");
+    expect([status, file]).toEqual([0, expect.stringMatching(/^today\/run-\w{12}\.csv\.zst$/)]);
+    expect((await archive.read("results", file)).equals(readFileSync(join(cwd, "run.csv.zst")))).toBe(true);
+    expect(`${await archive.read("results", report)}`).toBe(stdout);
+    expect(archive.log[0].headers.authorization).toContain("Credential=archivist/");
+  });
+
+  test("a failed upload still reports and cleans up, with exit status 3", async (context) => {
+    const server = await serverFor(context);
+    server.hook = ({ bucket, key }) => (bucket === "results" && key ? { error: [403, "AccessDenied"] } : undefined);
+    const { status, stdout, stderr } = await runWeft([...PUT, ...server.flags, "--upload", "s3://results"]);
+    expect([status, stdout, stderr]).toEqual([
+      3,
+      expect.stringContaining("PUT"),
+      expect.stringContaining("not uploaded"),
+    ]);
+    expect(await server.keysIn("bench")).toEqual([]);
+  });
+
+  test("sends a large file in parts", async (context) => {
+    const server = await serverFor(context);
+    const [path, content] = [join(scratchDirectory(), "large"), randomBytes(17 * 2 ** 20)];
+    writeFileSync(path, content);
+    const object = { Bucket: "bench", Key: "large" };
+    await withStorage(targetSchema.parse(server.target), undefined, (storage) => putFile(storage, object, path));
+    expect(server.tally().UploadPart.requests).toBe(2);
+    expect((await server.read("bench", "large")).equals(content)).toBe(true);
+  });
+});
+
+describe.concurrent("--serverprof", () => {
+  test.skipIf(!MINIO.available)("saves MinIO's profiles beside the run file", async (context) => {
+    const server = await serverFor(context, MINIO.start);
+    const load = ["stat", "--objects", 5, "--requests", 50, "--benchdata", "run", "--serverprof", "cpu,mem"];
+    const { status, cwd } = await runWeft([...load, ...server.flags]);
+    expect(status).toBe(0);
+    expect(readFileSync(join(cwd, "run.profiles.zip"), "latin1")).toMatch(/^PK.*cpu\.pprof/s);
+  });
+
+  test("refuses another server before any load", async (context) => {
+    const server = await serverFor(context);
+    const { status, stderr } = await runWeft([...PUT, ...server.flags, "--serverprof", "cpu"]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining("needs a MinIO server")]);
+    expect(server.tally().PutObject).toBeUndefined();
+  });
+});
+
+test("weft demo runs two agents on the embedded server, says so, and ignores WARP_HOST", async (context) => {
+  const bystander = await serverFor(context);
+  const report = await reportOf(["demo", "--duration", "1s"], { env: { WARP_HOST: bystander.host } });
+  expect(Object.keys(report.operations).sort()).toEqual(["DELETE", "GET", "PUT", "STAT"]);
+  expect([report.agents.length, report.total.errors, report.complete]).toEqual([2, 0, true]);
+  expect(report.warnings.map(({ code }) => code)).toContain("embedded-target");
+  expect(bystander.log).toEqual([]);
+});
