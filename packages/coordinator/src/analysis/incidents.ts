@@ -16,6 +16,7 @@ const MIN_STALL_MS = 500;
 const MIN_SLOW_MS = 1000;
 /** Troubles closer together than this are one incident. */
 const BRIDGE_MS = 1000;
+const SMALL_BURST = 50;
 const SLOW_SHARE = 0.5;
 const RECOVERED_SHARE = 0.8;
 
@@ -142,11 +143,14 @@ function findFailingPeriods(steps: Reading[], read: Read): Window[] {
     eighths.filter(attemptsIn).map((part) => (part.failed + 2 * Math.sqrt(part.failed)) / attemptsIn(part)),
     0.25,
   );
+  const whole = read({ startMs: edgeMs(0), endMs: edgeMs(8) });
   const failing = steps.filter((step) => step.failed > Math.max(0.005, 3 * background) * attemptsIn(step));
   return unionOf(failing, BRIDGE_MS)
     .map(read)
     .filter((period) => {
-      const expected = background * attemptsIn(period);
+      const elsewhere = (whole.failed - period.failed) / Math.max(1, attemptsIn(whole) - attemptsIn(period));
+      // Rare errors leave some eighths clean by chance, so a small burst must stand out from all the rest too.
+      const expected = Math.max(background, period.failed < SMALL_BURST ? elsewhere : 0) * attemptsIn(period);
       return period.failed >= 5 + 2 * expected + 6 * Math.sqrt(expected);
     });
 }

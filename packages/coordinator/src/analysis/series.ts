@@ -9,7 +9,7 @@ export interface Axis {
   unitMs: number;
 }
 
-export const finestWidth = ({ unitMs }: Axis): number => unitMs / 2 ** Math.ceil(Math.log2(unitMs / 0.1));
+export const finestWidth = ({ unitMs }: Axis): number => unitMs / 2 ** Math.ceil(Math.log2(unitMs / 0.001));
 
 export type Pair = [number, number];
 

@@ -1,5 +1,6 @@
 import { formatCount } from "@weft/shared/units/format";
 import type { OperationSummary } from "../analysis/summary";
+import type { LoadedSummary } from "../runfile/load";
 
 /** Always in milliseconds, as scripts expect, with more decimals for short times. */
 export const formatMs = (ms: number): string => `${ms.toFixed(ms > 0 && ms < 1 ? 3 : ms > 0 && ms < 10 ? 2 : 1)}ms`;
@@ -22,3 +23,6 @@ export const counted = (count: number, noun: string): string =>
 
 /** The time that an operation's rates are taken over. */
 export const ranMs = ({ measuredMs, window }: OperationSummary): number => measuredMs ?? window.endMs - window.startMs;
+
+/** How a run was started, whichever tool made it. */
+export const aboutRun = ({ run, warp }: LoadedSummary): Partial<NonNullable<LoadedSummary["run"]>> => run ?? warp ?? {};

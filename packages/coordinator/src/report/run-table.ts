@@ -1,5 +1,5 @@
 import type { OperationSummary, Section, Summary } from "../analysis/summary";
-import { ranMs } from "./figures";
+import { aboutRun, ranMs } from "./figures";
 import type { Cell } from "./tables";
 
 interface Line {
@@ -24,7 +24,7 @@ const latencyColumns = (["mean", "p50", "p90", "p99", "p999", "max"] as const).m
 const COLUMNS: Column[] = [
   ["file", ({ summary }) => summary.file],
   ["start", ({ summary, figures }) => new Date(summary.originMs + figures.window.startMs).toISOString()],
-  ["command", ({ summary }) => summary.run?.command],
+  ["command", ({ summary }) => aboutRun(summary).command],
   ["stage", ({ stage }) => stage],
   ["op", ({ op }) => op],
   ["complete", ({ summary }) => String(summary.complete)],
@@ -58,10 +58,9 @@ function linesOf(summary: Summary): Line[] {
 }
 
 function namedColumns(summaries: Summary[], kind: "labels" | "settings", prefix: string): Column[] {
-  const names = new Set(summaries.flatMap(({ run }) => Object.keys(run?.[kind] ?? {})));
-  const read = ({ run }: Summary, name: string): Cell =>
-    run && Object.hasOwn(run[kind], name) ? run[kind][name] : undefined;
-  return [...names].sort().map((name) => [`${prefix}.${name}`, ({ summary }) => read(summary, name)]);
+  const values = new Map(summaries.map((summary) => [summary, new Map(Object.entries(aboutRun(summary)[kind] ?? {}))]));
+  const names = new Set([...values.values()].flatMap((byName) => [...byName.keys()]));
+  return [...names].sort().map((name) => [`${prefix}.${name}`, ({ summary }) => values.get(summary)!.get(name)]);
 }
 
 /** One row for each run and operation, with every label and setting that any of the runs has. */

@@ -21,7 +21,8 @@ export function textTable(header: string[], rows: Cell[][], indent: string = "")
 }
 
 /** Keeps text from being read as Markdown or HTML. */
-export const markdownText = (cell: Cell): string => textOf(cell).replace(/[\\`*_[\]<>|&~$]/g, "\\$&");
+export const markdownText = (cell: Cell): string =>
+  textOf(cell).replace(/[\\`*[\]<>|&~$]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
 
 export function markdownTable(header: string[], rows: Cell[][]): string {
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;

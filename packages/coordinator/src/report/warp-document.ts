@@ -1,7 +1,7 @@
 import { VERSION } from "@weft/shared/bundle";
 import { formatBytes } from "@weft/shared/units/format";
 import type { Latency, OperationSummary, PartSummary, SizeBand, Summary, Timeline, Totals } from "../analysis/summary";
-import { ranMs } from "./figures";
+import { aboutRun, ranMs } from "./figures";
 import { rankSegments, segmentRates } from "./split";
 
 type Json = Record<string, unknown>;
@@ -167,7 +167,7 @@ export function warpDocument(summary: Summary): Json {
     );
   return {
     v: 2,
-    commandline: summary.run?.commandLine ?? "",
+    commandline: aboutRun(summary).commandLine ?? "",
     final: complete,
     warp_version: `weft ${VERSION}`,
     total: of("Total", total, {}),
