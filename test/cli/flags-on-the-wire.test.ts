@@ -27,6 +27,9 @@ function shapeOf({ operation, url, headers, portIndex }) {
     .replace(/(uploadId|X-Amz-Date|continuation-token)=[^&"]*/g, "$1");
 }
 
+/** The coordinator's own look for keys, which is no part of the load. */
+const isCheck = ({ url }) => url.includes("max-keys=1&");
+
 const PUT = "put --objects 2 --obj.size 100KiB";
 const GET = "get --objects 1 --obj.size 4KiB --requests 4";
 const header = (name, value) => ({ headers: { [name]: value } });
@@ -115,12 +118,13 @@ describe("flags reach the wire alike from a remote agent and locally", () => {
     ];
 
     async function requestsOf(fleet) {
-      server.log.length = 0;
       const { run, total } = await reportOf([...args, ...fleet]);
       expect(total.errors).toBe(0);
-      return server.log.filter((entry) => entry.operation === operation && entry.url.includes(run.id));
+      return server.log.filter(
+        (entry) => entry.operation === operation && entry.url.includes(run.id) && !isCheck(entry),
+      );
     }
-    const [local, remote] = [await requestsOf([]), await requestsOf(agent.flags)];
+    const [local, remote] = await Promise.all([requestsOf([]), requestsOf(agent.flags)]);
     expect(local.length).toBeGreaterThan(0);
     for (const entry of local) expect(entry).toMatchObject(expected);
     if (line.includes("roundrobin")) expect(local.filter(({ portIndex }) => portIndex === 1)).toHaveLength(2);
@@ -129,7 +133,7 @@ describe("flags reach the wire alike from a remote agent and locally", () => {
 });
 
 test("the coordinator's proxy variables route a remote agent's requests too", async ({ onTestFinished }) => {
-  const server = await startScriptedS3({ buckets: ["bench"] });
+  const server = await startScriptedS3({ buckets: ["bench"], domain: "unused" });
   // Whatever host is asked for, this proxy goes to the test's own server.
   const proxy = createServer((incoming, reply) => {
     const { pathname, search } = new URL(incoming.url);

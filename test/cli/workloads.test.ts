@@ -101,7 +101,7 @@ describe.for([
     // They run side by side, so they also show that runs can share a bucket.
     test.concurrent.for(Object.entries(CORE))("%s", (entry) => expectWorkload(used.server, used.bucket, entry, false));
 
-    test.runIf(kind === GARAGE).for(Object.entries(CORE))("%s, on two agents", (entry) =>
+    test.for(kind === GARAGE ? Object.entries(CORE) : [])("%s, on two agents", (entry) =>
       expectWorkload(used.server, used.bucket, entry, true),
     );
 

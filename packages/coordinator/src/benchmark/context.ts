@@ -28,8 +28,16 @@ function unreadDataset(bucket: string, name: string): ObjectSetInput {
   return { keys: { kind: "computed", buckets: [bucket], id: "notyetread", count: 0, dataset: true } };
 }
 
-/** What a workload designs its plan with. Observers that its choices need are added to `observers`. */
-export function contextOf({ flags, given }: BenchmarkInvocation, target: Target, observers: RunObserver[]): RunContext {
+/** What a workload designs its plan with, and what its choices come to. */
+export interface PlanningContext extends RunContext {
+  observers: RunObserver[];
+  /** Flags that play no part in this run, whether given or not. */
+  unusedFlags: Set<string>;
+}
+
+export function contextOf({ flags, given }: BenchmarkInvocation, target: Target): PlanningContext {
+  const observers: RunObserver[] = [];
+  const unusedFlags = new Set<string>();
   const runId = randomId();
   const agents = Math.max(1, fleetOf(flags).addresses.length);
   const { bucket, prefix, concurrent } = flags;
@@ -41,8 +49,12 @@ export function contextOf({ flags, given }: BenchmarkInvocation, target: Target,
     bucket,
     prefix,
     upload: uploadOf(flags),
+    access: flags.access,
+    observers,
+    unusedFlags,
     isGiven: (flag) => given.has(flag),
     noticeUnused(names, why) {
+      for (const name of names) unusedFlags.add(name);
       const isSet = (name: string): boolean => given.has(name) && Reflect.get(flags, name) !== false;
       for (const name of names.filter(isSet)) printNotice(`--${name} has no effect: ${why}`);
     },

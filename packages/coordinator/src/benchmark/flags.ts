@@ -41,18 +41,20 @@ const SHAPING_TARGET_FLAGS = [
 ];
 
 /** The flags that shape the load, defaults included, as the run file keeps them. Switches that are off are left out. */
-export function settingsOf(workload: Workload, { flags, given }: Invocation<FlagTable>): Record<string, string> {
+export function settingsOf(
+  workload: Workload,
+  { flags, given }: Invocation<FlagTable>,
+  unused: ReadonlySet<string>,
+): Record<string, string> {
   const table: FlagTable = flagsOfWorkload(workload);
   const names = [
     ...Object.keys({ ...workload.flags, ...loadFlags, ...objectFlags, ...uploadFlags }),
     ...SHAPING_TARGET_FLAGS,
   ];
   const settings = names.flatMap((name) => {
+    if (unused.has(name)) return [];
     const { placeholder, default: fallback } = table[name]!;
     if (placeholder === undefined) return flags[name] ? [[name, "true"]] : [];
-    // `rate.arrivals` and its like say nothing without the flag that they tune.
-    const tuned = name.split(".")[0]!;
-    if (tuned !== name && tuned in table && !flags[tuned]) return [];
     const texts = given.get(name);
     const text = (Array.isArray(flags[name]) ? texts?.join(",") : texts?.at(-1)) ?? fallback;
     return text === undefined ? [] : [[name, text]];

@@ -125,6 +125,15 @@ describe("a plan", () => {
     expect(stderr.mock.calls).toEqual([[expect.stringContaining(notice)]]);
   });
 
+  test.each([
+    ["get dataset=d", "obj.size"],
+    ["mixed dataset=d", "obj.size"],
+    ["delete list-existing", "objects"],
+    ["put objects=1", "duration"],
+  ])("of %s does not record a default %s that played no part", async (line, flag) => {
+    expect((await benchmark(line)).options.about.settings).not.toHaveProperty([flag]);
+  });
+
   test("comes with the settings and labels, and no key", async () => {
     const { about } = (await benchmark("get obj.size=4KiB md5 label=rack=a access-key=AK secret-key=hush at=1s:hush"))
       .options;

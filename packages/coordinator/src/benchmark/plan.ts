@@ -1,7 +1,6 @@
 import { randomInt } from "node:crypto";
 import { type Plan, parsePlan } from "@weft/shared/plan/plan";
 import type { RunOptions } from "../run/execute";
-import type { RunObserver } from "../run/observer";
 import { publicBaseOf } from "../target/endpoints";
 import { resolveTarget } from "../target/resolve";
 import type { Design, RunContext, Workload } from "../workloads/workload";
@@ -32,8 +31,8 @@ function footprintOf({ sets }: Design, run: RunContext): { buckets: string[]; wr
 export async function planWorkload(workload: Workload, invocation: BenchmarkInvocation): Promise<Benchmark> {
   const { flags } = invocation;
   const { target, renewKeys } = await resolveTarget(flags, { offline: flags["dry-run"] });
-  const observers: RunObserver[] = [];
-  const run = contextOf(invocation, target, observers);
+  const run = contextOf(invocation, target);
+  const { observers, unusedFlags } = run;
   checkFlags(workload, run, invocation);
   const design = await workload.design(flags, run);
   checkDesign(design, run, invocation);
@@ -59,6 +58,6 @@ export async function planWorkload(workload: Workload, invocation: BenchmarkInvo
     const skipMs = flags.rate ? Math.max(0, (flags["rate.ramp"] ?? 0) - (flags.warmup ?? 0)) : 0;
     observers.push(new Autoterm({ stableMs: flags["autoterm.dur"], percent: flags["autoterm.pct"], skipMs }));
   }
-  const settings = { ...settingsOf(workload, invocation), agents: String(run.agents) };
+  const settings = { ...settingsOf(workload, invocation, unusedFlags), agents: String(run.agents) };
   return { plan, options: { ...runOptionsOf(plan, invocation, settings), observers, renewKeys } };
 }

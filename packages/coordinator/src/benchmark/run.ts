@@ -44,19 +44,12 @@ function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
 export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
   checkTimes(flags.at, plan);
   if (flags["dry-run"]) return printPlan(plan, options);
-
   checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html });
 
   let verdict: ExitStatus = Exit.done;
-  let reportFailure: unknown;
   async function report({ summary }: RunResult): Promise<void> {
     verdict = applyGates(summary, flags, Exit.done);
-    try {
-      await printReport([summary], flags, flags.stdout ? process.stderr : process.stdout);
-    } catch (error) {
-      // A report that cannot be written must not keep the run from cleaning up.
-      reportFailure = error;
-    }
+    await printReport([summary], flags, flags.stdout ? process.stderr : process.stdout);
   }
   const monitors = await monitorObservers(flags);
   const observers: RunObserver[] = [
@@ -72,7 +65,6 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
   ];
   const { executePlan } = await import("../run/execute");
   const result = await executePlan(plan, { ...options, observers });
-  if (reportFailure) throw reportFailure;
   if (!result.interrupted) await lingerMonitors(monitors);
   return worstStatus([result.exitStatus, verdict]);
 }

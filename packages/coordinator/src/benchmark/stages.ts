@@ -14,6 +14,7 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
   if (design.count && flags.requests) throw new UsageError("--objects and --requests both say when to stop. Keep one.");
   const count = design.count ?? flags.requests;
   const durationMs = count && !run.isGiven("duration") ? undefined : flags.duration;
+  if (durationMs === undefined) run.noticeUnused(["duration"], "the run is bound by count.");
   if (durationMs === 0) throw new UsageError("--duration must be above 0.");
 
   const stages: StageInput[] = [];

@@ -49,6 +49,7 @@ describe("a command line", () => {
     [["--constructor"], "has no flag --constructor"],
     [["--rdma=cpu"], "no RDMA support"],
     [["--host"], "needs a value"],
+    [["--key", "--tls"], "--key needs a value"],
     [["-p", "x"], "--part.concurrent: "],
     [["--tls", "false"], "--tls=false"],
     [["–host", "a"], "two plain hyphens"],

@@ -64,7 +64,9 @@ export function splitArguments(
     }
     const { placeholder } = table[previous]!;
     const text = inline ?? (placeholder === undefined ? "true" : words[++at]);
-    if (text === undefined) throw new UsageError(`--${typed} needs a value: --${typed} ${placeholder}.`);
+    // A shell variable that is empty leaves the next flag where the value should be.
+    const isFlag = inline === undefined && names.has(/^--([^=]+)/.exec(text ?? "")?.[1] ?? "");
+    if (text === undefined || isFlag) throw new UsageError(`--${typed} needs a value: --${typed} ${placeholder}.`);
     result.texts.set(previous, [...(result.texts.get(previous) ?? []), text]);
   }
   if (unknown.length > 0) throw new UsageError(unknown.join("\n"));

@@ -7,6 +7,7 @@ import { type FlagTable, listFlag } from "../cli/flag";
 import { applyGlobalFlags, flagsOf } from "../cli/global-flags";
 import { invocationOf } from "../cli/invocation";
 import { readTextFile } from "../cli/text-file";
+import { cosbenchFlags, runCosbench } from "../cosbench/run";
 import { loadWorkload, workloads } from "../workloads/index";
 
 /** Which flags apply is known only once the file is read, so all are taken as text and checked then. */
@@ -51,7 +52,7 @@ export default defineCommand({
     "FILE is a warp configuration in YAML, or a COSBench workload if its name ends in .xml.\n" +
     "Any flag of the file's benchmark may follow and wins over the file, such as --host or --dry-run.",
   flags: {
-    ...passedOn([...allWorkloads.map(flagsOfWorkload)]),
+    ...passedOn([cosbenchFlags, ...allWorkloads.map(flagsOfWorkload)]),
     var: listFlag("NAME=VALUE", parsePair, {
       help: "The value of {{.NAME}} in a YAML file; repeatable.",
       secret: true,
@@ -64,6 +65,7 @@ export default defineCommand({
     if (!/\.xml$/i.test(path)) return runYaml(path, new Map(flags.var), overrides);
     if (flags.var.length > 0)
       throw new UsageError("-var is for YAML files. Flags such as --host override a COSBench file.");
-    throw new UsageError("PLACEHOLDER");
+    const command = defineCommand({ flags: cosbenchFlags, run: (invocation) => runCosbench(path, invocation) });
+    return runWith("run", command, overrides);
   },
 });

@@ -36,9 +36,10 @@ export default defineWorkload({
     run.noticeUnused(["objects"], "the data set has its own objects.");
     const dataset = await run.openDataset(flags.dataset, { deletes: false });
     const own = run.ownSet(flags["obj.size"]);
-    return {
-      sets: [dataset, run.isGiven("obj.size") ? own : { ...own, sizes: dataset.sizes }],
-      operations: weightedOperations(flags, { writeSet: 1, others }),
-    };
+    if (!run.isGiven("obj.size")) {
+      run.noticeUnused(["obj.size", "obj.randsize"], "without --obj.size, uploads have the data set's sizes.");
+      own.sizes = dataset.sizes;
+    }
+    return { sets: [dataset, own], operations: weightedOperations(flags, { writeSet: 1, others }) };
   },
 });

@@ -34,14 +34,16 @@ const SHAPING_FLAGS = ["obj.size", "obj.randsize", "versions", "noprefix", "comp
 function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): ObjectSetInput {
   run.noticeUnused(SHAPING_FLAGS, "--list-existing takes the objects as they are.");
   const all = flags.objects === 0 || (deletes && !run.isGiven("objects"));
-  // Agents share the keys of a delete, and each reads the same keys otherwise.
-  const limit = all ? LIMITS.ledgerEntries : flags.objects * (deletes ? run.agents : 1);
+  // Where each key is used once the agents share them out. Otherwise all read the same ones.
+  const split = deletes || run.access.kind === "once";
+  const limit = all ? LIMITS.ledgerEntries : flags.objects * (split ? run.agents : 1);
+  if (all && flags.objects > 0) run.noticeUnused(["objects"], "every key is taken.");
   if (limit > LIMITS.ledgerEntries) {
     throw new UsageError(`--list-existing takes at most ${LIMITS.ledgerEntries} objects. Lower --objects.`);
   }
   const { bucket, prefix } = run;
   return {
-    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, skipEmpty: !deletes, split: deletes },
+    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, skipEmpty: !deletes, split },
   };
 }
 

@@ -1,6 +1,6 @@
 import type { ComputedKeys, ObjectSetInput } from "@weft/shared/plan/object-set";
 import type { Setup, UploadOptions } from "@weft/shared/plan/plan";
-import type { GroupInput, OperationInput } from "@weft/shared/plan/stage";
+import type { Access, GroupInput, OperationInput } from "@weft/shared/plan/stage";
 import type { SizeSpec } from "../benchmark/object-flags";
 import type { FlagTable, FlagValues } from "../cli/flag";
 
@@ -14,6 +14,7 @@ export interface RunContext {
   bucket: string;
   prefix: string;
   upload: UploadOptions;
+  access: Access;
   isGiven(flag: string): boolean;
   /** Tells the user that those of the flags that were given do nothing in this run, and why. */
   noticeUnused(flags: string[], why: string): void;
