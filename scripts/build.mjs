@@ -15,11 +15,11 @@ const commonJsGlobals = `import { createRequire as __createRequire } from "node:
 const require = __createRequire(import.meta.url), __dirname = import.meta.dirname, __filename = import.meta.filename;`;
 
 rmSync("dist", { recursive: true, force: true });
-const common = { bundle: true, outdir: "dist", entryNames: "[name]", logLevel: "warning" };
-await Promise.all([
+const common = { bundle: true, outdir: "dist", entryNames: "[name]", logLevel: "warning", metafile: true };
+const bundles = await Promise.all([
   build({
     ...common,
-    entryPoints: ["packages/coordinator/src/weft.ts", ...endingIn(".worker.ts")],
+    entryPoints: ["packages/coordinator/src/weft.ts", "packages/coordinator/src/api.ts", ...endingIn(".worker.ts")],
     platform: "node",
     target: "node20",
     format: "esm",
@@ -39,3 +39,6 @@ for (const path of endingIn(".wat")) {
   writeFileSync(`dist/${basename(path, ".wat")}.wasm`, module.toBinary({}).buffer);
 }
 chmodSync("dist/weft.js", 0o755);
+
+/** Every file that went into a bundle. */
+export const bundledInputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -1,0 +1,68 @@
+// What `import ... from "weft-bench"` gives.
+import { type PlanInput, parsePlan } from "@weft/shared/plan/plan";
+import { agentAddress } from "@weft/shared/protocol/address";
+import { parseToken } from "@weft/shared/protocol/token";
+import type { Note } from "@weft/shared/records/notes";
+import { runFileName } from "./benchmark/file-name";
+import { executePlan, type Fleet, type RunOptions } from "./run/execute";
+import type { RunResult } from "./run/observer";
+import { readRunFile } from "./runfile/reader";
+import { type RunRecord, recordAt } from "./runfile/record";
+
+export { WeftError } from "@weft/shared/errors";
+export { randomId } from "@weft/shared/objects/keys";
+export type { Plan } from "@weft/shared/plan/plan";
+export type { RecordBatch } from "@weft/shared/records/batch";
+export type { RunSink } from "@weft/shared/records/sink";
+export type { AnalysisOptions } from "./analysis/options";
+export type { OperationSummary, Summary } from "./analysis/summary";
+export type { LiveRun, RunObserver } from "./run/observer";
+export { loadSummary as readSummary } from "./runfile/load";
+export type { Note, PlanInput, RunRecord, RunResult };
+export { readRunFile };
+
+export interface RunPlanOptions
+  extends Omit<Fleet, "addresses">,
+    Pick<RunOptions, "analysis" | "observers" | "startAtMs" | "agentsOnly" | "quiet"> {
+  /** `host` or `host:port` each, as many as the plan's `agents`. Without any, an agent runs in this process. */
+  agents?: string[];
+  /** The run file's path, or false to keep none. By default a new name in the working directory. */
+  file?: string | false;
+  labels?: Record<string, string>;
+}
+
+/**
+ * Checks the plan, sets up its buckets, runs its stages and cleans up. Rejects with a WeftError if it could not run.
+ * Failed requests and lost agents are no error: the result's `summary` and `exitStatus` tell of them.
+ */
+export async function runPlan(input: PlanInput, options: RunPlanOptions = {}): Promise<RunResult> {
+  // The bundled SDK supports Node 20, so its warning about later releases is not the caller's concern.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+  const plan = parsePlan(input);
+  const { agents = [], token, workers, leaseMs, waitMs, file, labels = {}, ...rest } = options;
+  return executePlan(plan, {
+    ...rest,
+    fleet: { addresses: agents.map(agentAddress), token: token && parseToken(token), workers, leaseMs, waitMs },
+    file: file === false ? undefined : (file ?? runFileName("api", plan.runId)),
+    about: { command: "api", commandLine: "", settings: {}, labels },
+  });
+}
+
+/**
+ * Calls `onRecord` for each attempt in a CSV run file, weft's or warp's, in bounded memory. `complete` is false for a
+ * cut file or a partial run.
+ */
+export async function readRecords(path: string, onRecord: (record: RunRecord) => void): Promise<{ complete: boolean }> {
+  let originMs = 0;
+  let complete = true;
+  await readRunFile(path, {
+    note(note) {
+      if (note.type === "run") originMs = note.originMs;
+      if (note.type === "warning" && note.partial) complete = false;
+    },
+    batch(batch) {
+      for (let row = 0; row < batch.count; row++) onRecord(recordAt(batch, row, originMs));
+    },
+  });
+  return { complete };
+}
