@@ -38,7 +38,8 @@ function renderTable({ title, header, rows, folded }: Table): Markup {
   const classes = header.map((_, column) => (rows.every((row) => NUMERIC.test(row[column] ?? "")) ? "number" : "text"));
   const head = header.map((text, column) => html`<th class="${classes[column]}">${text}</th>`);
   const body = rows.map(
-    (row) => html`<tr>${row.map((text, column) => html`<td class="${classes[column]}">${printable(text)}</td>`)}</tr>`,
+    (row) =>
+      html`<tr>${row.map((text, column) => html`<td class="${text.length > 40 ? "long" : classes[column]}">${printable(text)}</td>`)}</tr>`,
   );
   const table = html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
   return folded

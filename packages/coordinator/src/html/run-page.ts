@@ -1,17 +1,50 @@
+import { basename } from "node:path";
 import type { Summary } from "../analysis/summary";
+import { counted } from "../report/figures";
 import type { Page } from "./page";
+import { latencyDistribution, overTimeSection } from "./run/charts";
+import { type OverlayOptions, overlayPage } from "./run/overlay";
+import { healthSection, partsSection } from "./run/parts";
+import { operationTables, otherTimesTable, settingsOf, tableOf, troubleSection } from "./run/tables";
+import { leadOf } from "./run/timelines";
+import { figuresOf, verdictOf } from "./run/verdict";
 
-export interface RunPageOptions {
-  /** What to call each run in an overlay; by default its file's name. */
-  names?: string[];
-  /** Each run's palette index in an overlay, so that the runs of one side can share a colour. */
-  colors?: number[];
-  /** The outcomes of thresholds, which join the verdict. */
-  checks?: { text: string; passed: boolean }[];
+function subtitleOf(summary: Summary): string {
+  const { window, concurrency, requests } = leadOf(summary);
+  const started = new Date(summary.originMs + window.startMs).toISOString().slice(0, 19).replace("T", " ");
+  const scale = [
+    counted(summary.agents.length, "agent"),
+    counted(summary.hosts.length, "host"),
+    `concurrency ${concurrency}`,
+  ];
+  const labels = Object.entries(summary.run?.labels ?? {}).map(([name, value]) => `${name}=${value}`);
+  return [`${started} UTC`, ...(requests > 0 && summary.hosts.length > 0 ? scale : []), ...labels].join(" · ");
 }
 
-/** PLACEHOLDER. The page of one run, or an overlay of several. */
-export function runPage(summaries: Summary[], _options: RunPageOptions = {}): Page {
-  const warnings = summaries.flatMap((summary) => summary.warnings.map(({ message }) => message));
-  return { title: "weft", verdict: { tone: "neutral", text: "" }, warnings, sections: [] };
+/** The page of one run, or an overlay of several. */
+export function runPage(summaries: Summary[], options: OverlayOptions = {}): Page {
+  if (summaries.length !== 1) return overlayPage(summaries, options);
+  const summary = summaries[0]!;
+  const settings = tableOf(undefined, ["Setting", "Value"], Object.entries(settingsOf(summary)));
+  return {
+    title: summary.run?.command ? `weft ${summary.run.command}` : basename(summary.file),
+    subtitle: subtitleOf(summary),
+    verdict: verdictOf(summary),
+    warnings: summary.warnings.map(({ message }) => message),
+    figures: figuresOf(summary),
+    sections: [
+      overTimeSection(summary),
+      {
+        title: "Operations",
+        note: "Rates and latency are of the requests that succeeded.",
+        blocks: operationTables(summary),
+      },
+      { title: "Latency distribution", blocks: [...latencyDistribution(summary), ...otherTimesTable(summary)] },
+      partsSection("Host", summary.hosts),
+      partsSection("Agent", summary.agents),
+      troubleSection(summary),
+      healthSection(summary),
+      { title: "Settings", blocks: settings },
+    ],
+  };
 }
