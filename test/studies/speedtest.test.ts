@@ -58,10 +58,7 @@ test.concurrent("finds each operation's own capacity, by host and in total, and 
     server.tally().GetObject.requests,
   );
   expect(readdirSync(out)).toHaveLength(operations.PUT.samples.length + operations.GET.samples.length);
-  expect((await reportOf(["analyze", operations.GET.peak.file])).total.objectsPerSec).toBeCloseTo(
-    operations.GET.peak.objectsPerSec,
-    3,
-  );
+  expect((await reportOf(["analyze", operations.GET.peak.file])).total.bytes).toBe(operations.GET.peak.bytes);
   expect(await server.keysIn(BUCKET)).toEqual(["theirs"]);
   expect(readFileSync(page, "utf8")).toContain("GET peak");
 });

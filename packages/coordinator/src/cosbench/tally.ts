@@ -45,7 +45,7 @@ export class WorkTally implements RunObserver {
       if (batch.attempt[row]! <= 1) counts.operations++;
       const errorClass = batch.strings[batch.errorClass[row]!];
       if (errorClass === "") counts.successes++;
-      else if (errorClass === "409 BucketNotEmpty") counts.keptBuckets++;
+      else if (errorClass === "bucket not empty") counts.keptBuckets++;
       else counts.firstError ??= errorClass;
       counts.bytes += batch.bytes[row]!;
       counts.startNs = Math.min(counts.startNs, batch.startNs[row]!);

@@ -121,7 +121,7 @@ function verdictOf({ complete, operations, warnings }: SpeedtestResults): Page["
   const results = Object.values(operations);
   if (!complete) return { tone: "warning", text: "The test is partial: it stopped before its end." };
   if (results.some(({ slo }) => slo && !slo.met)) return { tone: "bad", text: "No arrival rate met the target." };
-  if (warnings.some(({ code }) => code === "client-limit")) {
+  if (warnings.some(({ code }) => code === "client-gave-out")) {
     return { tone: "warning", text: "The client gave out before the server, so these figures are lower bounds." };
   }
   return results.every(({ endedBy }) => endedBy === "levelled")

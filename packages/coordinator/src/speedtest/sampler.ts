@@ -4,6 +4,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { Summary } from "../analysis/summary";
 import { judgeThreshold, type Threshold } from "../gates/threshold";
 import { openSite } from "../storage/site";
+import { whyIncomplete } from "../study/incomplete";
 import { trialPlan, type Venue } from "../study/plan";
 import { cleanupAdvice, type StudyRuns, withFreshKeys } from "../study/runs";
 import { type Sample, type Step, sampleOf } from "./sample";
@@ -81,9 +82,10 @@ export class Sampler {
     this.runs.holding.delete(this.filling);
   }
 
-  private check({ operation }: Step, { complete, warnings, total }: Summary): void {
+  private check({ operation }: Step, summary: Summary): void {
+    const { complete, total } = summary;
     if (!complete) {
-      const causes = warnings.map(({ message }) => message).join(" ");
+      const causes = whyIncomplete(summary);
       throw new WeftError("incomplete", `A ${operation} step is incomplete and is left out. ${causes}`, Exit.partial);
     }
     // Going on would pile one step's data on another's, past the bound.

@@ -159,7 +159,7 @@ export class Speedtest {
       clientLimited || slo?.samples.some((sample) => sample.clientSaturated && sample.rate === slo.missedRate);
     if (slowClient) {
       warn(
-        "client-limit",
+        "client-gave-out",
         "The client gave out first, so the server may do more. Add agents, or give them more cores.",
       );
     }

@@ -1,5 +1,6 @@
 import { formatCount, formatDuration } from "@weft/shared/units/format";
 import type { Latency, OperationSummary, Summary, Warning } from "../analysis/summary";
+import { whyIncomplete } from "../study/incomplete";
 import type { Slot } from "./slot";
 
 export interface Figures {
@@ -46,7 +47,7 @@ export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
   const { total, warnings } = summary;
   const attempt = { slot, file, startedMs: summary.originMs };
   if (!summary.complete) {
-    const cause = ["The run is incomplete.", ...warnings.map(({ message }) => message)].join(" ");
+    const cause = `The run is incomplete. ${whyIncomplete(summary)}`;
     return { ...attempt, state: "unfinished", cause };
   }
   const cause = causeOfFailure(slot, total);
