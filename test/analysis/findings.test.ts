@@ -190,6 +190,11 @@ describe("warnings", () => {
     ).toEqual([]);
   });
 
+  test("requests that are long for their window are flagged, unless the window holds them whole", () => {
+    const rows = closedLoop(50, 0, 10_000, () => ({ ms: 3000 }));
+    expect([codesOf(timed(rows, 10_000)), codesOf(summaryOf([rows]))]).toEqual([["long-requests"], []]);
+  });
+
   test("a client's limit is repeated with its message", () => {
     const summary = summaryOf([
       steady,

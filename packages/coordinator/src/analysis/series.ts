@@ -21,6 +21,10 @@ export class Series {
   widthMs: number;
   private low = Infinity;
   private high = -Infinity;
+  /** The bin that last held a whole span. Most requests fall in it too. */
+  private latestStartMs = Infinity;
+  private latestEndMs = -Infinity;
+  private latestAt = 0;
   /** Rings of pairs. A step is a change in what each later bin gains, so a long request costs the same as a short one. */
   private sums: Float64Array;
   private steps: Float64Array;
@@ -37,22 +41,10 @@ export class Series {
 
   /** Shares both amounts evenly over the span, which may be an instant. */
   add(span: Window, a: number, b: number): void {
-    const from = (span.startMs - this.axis.anchorMs) / this.widthMs;
-    const to = (span.endMs - this.axis.anchorMs) / this.widthMs;
-    const first = Math.floor(from);
-    const last = Math.floor(to);
-    if ((first < this.low || last > this.high) && !this.reach(first, last)) {
-      this.add(span, a, b);
-    } else if (first === last) {
-      this.put(this.sums, first, a, b);
-    } else {
-      const share = 1 / (to - from);
-      this.put(this.sums, first, a * share * (first + 1 - from), b * share * (first + 1 - from));
-      this.put(this.sums, last, a * share * (to - last), b * share * (to - last));
-      if (last === first + 1) return;
-      this.put(this.steps, first + 1, a * share, b * share);
-      this.put(this.steps, last, -a * share, -b * share);
-    }
+    if (span.startMs >= this.latestStartMs && span.endMs < this.latestEndMs) {
+      this.sums[this.latestAt]! += a;
+      this.sums[this.latestAt + 1]! += b;
+    } else this.spread(span, a, b);
   }
 
   merge(other: Series): void {
@@ -79,6 +71,28 @@ export class Series {
       return running[at]! + (position % 1) * (running[at + 2]! - running[at]!);
     };
     return (fromMs, toMs) => [until(toMs, 0) - until(fromMs, 0), until(toMs, 1) - until(fromMs, 1)];
+  }
+
+  private spread(span: Window, a: number, b: number): void {
+    const from = (span.startMs - this.axis.anchorMs) / this.widthMs;
+    const to = (span.endMs - this.axis.anchorMs) / this.widthMs;
+    const first = Math.floor(from);
+    const last = Math.floor(to);
+    if ((first < this.low || last > this.high) && !this.reach(first, last)) {
+      this.spread(span, a, b);
+    } else if (first === last) {
+      this.latestStartMs = this.axis.anchorMs + first * this.widthMs;
+      this.latestEndMs = this.latestStartMs + this.widthMs;
+      this.latestAt = (first & (this.capacity - 1)) << 1;
+      this.put(this.sums, first, a, b);
+    } else {
+      const share = 1 / (to - from);
+      this.put(this.sums, first, a * share * (first + 1 - from), b * share * (first + 1 - from));
+      this.put(this.sums, last, a * share * (to - last), b * share * (to - last));
+      if (last === first + 1) return;
+      this.put(this.steps, first + 1, a * share, b * share);
+      this.put(this.steps, last, -a * share, -b * share);
+    }
   }
 
   private put(ring: Float64Array, bin: number, a: number, b: number): void {
@@ -115,6 +129,7 @@ export class Series {
     const sums = new Float64Array(2 * this.capacity);
     this.eachBin((bin, a, b) => this.put(sums, Math.floor(bin / factor), a, b));
     this.sums = sums;
+    this.latestEndMs = -Infinity;
     this.steps.fill(0);
     this.widthMs *= factor;
     this.low = Math.floor(this.low / factor);

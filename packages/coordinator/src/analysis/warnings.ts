@@ -11,6 +11,7 @@ import type { Cohort } from "./windows";
 
 const SHORT_RUN_MS = 5000;
 const FEW_REQUESTS = 100;
+const LONG_REQUEST_SHARE = 0.1;
 /** An agent is saturated if this share of its samples in one window is. */
 const SATURATED_SHARE = 1 / 3;
 const UNEVEN_RATIO = 1.5;
@@ -39,6 +40,20 @@ function tooLittle({ total, prepare, options }: Evidence): Warning | undefined {
   return {
     code: "short-run",
     message: `These figures rest on ${counted(requests, "request")} in ${formatDuration(measuredMs)}. Run longer before relying on them.`,
+  };
+}
+
+/** Requests that only wait in a queue at the deadline are credited with work too, about half a latency's worth. */
+function longRequests({
+  total: { latencyMs, serviceMs, span, window, measuredMs = 0 },
+}: Evidence): Warning | undefined {
+  const { mean } = serviceMs ?? latencyMs;
+  if (!span || span.endMs <= window.endMs || mean <= LONG_REQUEST_SHARE * measuredMs) return undefined;
+  return {
+    code: "long-requests",
+    message:
+      `Requests took ${formatDuration(mean)} on average in a window of ${formatDuration(measuredMs)}, so those in flight ` +
+      `at its end weigh heavily and the rates may be too high. Run for at least ${formatDuration(50 * mean)}.`,
   };
 }
 
@@ -150,6 +165,6 @@ function segmentsCut({ cohorts }: Evidence): Warning | undefined {
   };
 }
 
-const CHECKS = [tooLittle, clientLimit, saturated, uneven, unmadeArrivals, incompleteSet, segmentsCut];
+const CHECKS = [tooLittle, longRequests, clientLimit, saturated, uneven, unmadeArrivals, incompleteSet, segmentsCut];
 
 export const findWarnings = (evidence: Evidence): Warning[] => CHECKS.flatMap((check) => check(evidence) ?? []);

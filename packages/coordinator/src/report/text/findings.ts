@@ -46,7 +46,7 @@ function auditBlock({ audit }: Summary): Block {
   const verdict = lost + corrupt > 0 ? "FAILED" : unchecked > 0 || objects === 0 ? "inconclusive" : "passed";
   const counts = Object.entries({ intact, lost, corrupt, ...(unchecked > 0 && { unreadable: unchecked }) });
   return [
-    `Audit: ${verdict}. Of ${counted(objects, "acknowledged write")}: ${counts.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ")}.`,
+    `Audit: ${verdict}. Of ${counted(objects, "stored object")}: ${counts.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ")}.`,
     ...failureLines(audit.firstFailures),
     uncertain > 0 && ` * Left out: ${counted(uncertain, "object")} whose write or delete had no known outcome`,
   ];

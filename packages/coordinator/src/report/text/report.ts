@@ -44,8 +44,12 @@ function mixedBlocks({ operations, total }: Figures, parts: Parts, verbose: bool
   return [["Mixed operations."], ...each, clusterTotal(total), ...parts(undefined), splitBlock(total, verbose)];
 }
 
+/** The parts come first, since scripts written for warp read only their report. */
+const inOrder = (operations: Figures["operations"]): [string, OperationSummary][] =>
+  Object.entries(operations).sort(([a], [b]) => Number(b === "PUTPART") - Number(a === "PUTPART"));
+
 const separateBlocks = ({ operations }: Figures, parts: Parts, verbose: boolean): Block[] =>
-  Object.entries(operations).flatMap(([op, figures], at): Block[] => [
+  inOrder(operations).flatMap(([op, figures], at): Block[] => [
     [at > 0 && RULE],
     [
       `Report: ${printable(op)}. Concurrency: ${figures.concurrency}. Ran: ${ran(figures)}`,
