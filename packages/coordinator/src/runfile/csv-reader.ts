@@ -96,7 +96,9 @@ export class CsvReader {
 
   private readHeader(): void {
     const { lines } = this;
-    this.header = Array.from({ length: lines.count }, (_, field) => lines.text(field).trim().toLowerCase());
+    this.header = Array.from({ length: lines.count }, (_, field) =>
+      lines.text(field).trim().toLowerCase().replace(/[ -]/g, "_"),
+    );
     // With `idx` it may be a later format's header, which the note after it will say.
     if (!this.header.includes("idx")) this.checkHeader(this.header);
   }

@@ -26,7 +26,7 @@ export class RowParser {
   private readonly at: Record<FieldName, number>;
   /** The file has weft's columns, and so its apostrophes. */
   readonly isWefts: boolean;
-  private readonly ops = new TextColumn((op) => op.trim().toUpperCase());
+  private readonly ops = new TextColumn((op) => (/^[a-z][\w-]*$/i.test(op.trim()) ? op.trim().toUpperCase() : ""));
   private readonly phases = new TextColumn((phase) => phase.trim().toLowerCase());
   private readonly clients = new TextColumn();
   private readonly endpoints = new TextColumn();
@@ -76,7 +76,7 @@ export class RowParser {
     batch.resends[row] = this.optionalWhole(at.resends, 0xffff, 0);
     batch.status[row] = this.optionalWhole(at.status, 0xffff, 0);
     batch.op[row] = this.intern(this.ops, at.op);
-    if (batch.op[row] === 0) throw this.bad(at.op, "an operation");
+    if (batch.op[row] === 0) throw this.bad(at.op, "an operation such as GET");
     batch.phase[row] = this.readPhase(batch.strings[batch.op[row]!]!);
     batch.client[row] = this.intern(this.clients, at.client_id);
     batch.endpoint[row] = this.intern(this.endpoints, at.endpoint);

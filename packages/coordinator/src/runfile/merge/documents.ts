@@ -3,7 +3,7 @@ import { UsageError } from "@weft/shared/errors";
 import { groupBy, sumOf } from "../../analysis/collections";
 import { hullOf, lengthOf } from "../../analysis/spans";
 import type { Summary, Window } from "../../analysis/summary";
-import { warpDocument } from "../../report/warp-document";
+import { segmented, warpDocument } from "../../report/warp-document";
 import { loadSummary } from "../load";
 import { refuseRepeats } from "../repeats";
 import { Source } from "../source";
@@ -16,7 +16,7 @@ import {
   type Throughput,
 } from "../warp-json/document";
 import { APPROXIMATE, summaryOfDocument } from "../warp-json/summary";
-import { measuredWork, resampled, segmentsOf, spanOf } from "../warp-json/work";
+import { measuredWork, resampled, segmentsOf, spanOf, timelineOf } from "../warp-json/work";
 import { writeZstdFile } from "../write-zstd";
 import { uniqueNames } from "./names";
 import type { Merged } from "./rows";
@@ -154,12 +154,7 @@ function jointThroughput(parts: Aggregate[]): Throughput {
     1000 * Math.ceil(lengthOf(window) / 1000 / MAX_SEGMENTS),
     ...parts.map((part) => part.throughput.segmented?.segment_duration_millis ?? 0),
   );
-  const segments = resampled(works, window, segmentMs).map((segment) => ({
-    start: isoTime(segment.startMs),
-    bytes_per_sec: Math.round((1000 * segment.bytes) / segmentMs),
-    obj_per_sec: (1000 * segment.objects) / segmentMs,
-    errors: Math.round(segment.errors),
-  }));
+  const timeline = timelineOf(works, window, segmentMs);
   const successes = sumOf(parts, (part) => part.total_requests - part.total_errors);
   const ops = Math.round((objects * successes) / (sumOf(parts, (part) => part.total_objects) || 1));
   return {
@@ -169,6 +164,6 @@ function jointThroughput(parts: Aggregate[]): Throughput {
     objects,
     ops,
     errors: Math.round(errors),
-    segmented: { segment_duration_millis: segmentMs, segments },
+    segmented: segmented(timeline, bytes > 0, isoTime) as Throughput["segmented"],
   };
 }

@@ -1,13 +1,13 @@
 import { Aggregator } from "../../analysis/aggregator";
 import { sumOf } from "../../analysis/collections";
 import type { AnalysisOptions } from "../../analysis/options";
-import { perSecond } from "../../analysis/spans";
+import { lengthOf, noSpan, perSecond } from "../../analysis/spans";
 import type { OperationSummary, PartSummary, Summary, Timeline, Totals, Warning, Window } from "../../analysis/summary";
 import { classOfWarpError } from "../warp-errors";
 import { mapValues } from "./corrections";
 import type { Aggregate, AggregatedRun, RequestWindow } from "./document";
 import { durationSketches, firstByteSketches, pooledLatency, pooledQuantile } from "./latency";
-import { measuredWork, resampled, segmentsOf, spanOf } from "./work";
+import { measuredWork, segmentsOf, spanOf, timelineOf } from "./work";
 
 export const APPROXIMATE = "approximate-percentiles";
 const NOTHING = new Aggregator().summary("").total;
@@ -97,34 +97,26 @@ function operationOf(
       sketches.length > 0
         ? CHART_QUANTILES.map((quantile) => ({ quantile, ms: pooledQuantile(sketches, quantile) }))
         : [],
-    timeline: { ...timelineOf(aggregate, windows, segmentMs), startMs: work.startMs - originMs },
+    timeline: { ...estimatedTimeline(aggregate, windows, segmentMs), startMs: work.startMs - originMs },
   };
 }
 
-function timelineOf(aggregate: Aggregate, windows: RequestWindow[], wantedMs = 0): Omit<Timeline, "startMs"> {
+function estimatedTimeline(aggregate: Aggregate, windows: RequestWindow[], wantedMs = 0): Timeline {
   const work = measuredWork(aggregate);
-  const finestMs = aggregate.throughput.segmented?.segment_duration_millis || 1000;
-  const segmentMs =
-    finestMs * Math.max(1, Math.ceil(Math.max(wantedMs, (work.endMs - work.startMs) / MAX_SEGMENTS) / finestMs));
-  const segments = aggregate.throughput.segmented?.segments.length
-    ? resampled(segmentsOf(aggregate), work, segmentMs)
-    : [];
+  const { segments = [], segment_duration_millis } = aggregate.throughput.segmented ?? {};
+  const finestMs = segment_duration_millis || 1000;
+  const segmentMs = finestMs * Math.max(1, Math.ceil(Math.max(wantedMs, lengthOf(work) / MAX_SEGMENTS) / finestMs));
+  const timeline = timelineOf(segmentsOf(aggregate), segments.length > 0 ? work : noSpan(), segmentMs);
 
   const timed = windows.map((window) => ({ ...spanOf(window), sketches: durationSketches(window) }));
-  const sketchesBySegment = segments.map(({ startMs, endMs }) =>
-    timed.filter((window) => window.startMs < endMs && window.endMs > startMs).flatMap(({ sketches }) => sketches),
-  );
+  const sketchesBySegment = timeline.errors.map((_, index) => {
+    const startMs = work.startMs + index * segmentMs;
+    const during = timed.filter((window) => window.startMs < startMs + segmentMs && window.endMs > startMs);
+    return during.flatMap(({ sketches }) => sketches);
+  });
   const percentile = (quantile: number): (number | null)[] =>
     sketchesBySegment.map((sketches) => (sketches.length > 0 ? pooledQuantile(sketches, quantile) : null));
-  return {
-    segmentMs,
-    bytesPerSec: segments.map(({ bytes }) => (1000 * bytes) / segmentMs),
-    objectsPerSec: segments.map(({ objects }) => (1000 * objects) / segmentMs),
-    errors: segments.map(({ errors }) => Math.round(errors)),
-    p50Ms: percentile(0.5),
-    p90Ms: percentile(0.9),
-    p99Ms: percentile(0.99),
-  };
+  return { ...timeline, p50Ms: percentile(0.5), p90Ms: percentile(0.9), p99Ms: percentile(0.99) };
 }
 
 /** warp takes a part's rate over another time than the whole's. Here it is the part's share, so that they add up. */

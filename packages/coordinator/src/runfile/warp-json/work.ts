@@ -1,4 +1,5 @@
-import type { Window } from "../../analysis/summary";
+import { lengthOf, perSecond } from "../../analysis/spans";
+import type { Timeline, Window } from "../../analysis/summary";
 import type { Aggregate } from "./document";
 
 /** What was done in a stretch of epoch time, taken as evenly spread over it. */
@@ -43,7 +44,7 @@ export function segmentsOf(aggregate: Aggregate): Work[] {
 /** Shares work out over the whole segments that fit in a window, by overlap. */
 export function resampled(works: Work[], { startMs, endMs }: Window, segmentMs: number): Work[] {
   const segments = Array.from(
-    { length: segmentMs > 0 ? Math.floor((endMs - startMs) / segmentMs) : 0 },
+    { length: segmentMs > 0 ? Math.floor(lengthOf({ startMs, endMs }) / segmentMs) : 0 },
     (_, index) => ({
       startMs: startMs + index * segmentMs,
       endMs: startMs + (index + 1) * segmentMs,
@@ -63,4 +64,19 @@ export function resampled(works: Work[], { startMs, endMs }: Window, segmentMs: 
     }
   }
   return segments;
+}
+
+/** In epoch time, and without latencies. */
+export function timelineOf(works: Work[], window: Window, segmentMs: number): Timeline {
+  const segments = resampled(works, window, segmentMs);
+  return {
+    startMs: window.startMs,
+    segmentMs,
+    bytesPerSec: segments.map(({ bytes }) => perSecond(bytes, segmentMs)),
+    objectsPerSec: segments.map(({ objects }) => perSecond(objects, segmentMs)),
+    errors: segments.map(({ errors }) => Math.round(errors)),
+    p50Ms: [],
+    p90Ms: [],
+    p99Ms: [],
+  };
 }
