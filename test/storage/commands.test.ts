@@ -27,7 +27,7 @@ describe.concurrent("weft cleanup", () => {
     const kept = await server.keysIn("bench");
     server.hook = ({ operation }) => (operation === "DeleteObjects" ? { error: [403, "AccessDenied"] } : undefined);
     const failed = await runWeft([...PUT, ...server.flags, "--prefix", "runs"]);
-    expect(failed.status).toBe(3);
+    expect(failed).toMatchObject({ status: 3, stderr: expect.stringContaining("Unlike warp, weft leaves them") });
     server.hook = undefined;
     const command = /weft (cleanup .*)/.exec(failed.stderr)[1].split(" ");
     expect((await runWeft([...command, ...server.keyFlags])).stdout).toContain("Removed 10 ");

@@ -72,6 +72,7 @@ export async function startCluster({ others = ["coordinator"] } = {}) {
   }
   return {
     ...keys,
+    directory,
     nodes: network.nodes,
     partition: network.partition,
     flags: ["--host", "host{1...4}:9000", "--access-key", keys.accessKey, "--secret-key", keys.secretKey],

@@ -1,15 +1,6 @@
-import type { Call } from "./call";
+import { type Call, pageSizeOf } from "./call";
 import { lengthOf, type Reply, S3Failure, xmlReply } from "./reply";
 import { type Bucket, ENTRY_BYTES, type Store } from "./store";
-
-const MAX_PAGE_ENTRIES = 1000;
-
-/** How many entries a listing's page may have, by the query parameter that limits it. */
-export function pageSizeOf({ query }: Call, parameter: string): number {
-  const text = query.get(parameter) ?? `${MAX_PAGE_ENTRIES}`;
-  if (!/^\d+$/.test(text)) throw new S3Failure(400, "InvalidArgument", `${parameter} is not a whole number.`);
-  return Math.min(MAX_PAGE_ENTRIES, Number(text));
-}
 
 export function ListBuckets(store: Store): Reply {
   const buckets = [...store.buckets].map(([Name, { created }]) => ({ Name, CreationDate: created.toISOString() }));

@@ -106,6 +106,15 @@ export const metadataOf = ({ headers }: Call): Record<string, string> =>
     Object.entries(headers as Record<string, string>).filter(([name]) => /^(x-amz-meta-|content-type$)/.test(name)),
   );
 
+const MAX_PAGE_ENTRIES = 1000;
+
+/** How many entries a listing's page may have, by the query parameter that limits it. */
+export function pageSizeOf({ query }: Call, parameter: string): number {
+  const text = query.get(parameter) ?? `${MAX_PAGE_ENTRIES}`;
+  if (!/^\d+$/.test(text)) throw new S3Failure(400, "InvalidArgument", `${parameter} is not a whole number.`);
+  return Math.min(MAX_PAGE_ENTRIES, Number(text));
+}
+
 const parser = new XMLParser({
   parseTagValue: false,
   trimValues: false,

@@ -1,7 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { pageSizeOf } from "./buckets";
-import { type Call, documentOf, etagOf, metadataOf } from "./call";
+import { type Call, documentOf, etagOf, metadataOf, pageSizeOf } from "./call";
 import { lengthOf, type Reply, S3Failure, xmlReply } from "./reply";
 import { ENTRY_BYTES, type Store, type Upload } from "./store";
 

@@ -2,34 +2,14 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf } from "@weft/shared/errors";
-import {
-  CreateBucket,
-  DeleteBucket,
-  GetBucketLocation,
-  GetBucketVersioning,
-  HeadBucket,
-  ListBuckets,
-  ListObjects,
-  ListObjectsV2,
-} from "./buckets";
+import * as buckets from "./buckets";
 import { type Call, parseCall, readBody } from "./call";
 import * as multipart from "./multipart";
 import * as objects from "./objects";
 import { errorReply, type Reply, S3Failure, sendReply } from "./reply";
 import { Store } from "./store";
 
-const HANDLERS: Record<string, (store: Store, call: Call) => Reply> = {
-  ...objects,
-  ...multipart,
-  CreateBucket,
-  DeleteBucket,
-  GetBucketLocation,
-  GetBucketVersioning,
-  HeadBucket,
-  ListBuckets,
-  ListObjects,
-  ListObjectsV2,
-};
+const HANDLERS: Record<string, (store: Store, call: Call) => Reply> = { ...buckets, ...objects, ...multipart };
 
 export const failureReply = (error: unknown): Reply =>
   error instanceof S3Failure
@@ -69,9 +49,9 @@ export interface EmbeddedS3 {
 }
 
 /** An in-memory S3 server on loopback. It takes any keys, and has no versions. */
-export async function startEmbeddedS3({ port, maxBytes, buckets = [] }: EmbeddedS3Options = {}): Promise<EmbeddedS3> {
-  const store = new Store(maxBytes);
-  for (const name of buckets) store.create(name);
+export async function startEmbeddedS3(options: EmbeddedS3Options = {}): Promise<EmbeddedS3> {
+  const store = new Store(options.maxBytes);
+  for (const name of options.buckets ?? []) store.create(name);
   const serve = async (request: IncomingMessage): Promise<Reply> => {
     const call = parseCall(request);
     await readBody(request, call, store.quota.maxBytes);
@@ -84,5 +64,5 @@ export async function startEmbeddedS3({ port, maxBytes, buckets = [] }: Embedded
     server.close().closeAllConnections();
     await once(server, "close");
   };
-  return { port: await listenOnLoopback(server, port), store, close };
+  return { port: await listenOnLoopback(server, options.port), store, close };
 }

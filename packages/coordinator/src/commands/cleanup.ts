@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { createInterface } from "node:readline/promises";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import { printable } from "@weft/shared/text";
 import { formatCount } from "@weft/shared/units/format";
+import { ask } from "../cli/ask";
 import { defineCommand, type Invocation } from "../cli/command";
 import { globalFlags } from "../cli/global-flags";
 import { invocationOf } from "../cli/invocation";
@@ -26,13 +26,6 @@ function progressPrinter(quiet: boolean): (removed: number) => void {
   };
 }
 
-async function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(question).catch(() => "");
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
-
 /** The file fills in the flags that the user left out. Keys go to its hosts only once the user has seen them. */
 async function completedFromFile({ given }: Cleanup, path: string, run: RecordedRun): Promise<Cleanup> {
   if (run.setup.buckets.length === 0) {
@@ -50,10 +43,7 @@ async function completedFromFile({ given }: Cleanup, path: string, run: Recorded
   if (given.has("host")) return completed;
   const hosts = `The file names the hosts ${completed.flags.host}`;
   const tls = completed.flags.insecure ? " --tls --insecure" : completed.flags.tls ? " --tls" : "";
-  if (
-    process.stdin.isTTY &&
-    (await confirm(`${printable(hosts)}${tls && `, with${tls}`}. Contact them with your keys? [y/N] `))
-  )
+  if (process.stdin.isTTY && (await ask(`${printable(hosts)}${tls && `, with${tls}`}. Contact them with your keys?`)))
     return completed;
   throw new UsageError(
     `${hosts}, and none was contacted. If they are yours, add --host ${completed.flags.host}${tls}.`,

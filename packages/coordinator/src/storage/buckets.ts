@@ -4,7 +4,7 @@ import { WeftError } from "@weft/shared/errors";
 import { inParallel } from "./parallel";
 import { type Place, type Presence, probe, probeAll, unevenBucket } from "./preflight";
 import type { Storage } from "./storage";
-import { unless } from "./storage-error";
+import { StorageError, unless } from "./storage-error";
 
 const PARALLEL_BUCKETS = 16;
 /** A new bucket, perhaps another run's, may take a moment to reach every node. */
@@ -46,7 +46,7 @@ async function ensureEverywhere(storage: Storage, place: Place, creation: Creati
     presences = await probeAll(storage, place);
   }
   if (presences.includes("missing")) throw unevenBucket(storage, place.bucket, presences);
-  return presences.find((presence) => presence !== "present") ?? (wasMissing ? "missing" : "present");
+  return presences.find((presence) => presence instanceof StorageError) ?? (wasMissing ? "missing" : presences[0]!);
 }
 
 /** Checks every endpoint with the first bucket, and the other buckets once each. Returns each bucket's former state. */

@@ -10,14 +10,14 @@ const PARALLEL_PROBES = 64;
 const PROBE_TIMEOUT_MS = 10_000;
 const DEFAULT_REGION = "us-east-1";
 
-/** The bucket to ask about, and a prefix that the keys may list and that holds little. Without one, ListBuckets. */
+/** The bucket to ask about, and a prefix that the keys may list. Without one, ListBuckets. */
 export interface Place {
   bucket: string;
   prefix: string;
 }
 
-/** A StorageError here says that the keys are good but may not list. */
-export type Presence = "present" | "missing" | StorageError;
+/** `occupied`: the prefix holds objects. A StorageError says that the keys are good but may not list. */
+export type Presence = "present" | "occupied" | "missing" | StorageError;
 
 /** A listing rather than HeadBucket, whose errors have no body to tell them apart. */
 export async function probe(storage: Storage, place: Place | undefined, endpoint?: Endpoint): Promise<Presence> {
@@ -28,8 +28,9 @@ export async function probe(storage: Storage, place: Place | undefined, endpoint
       await storage.send(new ListBucketsCommand({}), options);
       return "present";
     }
-    const input = { Bucket: place.bucket, Prefix: place.prefix, MaxKeys: 1 };
-    const { Name, IsTruncated, KeyCount } = await storage.send(new ListObjectsV2Command(input), options);
+    const input = { Bucket: place.bucket, Prefix: place.prefix, MaxKeys: 1, EncodingType: "url" } as const;
+    const { Name, IsTruncated, KeyCount, Contents } = await storage.send(new ListObjectsV2Command(input), options);
+    if (Contents?.length) return "occupied";
     if ((Name ?? IsTruncated ?? KeyCount) !== undefined) return "present";
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;

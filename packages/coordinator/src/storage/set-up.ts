@@ -2,6 +2,7 @@ import { Exit, messageOf, WeftError } from "@weft/shared/errors";
 import { asFolder } from "@weft/shared/objects/keys";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Warning } from "../analysis/summary";
+import { printNotice } from "../cli/notice";
 import { versioningOf } from "./bucket-state";
 import { ensureBuckets } from "./buckets";
 import { cleanupCommandOf } from "./cleanup-command";
@@ -15,9 +16,21 @@ import { StorageError } from "./storage-error";
 import { Sweeper, sweep } from "./sweeper";
 import { requireObjectLock, requireVersioning } from "./versioning";
 
+/** A study makes many runs in one process, and needs to hear this once. */
+const explainedBuckets = new Set<string>();
+
+/** warp would empty the bucket at this point, and its users may count on that. */
+function explainKeptObjects({ runId, sets }: Plan, bucket: string): void {
+  if (explainedBuckets.has(bucket) || !sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId)) return;
+  explainedBuckets.add(bucket);
+  printNotice(
+    `The bucket "${bucket}" already holds objects. Unlike warp, weft leaves them alone unless you pass --wipe-bucket.`,
+  );
+}
+
 async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
   const { buckets, create, wipe, needs } = plan.setup;
-  const places = buckets.map((bucket) => ({ bucket, prefix: `${asFolder(plan.cleanup.prefix)}${plan.runId}.` }));
+  const places = buckets.map((bucket) => ({ bucket, prefix: asFolder(plan.cleanup.prefix) }));
   await findRegion(storage, places[0], storage.target.endpoints[0]);
   const presences = await ensureBuckets(storage, places, { create, objectLock: needs.includes("object-lock") });
 
@@ -36,6 +49,7 @@ async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
     await requireObjectLock(storage, bucket, presences[index] === "missing");
   }
   if (wipe) await sweep(storage, buckets, () => [WHOLE_BUCKET]);
+  else if (presences[0] === "occupied") explainKeptObjects(plan, buckets[0]!);
   for (const bucket of needs.includes("versioning") ? buckets : []) await requireVersioning(storage, bucket);
 }
 
