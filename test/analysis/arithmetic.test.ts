@@ -177,6 +177,12 @@ describe("windows", () => {
     expect(total).toMatchObject({ window: { startMs: 100, endMs: 2100 }, objectsPerSec: 1 });
   });
 
+  test("a paced run keeps its deadline though it ends at its last arrival", () => {
+    const rows = [0, 1, 2, 3].map((second) => request(second * 1000, 10));
+    const items = [runNote({ plan: {} }), windowNote(0, 4000), rows, { type: "end", atMs: 3020 }];
+    expect(feed(new Aggregator(), items).summary("").total.objectsPerSec).toBe(1);
+  });
+
   test("--analyze.skip makes the start a warm-up", () => {
     const rows = busyRun(0, 10_000, 300);
     const { total } = summaryOf([windowNote(0, 10_000), rows], { options: { skipMs: 2500 } });

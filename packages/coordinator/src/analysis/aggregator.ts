@@ -95,8 +95,10 @@ export class Aggregator implements RunSink {
   summary(file: string): Summary {
     const { notes, options, integrity } = this;
     const { offset = 0, limit = Infinity } = options;
-    const whole = notes.endMs !== undefined && this.rowsSeen <= offset + limit;
-    const known = { fromStart: offset === 0, untilMs: whole ? Math.max(notes.endMs!, this.lastEndMs) : this.lastEndMs };
+    // A whole run's windows stand as noted: a paced one may end, after its last arrival, before its deadline.
+    const endMs =
+      notes.endMs === undefined || this.rowsSeen > offset + limit ? -Infinity : notes.partial ? notes.endMs : Infinity;
+    const known = { fromStart: offset === 0, untilMs: Math.max(endMs, this.lastEndMs) };
     const cohorts = findCohorts([...this.cells.values()], notes, known);
     return summarise({ file, notes, options, integrity, cohorts });
   }

@@ -53,12 +53,12 @@ function stagesOf(cells: Settled[], notes: RunNotes): StageSummary[] | undefined
     const groups = [...groupBy(inStage, ({ cohort }) => cohort.group)];
     const groupSection = ([group, inGroup]: [number, Settled[]]): Section => ({
       index: group,
-      name: String(notes.plannedGroup({ stage, group })?.name || `group ${group + 1}`),
+      name: String(notes.plannedGroup({ stage, group })?.name || group + 1),
       ...figuresOf(inGroup, notes),
     });
     return {
       index: stage,
-      name: String(notes.run?.plan?.stages?.[stage]?.name || `stage ${stage + 1}`),
+      name: String(notes.run?.plan?.stages?.[stage]?.name || stage + 1),
       ...figuresOf(inStage, notes),
       groups: groups.length > 1 ? groups.map(groupSection) : undefined,
     };

@@ -30,6 +30,17 @@ const firstByte = (ttfb: Latency | undefined): Json | undefined =>
     std_dev_millis: ttfb.stdDev,
   };
 
+const durations = ({ mean, p50, p90, p99, min, max, stdDev }: Latency): Json => ({
+  dur_avg_millis: mean,
+  dur_median_millis: p50,
+  dur_90_millis: p90,
+  dur_99_millis: p99,
+  fastest_millis: min,
+  slowest_millis: max,
+  std_dev_millis: stdDev,
+});
+
+/** warp's ranges have only speeds, from which latency cannot be had, so these add the durations. */
 const sizeRange = ({ requestBytesPerSec: speed, ...band }: SizeBand): Json => ({
   min_size: band.minBytes,
   max_size: band.maxBytes,
@@ -38,6 +49,7 @@ const sizeRange = ({ requestBytesPerSec: speed, ...band }: SizeBand): Json => ({
   requests: band.requests,
   avg_obj_size: Math.round(band.bytes / band.requests),
   avg_duration_millis: band.latencyMs.mean,
+  ...durations(band.latencyMs),
   bps_average: speed.mean,
   bps_median: speed.p50,
   bps_90: speed.p90,
@@ -53,18 +65,11 @@ function requestFigures(figures: Totals, bands: SizeBand[] | undefined): Json {
   const size = Math.round(figures.bytes / Math.max(1, requests));
   if (bands)
     return { multi_sized_requests: { requests, avg_obj_size: size, merged_entries: 1, by_size: bands.map(sizeRange) } };
-  const { mean, p50, p90, p99, min, max, stdDev } = figures.latencyMs;
   return {
     single_sized_requests: {
       requests,
       obj_size: size,
-      dur_avg_millis: mean,
-      dur_median_millis: p50,
-      dur_90_millis: p90,
-      dur_99_millis: p99,
-      fastest_millis: min,
-      slowest_millis: max,
-      std_dev_millis: stdDev,
+      ...durations(figures.latencyMs),
       first_byte: firstByte(figures.ttfbMs),
       merged_entries: 1,
     },

@@ -75,7 +75,7 @@ function measuredBlocks(summary: Summary, verbose: boolean): Block[] {
   const stages = summary.stages.flatMap(({ name, groups, ...figures }) =>
     groups
       ? [
-          ...groups.flatMap((group) => section(`Stage ${name}, ${group.name}`, group)),
+          ...groups.flatMap((group) => section(`Stage ${name}, group ${group.name}`, group)),
           [`── Stage ${printable(name)}, all groups ──`],
           clusterTotal(figures.total),
         ]
@@ -85,17 +85,28 @@ function measuredBlocks(summary: Summary, verbose: boolean): Block[] {
   return [...stages, [tables.flat().length > 0 && "── The whole run ──"], ...tables];
 }
 
+function prepareLine(prepare: OperationSummary, run: Summary["run"]): string {
+  // A COSBench file's unmeasured stages also make buckets and delete objects.
+  const onlyWrites = !run?.plan?.stages?.some(
+    ({ phase, groups }) =>
+      phase === "prepare" &&
+      groups?.some(({ operations }) => operations?.some(({ type }) => /bucket|delete/.test(type))),
+  );
+  const done = onlyWrites
+    ? `Prepared: ${counted(prepare.objects, "object")}`
+    : `Not measured: ${counted(prepare.requests, "request")}`;
+  const bytes = prepare.bytes > 0 ? `, ${formatBytes(prepare.bytes)}` : "";
+  return `${done}${bytes} in ${ran(prepare)}${prepare.errors > 0 ? `, with ${counted(prepare.errors, "failed attempt")}` : ""}`;
+}
+
 function headBlock({ file, run, complete, prepare, total, originMs }: Summary, verbose: boolean): Block {
   const labels = Object.entries(run?.labels ?? {}).map(([name, value]) => `${name}=${value}`);
-  const moved =
-    prepare && [counted(prepare.objects, "object"), prepare.bytes > 0 && formatBytes(prepare.bytes)].filter(Boolean);
   return [
     file !== "" && printable(`Run file: ${file === "-" ? "standard input" : file}`),
     verbose && run && printable(`Command: ${run.commandLine}`),
     verbose && total.requests > 0 && `Started: ${new Date(originMs + total.window.startMs).toISOString()}`,
     labels.length > 0 && printable(`Labels: ${labels.join(", ")}`),
-    prepare &&
-      `Prepared: ${moved?.join(", ")} in ${ran(prepare)}${prepare.errors > 0 ? `, with ${counted(prepare.errors, "failed attempt")}` : ""}`,
+    prepare && prepareLine(prepare, run),
     !complete && "PARTIAL RUN: the figures cover only what was recorded.",
   ];
 }
