@@ -1,6 +1,6 @@
 import type { RunObserver } from "../run/observer";
 
 export interface Monitor extends RunObserver {
-  /** Goes on serving a run that finished, after its report. Until this is called it keeps no process alive. */
+  /** Goes on serving a run that finished, after its report. */
   linger?(): Promise<void>;
 }

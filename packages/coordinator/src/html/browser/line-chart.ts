@@ -11,6 +11,15 @@ export const xValues = ({ x, y }: Pick<Series, "x" | "y">): number[] =>
 
 const colorOf = ({ color }: Series, position: number): string => themed(`color${(color ?? position) % PALETTE_SIZE}`);
 
+/** A value with a gap on both sides has no line, so it gets a dot. */
+function lonePoints(plot: uPlot, series: number, showsAll: boolean): number[] | null {
+  if (showsAll) return null;
+  // Joining leaves undefined where only other series have a value.
+  const own = [...plot.data[series]!].flatMap((value, index) => (value === undefined ? [] : { value, index }));
+  const isGap = (at: number): boolean => (own[at]?.value ?? null) === null;
+  return own.filter((_, at) => !isGap(at) && isGap(at - 1) && isGap(at + 1)).map(({ index }) => index);
+}
+
 /** The bars keep to the lower part of the plot, under the lines. */
 const ERRORS_SCALE: uPlot.Scale = { range: (_, _min, max) => [0, 3 * Math.max(1, max)] };
 
@@ -66,7 +75,12 @@ export function drawLineChart(place: HTMLElement, chart: LineChart, timeSpan: [n
       stroke: colorOf(one, position),
       width: one.y.length > 400 ? 1 : 2,
       dash: one.dashed || (one.color ?? position) >= PALETTE_SIZE ? [6, 4] : undefined,
-      points: { show: chart.kind === "curve" || one.y.length < 4, size: 7, fill: colorOf(one, position) },
+      points: {
+        show: chart.kind === "curve",
+        filter: lonePoints,
+        size: chart.kind === "curve" ? 7 : 4,
+        fill: colorOf(one, position),
+      },
       value: (_, value) => (value == null ? "" : formatValue(unit, value * multiple.divisor)),
     }),
   );

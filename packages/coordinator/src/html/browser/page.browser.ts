@@ -44,7 +44,7 @@ function replaceBody(body: string): void {
   const opened = [...main.querySelectorAll("details[open] summary")].map(({ textContent }) => textContent);
   main.innerHTML = body;
   for (const details of main.querySelectorAll("details"))
-    details.open = opened.includes(details.firstChild!.textContent);
+    details.open = opened.includes(details.firstChild!.textContent!);
 }
 
 function followUpdates(path: string): void {

@@ -54,4 +54,6 @@ export const latencyDistribution = (summary: Summary): DistributionChart[] =>
       "Latency by percentile",
       operationsOf(summary).map(([op, figures]) => distributionOf(op, figures)),
     ),
-  ].filter(hasPoints);
+  ]
+    .filter(hasPoints)
+    .map((chart) => ({ ...chart, wide: true }));

@@ -1,0 +1,221 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
+import { runPage } from "../../packages/coordinator/src/html/run-page";
+import { writeHtml } from "../../packages/coordinator/src/html/write";
+import { batchOf, runNote } from "../runfile/records";
+import { reportOf, scratchDirectory } from "../support/weft";
+import { CHROMIUM, visit } from "./browser";
+
+const HEALTH = {
+  cpu: 0.5,
+  cores: 2,
+  loopUtilization: 0.4,
+  loopDelayMs: 1,
+  receivedBytesPerSec: 1e6,
+  sentBytesPerSec: 1e3,
+  rssBytes: 1e8,
+};
+const rowsOf = (count, fields) => Array.from({ length: count }, (_, at) => ({ startNs: at * 5e7, ...fields(at) }));
+
+function summaryOf(rows, { run = {}, notes = [], file = "run.csv.zst", ends = true } = {}) {
+  const aggregator = new Aggregator();
+  aggregator.note(runNote(run));
+  for (let from = 0; from < rows.length; from += 8000) aggregator.batch(batchOf(rows.slice(from, from + 8000)));
+  for (const note of notes) aggregator.note(note);
+  if (ends) aggregator.note({ type: "end", atMs: 0 });
+  return aggregator.summary(file);
+}
+
+async function written(model) {
+  const path = join(scratchDirectory(), "page.html");
+  await writeHtml(path, model);
+  return path;
+}
+
+const show = async (model, options) => visit(pathToFileURL(await written(model)).href, options);
+
+describe("the verdict", () => {
+  const fine = rowsOf(200, () => ({}));
+  const failing = (every) => rowsOf(200, (at) => (at % every === 0 ? { errorClass: "timeout" } : {}));
+  const threshold = { threshold: "p99<5ms", passed: false, actual: 10, actualText: "10ms" };
+  test.each([
+    ["good", "200 requests succeeded and none failed.", summaryOf(fine)],
+    ["warning", "1 of 200 requests failed (0.5%).", summaryOf(failing(200))],
+    ["bad", "All 200 requests failed.", summaryOf(failing(1))],
+    ["bad", "No request was measured.", summaryOf([])],
+    ["bad", "This run is partial.", summaryOf(fine, { ends: false })],
+    ["bad", "Threshold p99<5ms failed: 10ms.", { ...summaryOf(fine), thresholds: [threshold] }],
+    ["bad", "2 reads returned wrong data.", { ...summaryOf(fine), verification: { corrupt: 2, firstFailures: [] } }],
+  ])("is %s: %s", (tone, text, summary) => {
+    expect(runPage([summary]).verdict).toEqual({ tone, text: expect.stringContaining(text) });
+  });
+});
+
+test.each([2, 4, 100])("flags the one slow host of %i, and none where they are alike", (hosts) => {
+  const flagged = (slowNs) => {
+    const rows = rowsOf(hosts * 40, (at) => ({
+      endpoint: `http://h${at % hosts}`,
+      durationNs: at % hosts === hosts - 1 ? slowNs : 10e6,
+    }));
+    const { blocks } = runPage([summaryOf(rows)]).sections.find(({ title }) => title === "Hosts");
+    return blocks.flatMap(({ groups = [] }) =>
+      groups.flatMap(({ bars }) => bars.filter((bar) => bar.flagged).map(({ label }) => label)),
+    );
+  };
+  expect(flagged(40e6)).toEqual([`h${hosts - 1}`]);
+  expect(flagged(12e6)).toEqual([]);
+});
+
+test("a day's mixed run on 100 agents and 120 hosts takes under 3 MB, as does an overlay of ten", async () => {
+  const rows = rowsOf(86_400, (at) => ({
+    startNs: at * 1e9,
+    op: ["GET", "PUT", "STAT", "DELETE"][at % 4],
+    client: `agent-${at % 101}`,
+    endpoint: `http://s3-${at % 121}.example:9000`,
+    durationNs: 1e6 + ((at * 7_919_311) % 9e8),
+    bytes: 1 + ((at * 104_729) % 1e7),
+    errorClass: at % 97 === 0 ? "503 SlowDown" : "",
+  }));
+  const notes = rows.map(({ client, startNs }) => ({
+    type: "health",
+    agent: client,
+    atMs: startNs / 1e6,
+    ...HEALTH,
+    cpu: (startNs % 997) / 997,
+  }));
+  const summary = summaryOf(rows, { notes });
+  expect(summary.total.timeline.errors.length).toBeGreaterThan(1000);
+  expect(statSync(await written(runPage([summary]))).size).toBeLessThan(3e6);
+  expect(statSync(await written(runPage(Array(10).fill(summary)))).size).toBeLessThan(3e6);
+});
+
+describe.skipIf(!CHROMIUM)("in a browser", () => {
+  test("a killed node's page has its figures, marks and charts, in both themes and on a phone, offline", async () => {
+    const path = join(scratchDirectory(), "drill.html");
+    const sample = fileURLToPath(new URL("../fixtures/warp/put-node-killed.csv.zst", import.meta.url));
+    const { total } = await reportOf(["analyze", sample, "--html", path]);
+    const url = pathToFileURL(path).href;
+    const { page, problems, requests } = await visit(url);
+    expect(await page.textContent(".verdict")).toBe("16 of 2,306 requests failed (0.694%). The service had 1 stall.");
+    expect(await page.locator(".bar.flagged").allTextContents()).toEqual([expect.stringContaining("10.77.0.4:9000")]);
+    expect(await page.locator("canvas").count()).toBe(3);
+
+    const plot = page.locator(".u-over").first();
+    const { width } = await plot.boundingBox();
+    await plot.hover({ position: { x: width * 0.76, y: 20 } });
+    const shown = await page.locator(".u-legend").first().locator(".u-value").nth(1).textContent();
+    expect(
+      total.timeline.bytesPerSec.map((rate) => `${Number((rate / 2 ** 20).toPrecision(3))} MiB/s`).slice(13, 18),
+    ).toContain(shown);
+
+    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    expect(await paper()).toBe("rgb(255, 255, 255)");
+    await page.emulateMedia({ colorScheme: "dark" });
+    await expect.poll(paper, { timeout: 20_000 }).toBe("rgb(20, 23, 28)");
+    await page.setViewportSize({ width: 360, height: 700 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { timeout: 20_000 }).toBe(360);
+    expect({ problems, requests }).toEqual({ problems: [], requests: [url] });
+  });
+
+  test("markup in keys, errors, labels, hosts and names stays text", async () => {
+    const markup = (where) => `${where}"'></script></title><!--<img src=x onerror=alert(1)><b>&amp;`;
+    const rows = rowsOf(200, (at) => ({
+      op: markup("op"),
+      key: markup("key"),
+      endpoint: markup(`host${at % 2}`),
+      client: markup(`agent${at % 2}`),
+      ...(at % 9 === 0 && { errorClass: markup("class"), error: markup("error") }),
+    }));
+    const notes = [
+      { type: "event", atMs: 2000, code: markup("code"), message: markup("event") },
+      { type: "warning", code: "x", message: markup("warning") },
+      { type: "health", agent: markup("agent0"), atMs: 2000, ...HEALTH },
+    ];
+    const run = {
+      command: markup("command"),
+      labels: { [markup("name")]: markup("label") },
+      settings: { prefix: markup("setting") },
+    };
+    const summary = summaryOf(rows, { notes, run, file: markup("file") });
+    const everywhere = [
+      "op",
+      "key",
+      "host1",
+      "agent1",
+      "class",
+      "error",
+      "code",
+      "event",
+      "warning",
+      "command",
+      "name",
+      "label",
+      "setting",
+      "file",
+    ];
+    for (const [summaries, places] of [
+      [[summary], everywhere],
+      [
+        [summary, summary],
+        ["op", "file", "warning", "label"],
+      ],
+    ]) {
+      const { page, problems, requests } = await show(runPage(summaries));
+      const text = await page.textContent("main");
+      for (const where of places) expect(text).toContain(markup(where));
+      expect(await page.locator("img, b").count()).toBe(0);
+      expect(await page.locator("canvas").count()).toBe(await page.locator(".plot").count());
+      expect([problems, requests.length]).toEqual([[], 1]);
+    }
+  });
+
+  test("the page's policy runs no other script", async () => {
+    const { page } = await show(runPage([summaryOf([])]));
+    const ran = await page.evaluate(() => {
+      document.body.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));
+      return "ran" in window;
+    });
+    expect(ran).toBe(false);
+  });
+
+  test.each([
+    ["one request", rowsOf(1, () => ({}))],
+    ["three instant requests", rowsOf(3, () => ({ durationNs: 0, bytes: 0 }))],
+    ["errors alone", rowsOf(100, () => ({ errorClass: "timeout", bytes: 0 }))],
+    ["a prepare alone", rowsOf(100, () => ({ op: "PREPARE", phase: 1 }))],
+  ])("a run of %s draws without NaN", async (_, rows) => {
+    const { page, problems } = await show(runPage([summaryOf(rows)]));
+    expect(await page.innerHTML("main")).not.toMatch(/NaN|undefined|Infinity|∞/);
+    expect(problems).toEqual([]);
+  });
+
+  test("bars and their error bars are to scale, and curves draw theirs", async () => {
+    const bars = [
+      { label: "a", value: 50, low: 40, high: 100 },
+      { label: "b", value: null },
+    ];
+    const series = [{ label: "a", x: [1, 10, 100], y: [5, 40, null], low: [4, 30, null], high: [6, 50, null] }];
+    const blocks = [
+      { kind: "bars", title: "Bars", unit: "ms", groups: [{ bars }] },
+      { kind: "curve", title: "Curve", unit: "objectsPerSec", xLabel: "Concurrency", logX: true, series },
+    ];
+    const { page, problems } = await show({
+      title: "t",
+      verdict: { tone: "good", text: "v" },
+      warnings: [],
+      sections: [{ title: "s", blocks }],
+    });
+    expect(await page.getAttribute(".bar rect", "width")).toBe("50.00%");
+    expect([await page.getAttribute(".bar line", "x1"), await page.getAttribute(".bar line", "x2")]).toEqual([
+      "40.00%",
+      "100.00%",
+    ]);
+    expect(await page.locator(".bar").last().textContent()).toBe("bno data");
+    await page.hover(".u-over");
+    expect(await page.locator(".u-value").allTextContents()).toEqual(["10", "40 obj/s"]);
+    expect(problems).toEqual([]);
+  });
+});
