@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startAgents } from "../support/agents";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { MINIO } from "../support/servers";
 import { reportOf, runWeft, scratchDirectory } from "../support/weft";
@@ -48,9 +49,11 @@ describe.skipIf(!MINIO.available)("on MinIO", () => {
   });
 });
 
-test.concurrent("flags override the file, and the report agrees with the server", async (context) => {
+test.concurrent("flags override the file, agents share the workers, and the report agrees with the server", async (context) => {
   const server = await scripted(context);
-  const { operations, works } = await reportOf(["run", fileOf(SAMPLE), ...server.flags]);
+  const fleet = await startAgents(2);
+  const { operations, works, agents } = await reportOf(["run", fileOf(SAMPLE), ...server.flags, ...fleet.flags]);
+  expect(agents.map(({ requests }) => requests)).toEqual([100, 100]);
   const seen = server.tally();
   expect(operations.GET).toMatchObject({ requests: seen.GetObject.requests, bytes: seen.GetObject.bytes, errors: 0 });
   expect(operations.PUT.requests + 20).toBe(seen.PutObject.requests);

@@ -57,7 +57,8 @@ export function sampleOf(step: Step, workers: number, durationMs: number, summar
     cutShort: step.operation === "PUT" && window.endMs - window.startMs < WHOLE_STEP * durationMs,
     clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated"),
     hosts: summary.hosts.map((host) => ({ name: host.name, ...ratesOf(host) })),
-    warnings: summary.warnings,
+    // `served` has taken out the excess that this one warns of.
+    warnings: summary.warnings.filter(({ code }) => code !== "long-requests"),
     file: summary.file,
   };
 }

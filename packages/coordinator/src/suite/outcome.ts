@@ -1,4 +1,4 @@
-import { formatCount, formatDuration } from "@weft/shared/units/format";
+import { formatCount } from "@weft/shared/units/format";
 import type { Latency, OperationSummary, Summary, Warning } from "../analysis/summary";
 import { whyIncomplete } from "../study/incomplete";
 import type { Slot } from "./slot";
@@ -34,17 +34,10 @@ function causeOfFailure({ row, maxErrors }: Slot, total: OperationSummary): stri
   return total.objectsPerSec > 0 ? undefined : "No request succeeded.";
 }
 
-/** Requests still queued at the deadline count in part, which overstates a rate by up to about half this share. */
-const LONG_REQUEST_SHARE = 0.1;
-
-function longRequests({ row }: Slot, { latencyMs }: OperationSummary): Warning[] {
-  if (!row.durationMs || latencyMs.mean <= LONG_REQUEST_SHARE * row.durationMs) return [];
-  const message = `A request took ${formatDuration(latencyMs.mean)} on average, so the rate may be overstated. Lengthen "duration".`;
-  return [{ code: "long-requests", message }];
-}
-
 export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
-  const { total, warnings } = summary;
+  const { total } = summary;
+  // A job of a given size takes as long as it takes.
+  const warnings = summary.warnings.filter(({ code }) => code !== "short-run" || slot.row.count === undefined);
   const attempt = { slot, file, startedMs: summary.originMs };
   if (!summary.complete) {
     const cause = `The run is incomplete. ${whyIncomplete(summary)}`;
@@ -54,5 +47,5 @@ export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
   if (cause) return { ...attempt, state: "failed", cause };
   const { objectsPerSec, bytesPerSec, errors, latencyMs, ttfbMs, window } = total;
   const figures = { objectsPerSec, bytesPerSec, elapsedMs: window.endMs - window.startMs, errors, latencyMs, ttfbMs };
-  return { ...attempt, state: "valid", figures, warnings: [...warnings, ...longRequests(slot, total)] };
+  return { ...attempt, state: "valid", figures, warnings };
 }

@@ -21,7 +21,7 @@ function lineOf(row: RowResult, cell: Cell, first: boolean): Record<string, stri
     Target: cell.target,
     Valid: `${cell.validRuns}/${row.cycles}`,
     Mean: mean === undefined ? "-" : formatValue(unit, mean),
-    "95% CI": low === undefined ? undefined : `±${formatValue(unit, (high! - low) / 2)}`,
+    "95% CI ±": low === undefined ? undefined : formatValue(unit, (high! - low) / 2),
     CV: cv === undefined ? undefined : `${(100 * cv).toFixed(1)}%`,
     "obj/s": objectsPerSec && field !== "objectsPerSec" ? formatValue("count", objectsPerSec.mean) : undefined,
     Latency: latencyMs && formatMs(latencyMs.mean),
