@@ -143,10 +143,11 @@ describe("warnings", () => {
   };
 
   test("a saturated agent is named with the remedy that fits", () => {
-    expect(withHealth(() => ({ loopUtilization: 0.99 })).warnings).toEqual([
+    expect(withHealth(() => ({ loopUtilization: 0.99, cpu: 2 })).warnings).toEqual([
       { code: "agent-saturated", message: expect.stringMatching(/agent-1 was saturated.*Raise --workers from 2 to 8/) },
     ]);
     expect(withHealth(() => ({ cpu: 7.8 }), 8).warnings[0].message).toMatch(/Add agents/);
+    expect(withHealth(() => ({ loopUtilization: 1 })).warnings[0].message).toMatch(/Other processes took its CPU/);
   });
 
   test("saturation outside the measured window, or for a moment, is not reported", () => {

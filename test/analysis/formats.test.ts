@@ -3,6 +3,7 @@ import { exitStatusOf } from "../../packages/coordinator/src/analysis/outcome";
 import { RENDERERS } from "../../packages/coordinator/src/report/render";
 import { csvTable, markdownTable } from "../../packages/coordinator/src/report/tables";
 import { warpDocument } from "../../packages/coordinator/src/report/warp-document";
+import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, codesOf, failure, request, summaryOf, windowNote } from "./runs";
 
 const numbersIn = (value) =>
@@ -26,6 +27,21 @@ describe.each([
     for (const { render } of Object.values(RENDERERS))
       expect(render([summary], true)).not.toMatch(/NaN|Infinity|undefined/);
   });
+});
+
+test("rows that fill only a moment of a long window are summarised", () => {
+  const { total, incidents } = summaryOf([windowNote(0, 86_400_000), Array.from({ length: 500 }, () => request(0, 1))]);
+  expect([total.objectsPerSec, incidents]).toEqual([500 / 86_400, []]);
+});
+
+test("a prepare counts as success only in a run that is not meant to measure", () => {
+  const prepare = { phase: "prepare", groups: [{}] };
+  const outcome = (stages) => {
+    const summary = summaryOf([[{ op: "PREPARE", phase: Phase.prepare }]], { run: { plan: { stages } } });
+    return [exitStatusOf(summary), codesOf(summary)];
+  };
+  expect(outcome([prepare])).toEqual([0, []]);
+  expect(outcome([prepare, { phase: "measured", groups: [{}] }])).toEqual([1, ["no-requests"]]);
 });
 
 describe("the text report", () => {

@@ -78,7 +78,9 @@ export class Accesses {
       first.add(table[at + LATENCY_MS]!);
       bytes += table[at + BYTES]!;
     }
-    const objects = this.repeats.count === 0 ? reads : Math.min(reads, this.keys * 2 ** level);
+    const estimate = Math.min(reads, this.keys * 2 ** level);
+    // A sample without repeats that explains the reads to within its error says that each key was read once.
+    const objects = this.repeats.count === 0 && estimate > 0.97 * reads ? reads : estimate;
     return {
       objects,
       bytes: wholeObjects && bytes > 0 ? Math.round((bytes / this.keys) * objects) : undefined,

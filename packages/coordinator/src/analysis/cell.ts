@@ -15,7 +15,7 @@ import type { Window } from "./summary";
 import { type Cut, type Edge, Work } from "./work";
 
 /** A bin is then never wider than 1/4,096 of the time that the cell covers. */
-const BINS = 8192;
+export const BINS = 8192;
 const MAX_ERROR_CLASSES = 100;
 const KNOWN_CLASSES = new Set<string>(Object.values(ErrorClass));
 const READS = new Set(["GET", "STAT"]);

@@ -1,5 +1,5 @@
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import type { Cell } from "./cell";
+import { BINS, type Cell } from "./cell";
 import { greatestOf, sumOf } from "./collections";
 import { nearestRank } from "./histogram";
 import { sumOfCurves } from "./series";
@@ -159,7 +159,9 @@ function findFailingPeriods(steps: Reading[], read: Read): Window[] {
 export function findIncidents(cells: Cell[], window: Window, steadyFromMs: number): Incident[] {
   const { anchorMs } = cells[0]!.axis;
   const read = readerOf(cells);
-  const binMs = greatestOf(cells, (cell) => Math.max(cell.activity.widthMs, cell.endings.widthMs));
+  let binMs = greatestOf(cells, (cell) => Math.max(cell.activity.widthMs, cell.endings.widthMs));
+  // The rows may fill only a moment of the window, if the agents were lost early.
+  while (lengthOf(window) > BINS * binMs) binMs *= 2;
   const meanGapMs = lengthOf(window) / attemptsIn(read(window));
   let stepMs = binMs;
   while (stepMs < Math.min(lengthOf(window), Math.max(MIN_STEP_MS, MIN_STEP_REQUESTS * meanGapMs))) stepMs *= 2;

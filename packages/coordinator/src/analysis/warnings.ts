@@ -1,8 +1,10 @@
 import { ErrorClass } from "@weft/shared/records/error-classes";
+import type { Health } from "@weft/shared/records/notes";
 import { formatCount, formatDuration } from "@weft/shared/units/format";
 import { counted, formatRates, formatShare } from "../report/figures";
 import { groupBy, sortedByName, sumOf } from "./collections";
 import type { AnalysisOptions } from "./options";
+import { onlyPrepares } from "./outcome";
 import type { RunNotes } from "./run-notes";
 import { MAX_SEGMENTS } from "./segments";
 import { hullOf, lengthOf, perSecond } from "./spans";
@@ -27,12 +29,12 @@ interface Evidence {
   options: AnalysisOptions;
 }
 
-function tooLittle({ total, prepare, options }: Evidence): Warning | undefined {
+function tooLittle({ total, notes, options }: Evidence): Warning | undefined {
   const { requests, errors, measuredMs = 0 } = total;
   if (requests === 0) {
     const filtered = options.op || options.host || options.skipMs || options.offset;
     if (filtered) return { code: "no-requests", message: "No measured request is left after the --analyze filters." };
-    return prepare ? undefined : { code: "no-requests", message: "No request was measured." };
+    return onlyPrepares(notes.run?.plan) ? undefined : { code: "no-requests", message: "No request was measured." };
   }
   if (errors === requests)
     return { code: "no-successes", message: `No request succeeded, out of ${formatCount(requests)}.` };
@@ -60,6 +62,13 @@ function longRequests({
 const someNames = (names: string[]): string =>
   names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
+function remedyFor({ cpu, cores, loopUtilization }: Health, threads: number | undefined): string {
+  // A thread that is busy without using a core is waiting for one.
+  if (cpu < loopUtilization / 2) return "Other processes took its CPU: add agents on machines of their own";
+  if (threads === undefined || threads >= Math.floor(cores)) return "Add agents or give them more cores";
+  return `Raise --workers from ${threads} to ${Math.floor(cores)}, or add agents`;
+}
+
 function saturated({ cohorts, notes }: Evidence): Warning | undefined {
   const found = sortedByName(notes.agents).flatMap(([name, { health, threads }]) => {
     const busy = cohorts
@@ -70,10 +79,7 @@ function saturated({ cohorts, notes }: Evidence): Warning | undefined {
   const [worst] = found.toSorted((a, b) => b.saturated / b.samples - a.saturated / a.samples);
   if (!worst) return undefined;
   const { cpu, cores, loopUtilization } = worst.mean;
-  const remedy =
-    worst.threads !== undefined && worst.threads < Math.floor(cores)
-      ? `Raise --workers from ${worst.threads} to ${Math.floor(cores)}, or add agents`
-      : "Add agents or give them more cores";
+  const remedy = remedyFor(worst.mean, worst.threads);
   const names = someNames(found.map(({ name }) => name));
   return {
     code: "agent-saturated",

@@ -64,10 +64,11 @@ function workingSetLines(set: WorkingSet, verbose: boolean): Block {
   const size = set.bytes === undefined ? "" : ` (${formatBytes(set.bytes)})`;
   const repeats = set.repeatAccessMs;
   const times = set.readsPerObject.toFixed(set.readsPerObject < 1.1 ? 2 : 1);
-  const reads = repeats ? `each read ${times} times on average` : "each read once";
+  const reread = set.readsPerObject > 1;
+  const reads = reread ? `each read ${times} times on average` : "each read once";
   const hint = set.readsPerObject >= 2 ? "; a cache may have served the repeats" : "";
   return [
-    ` * Working set: ${set.estimated && repeats ? "about " : ""}${counted(set.objects, "object")}${size}, ${reads}${hint}`,
+    ` * Working set: ${set.estimated && reread ? "about " : ""}${counted(set.objects, "object")}${size}, ${reads}${hint}`,
     verbose && repeats && `   First access: ${briefTimes(set.firstAccessMs)}`,
     verbose && repeats && `   Repeat access: ${briefTimes(repeats)}`,
   ];
