@@ -1,15 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { reportOf, runWeft, scratchDirectory } from "../support/weft";
 
-let server;
-beforeAll(async () => {
-  let reads = 0;
-  const hook = ({ operation }) => (operation === "GetObject" && ++reads % 10 === 0 ? { error: [503, "SlowDown"] } : {});
-  server = await startScriptedS3({ hook });
+let reads = 0;
+const server = await startScriptedS3({
+  hook: ({ operation }) =>
+    operation === "GetObject" && ++reads % 10 === 0 ? { error: [503, "SlowDown"] } : { delayMs: 5 },
 });
 afterAll(() => server.stop());
 
@@ -59,7 +58,7 @@ test.concurrent("a run's two files give its report again, and cmp finds no chang
 
 test.concurrent("a file that can grow no more still opens, and the run gives its whole report", async () => {
   const cwd = scratchDirectory();
-  const args = get("full", "--duration", "4s", "--rps-limit", 200, "--benchdata", "run", "--full", "--format", "json");
+  const args = get("full", "--duration", "4s", "--benchdata", "run", "--full", "--format", "json");
   // 12 blocks of 512 bytes: room for the prepare and some of the reads.
   const live = await runWeft(args, { cwd, wrapper: ["sh", "-c", 'ulimit -f 12 && exec "$@"', "sh"] });
   const { requests } = server.tally(({ bucket }) => bucket === "full").GetObject;

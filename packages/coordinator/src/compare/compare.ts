@@ -1,4 +1,5 @@
 import { UsageError } from "@weft/shared/errors";
+import { groupBy } from "../analysis/collections";
 import type { Summary, Warning } from "../analysis/summary";
 import { refuseRepeats } from "../runfile/repeats";
 import { holmAdjusted } from "../statistics/holm";
@@ -103,9 +104,13 @@ function allowForManyTests(judgements: Judgement[]): void {
 }
 
 function warningsOf(runs: Summary[], unsharedOps: string[]): Warning[] {
-  const warnings = runs.flatMap(({ file, warnings }) =>
-    warnings.map(({ code, message }) => ({ code, message: `${file}: ${message}` })),
-  );
+  const own = runs.flatMap(({ file, warnings }) => warnings.map((warning) => ({ ...warning, file })));
+  // Repeats of one run tend to draw the same warning.
+  const warnings = [...groupBy(own, ({ code }) => code)].map(([code, [first, ...others]]) => {
+    const files = [...new Set(others.map(({ file }) => file))].filter((file) => file !== first!.file);
+    const likewise = files.length > 0 ? ` Likewise ${files.join(", ")}.` : "";
+    return { code, message: `${first!.file}: ${first!.message}${likewise}` };
+  });
   if (unsharedOps.length > 0) {
     const message = `Not every run has ${unsharedOps.join(", ")}, which is left out.`;
     warnings.push({ code: "unshared-operation", message });

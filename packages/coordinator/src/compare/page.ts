@@ -6,7 +6,7 @@ import { counted } from "../report/figures";
 import { confidenceInterval } from "../statistics/student";
 import { type Comparison, type JudgedChange, judgedChanges, type Sample, sectionsOf } from "./comparison";
 import { FIGURES } from "./figures";
-import { figureName, gateText, judgementTable, percentText } from "./wording";
+import { figureName, judgementTable, percentText } from "./wording";
 
 /** The runs overlaid, one colour a side, under the comparison's verdict and figures. */
 export function comparisonPage(comparison: Comparison, before: Summary[], after: Summary[]): Page {
@@ -22,7 +22,9 @@ export function comparisonPage(comparison: Comparison, before: Summary[], after:
     subtitle: `${sideText(before)} before, ${sideText(after)} after`,
     verdict: {
       tone: toneOf(comparison),
-      text: gate ? `${gateText(gate.limitPercent, gate.regressions)} ${verdict}` : verdict,
+      text: gate
+        ? `${gate.regressions.length > 0 ? "A" : "No"} regression above ${gate.limitPercent}%. ${verdict}`
+        : verdict,
     },
     warnings: comparison.warnings.map(({ message }) => message),
     sections: [changesSection(comparison), differencesSection(comparison), ...overlay.sections],

@@ -4,7 +4,7 @@ import { formatMs } from "../report/figures";
 import { textTable } from "../report/tables";
 import { type Change, type Comparison, judgedChanges, type OperationComparison, sectionsOf } from "./comparison";
 import { LATENCY_LABELS, SEGMENT_LABELS } from "./figures";
-import { differenceText, gateText, judgementTable, percentText, signed } from "./wording";
+import { differenceText, judgementTable, percentText, signed } from "./wording";
 
 const RULE = "-------------------";
 
@@ -62,3 +62,8 @@ function operationLines({ differences, errors, changes }: OperationComparison): 
 }
 
 const delta = ({ before, after }: Change): number => after.mean - before.mean;
+
+function gateText(limitPercent: number, regressions: { message: string }[]): string {
+  if (regressions.length === 0) return `No regression above ${limitPercent}%.`;
+  return `Regression above ${limitPercent}%: ${regressions.map(({ message }) => message).join("; ")}.`;
+}

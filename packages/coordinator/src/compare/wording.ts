@@ -57,8 +57,3 @@ export function judgementTable(changes: JudgedChange[]): { header: string[]; row
 
 export const differenceText = ({ name, before, after }: Difference): string =>
   `${name}: ${before.join(" or ")} -> ${after.join(" or ")}`;
-
-export function gateText(limitPercent: number, regressions: { message: string }[]): string {
-  if (regressions.length === 0) return `No regression above ${limitPercent}%.`;
-  return `Regression above ${limitPercent}%: ${regressions.map(({ message }) => message).join("; ")}.`;
-}
