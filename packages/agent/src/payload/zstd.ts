@@ -20,7 +20,7 @@ async function newInstance(): Promise<ZstdBinding> {
 }
 
 export interface Zstd {
-  /** One zstd frame from input of any size. Levels above 6 do not fit the codec's heap. */
+  /** One zstd frame from input of any size. Levels up to 6 fit the codec's heap. */
   compressFrame(bytes: Uint8Array, level: number): Uint8Array;
 }
 

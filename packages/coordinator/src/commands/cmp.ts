@@ -28,6 +28,7 @@ export default defineCommand({
     format: choiceFlag(["text", "json"], { help: "How to print the comparison", default: "text" }),
     ...htmlFlag,
     ...analysisFlags,
+    "analyze.v": { ...analysisFlags["analyze.v"], help: "Has no effect here; warp takes it.", hidden: true },
   },
   async run({ args, flags }) {
     const options = analysisOptionsOf({ ...flags, json: false, "analyze.out": undefined });

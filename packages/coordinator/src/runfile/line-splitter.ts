@@ -1,9 +1,9 @@
 import { Byte } from "./layout";
 
 /** A row holds a key of 1 KiB and an error message. */
-export const MAX_ROW_BYTES = 2 ** 20;
+const MAX_ROW_BYTES = 2 ** 20;
 /** A note may hold a whole plan. */
-export const MAX_COMMENT_BYTES = 16 * 2 ** 20;
+const MAX_COMMENT_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 256;
 
 /** What is wrong with the current line. The reader adds the file and the line number. */

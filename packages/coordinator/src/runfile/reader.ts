@@ -11,6 +11,7 @@ import { Source } from "./source";
 export async function readRunFile(path: string, sink: RunSink): Promise<void> {
   const source = new Source(path);
   if (await source.isJson()) {
+    await source.close();
     throw new UsageError(`${source.name} is JSON, and holds no records of single requests. Give a .csv.zst run file.`);
   }
   await readRows(source, sink);

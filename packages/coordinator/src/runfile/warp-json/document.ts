@@ -33,7 +33,21 @@ const firstByteSchema = z.looseObject({
 });
 export type FirstByte = z.infer<typeof firstByteSchema>;
 
-const requestsShape = { requests: amount, merged_entries: amount, first_byte: firstByteSchema.nullish() };
+/** Only weft gives a size range the durations. */
+const requestsShape = {
+  requests: amount,
+  merged_entries: amount,
+  first_byte: firstByteSchema.nullish(),
+  dur_avg_millis: amount,
+  dur_median_millis: amount,
+  dur_90_millis: amount,
+  dur_99_millis: amount,
+  fastest_millis: amount,
+  slowest_millis: amount,
+  std_dev_millis: amount,
+};
+
+export type Requests = z.infer<z.ZodObject<typeof requestsShape>>;
 
 const windowSchema = z.looseObject({
   start_time: time,
@@ -42,13 +56,6 @@ const windowSchema = z.looseObject({
     .looseObject({
       ...requestsShape,
       obj_size: amount,
-      dur_avg_millis: amount,
-      dur_median_millis: amount,
-      dur_90_millis: amount,
-      dur_99_millis: amount,
-      fastest_millis: amount,
-      slowest_millis: amount,
-      std_dev_millis: amount,
     })
     .nullish(),
   multi_sized_requests: z
@@ -72,7 +79,6 @@ const windowSchema = z.looseObject({
 export type RequestWindow = z.infer<typeof windowSchema>;
 
 const segmentSchema = z.looseObject({ start: time, bytes_per_sec: amount, obj_per_sec: amount, errors: amount });
-export type Segment = z.infer<typeof segmentSchema>;
 
 const throughputSchema = z.looseObject({
   start_time: time,

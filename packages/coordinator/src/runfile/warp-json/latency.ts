@@ -1,6 +1,6 @@
 import type { Latency } from "../../analysis/summary";
 import { sum } from "../../statistics/sample";
-import type { FirstByte, RequestWindow } from "./document";
+import type { FirstByte, Requests, RequestWindow } from "./document";
 
 /** What one client's 10 s window tells of its requests' times. */
 export interface Sketch {
@@ -30,25 +30,27 @@ function rangesOf({ multi_sized_requests: multi }: RequestWindow) {
 }
 
 export function durationSketches(window: RequestWindow): Sketch[] {
-  const single = window.single_sized_requests;
-  if (single) {
-    const entries = entriesOf(single);
-    const inner = [single.dur_median_millis, single.dur_90_millis, single.dur_99_millis].map((ms) => ms / entries);
-    const points = [single.fastest_millis, ...inner, single.slowest_millis];
-    return sketch(
-      single.requests,
-      single.dur_avg_millis / entries,
-      single.std_dev_millis / entries,
-      DURATION_QUANTILES,
-      points,
-    );
-  }
-  // With mixed sizes there are only speeds, which give the time of a request of the range's mean size.
+  if (window.single_sized_requests) return timedSketch(window.single_sized_requests);
   return rangesOf(window).flatMap((range) => {
+    if (range.dur_avg_millis > 0) return timedSketch(range);
+    // warp gives only speeds here, which give the time of a request of the range's mean size.
     const speeds = [range.bps_fastest, range.bps_median, range.bps_90, range.bps_99, range.bps_slowest];
     const points = speeds.map((speed) => (1000 * range.avg_obj_size) / speed);
     return sketch(range.requests, range.avg_duration_millis / entriesOf(range), 0, DURATION_QUANTILES, points);
   });
+}
+
+function timedSketch(part: Requests): Sketch[] {
+  const entries = entriesOf(part);
+  const inner = [part.dur_median_millis, part.dur_90_millis, part.dur_99_millis].map((ms) => ms / entries);
+  const points = [part.fastest_millis, ...inner, part.slowest_millis];
+  return sketch(
+    part.requests,
+    part.dur_avg_millis / entries,
+    part.std_dev_millis / entries,
+    DURATION_QUANTILES,
+    points,
+  );
 }
 
 export function firstByteSketches(window: RequestWindow): Sketch[] {
@@ -67,12 +69,16 @@ export function firstByteSketches(window: RequestWindow): Sketch[] {
   return parts.flatMap((part) => (part.first_byte ? of(part.requests, entriesOf(part), part.first_byte) : []));
 }
 
-/** How many of its requests took at most this long, taking them as evenly spread between the known points. */
+/** How many of its requests took at most this long, taking them as even below the median and thinning exponentially above. */
 function requestsWithin({ requests, quantiles, ms }: Sketch, limitMs: number): number {
   const next = ms.findIndex((point) => point > limitMs);
   if (next <= 0) return next === 0 ? 0 : requests;
   const share = (limitMs - ms[next - 1]!) / (ms[next]! - ms[next - 1]!);
-  return requests * (quantiles[next - 1]! + share * (quantiles[next]! - quantiles[next - 1]!));
+  const [from, to] = [quantiles[next - 1]!, quantiles[next]!];
+  if (to <= 0.5) return requests * (from + share * (to - from));
+  // Half a request stands for the nothing that is slower than the slowest.
+  const slowerAtEnd = to < 1 ? 1 - to : Math.min(1 - from, 0.5 / requests);
+  return requests * (1 - (1 - from) * (slowerAtEnd / (1 - from)) ** share);
 }
 
 /** A quantile of all the sketches' requests together. It needs at least one sketch. */

@@ -5,6 +5,7 @@ import { UsageError } from "@weft/shared/errors";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratchDirectory } from "../../../../../test/support/weft";
+import { warpDocument } from "../../report/warp-document";
 import { loadSummary } from "../load";
 
 const SAMPLE = "test/fixtures/warp/mixed-aggregated.json.zst";
@@ -88,6 +89,16 @@ test("mixed sizes give a weighted mean from the size ranges", async () => {
     (document, GET) => (GET.requests_by_client = document.total.requests_by_client),
   );
   expect(operations.GET.latencyMs.mean).toBeCloseTo((3314 * 23.267797 + 882 * 25.642747) / 4196, 6);
+});
+
+test("weft's own document of mixed sizes keeps the latency", async () => {
+  const original = await loadSummary("test/fixtures/warp/get-randsize.csv.zst");
+  writeFileSync(path, JSON.stringify(warpDocument(original)));
+  const { latencyMs, objectsPerSec } = (await loadSummary(path)).operations.GET;
+  expect(objectsPerSec).toBeCloseTo(original.operations.GET.objectsPerSec, 6);
+  for (const [name, tolerance] of Object.entries({ mean: 1e-6, max: 0.01, p50: 0.1, p99: 0.1 })) {
+    expect(Math.abs(latencyMs[name] / original.operations.GET.latencyMs[name] - 1), name).toBeLessThan(tolerance);
+  }
 });
 
 test("a run too short for segments takes its rate from the totals", async () => {
