@@ -63,13 +63,21 @@ test.concurrent("finds each operation's own capacity, by host and in total, and 
   expect(readFileSync(page, "utf8")).toContain("GET peak");
 });
 
-test.concurrent("--slo finds the arrival rate at which a queue starts to build", async (context) => {
-  const server = await serverWith(context, { GetObject: 4 });
+test.concurrent("--slo finds the rate above which the server turns slow, well below its peak", async (context) => {
+  let paidUntil = 0;
+  const hook = ({ operation }) => {
+    if (operation !== "GetObject") return;
+    // Forty a second are fast, with room for a burst of four.
+    paidUntil = Math.max(paidUntil, performance.now() - 100);
+    if (paidUntil > performance.now()) return { delayMs: 400 };
+    paidUntil += 25;
+  };
+  const server = await serverWith(context, {}, { hook });
   const flags = [
     "--slo",
     "GET.p90<300ms",
     "--concurrent",
-    8,
+    16,
     "--max-concurrent",
     16,
     "--duration",
@@ -79,9 +87,10 @@ test.concurrent("--slo finds the arrival rate at which a queue starts to build",
   ];
   const { operations } = await reportOf(speedtest(server, ...flags));
   const { met, missedRate } = operations.GET.slo;
-  // The server does 40 a second, and within one second a queue of 200 ms takes about 49.
-  expect(met.rate).toBeGreaterThan(30);
-  expect(met.rate).toBeLessThan(54);
+  // In one second 44 requests can be fast, which is 90% of 49.
+  expect(met.rate).toBeGreaterThan(38);
+  expect(met.rate).toBeLessThan(52);
+  expect(operations.GET.peak.objectsPerSec).toBeGreaterThan(missedRate);
   expect(missedRate / met.rate).toBeLessThanOrEqual(1.05);
   expect(operations.PUT).toBeUndefined();
   expect(await server.keysIn(BUCKET)).toEqual([]);

@@ -104,7 +104,7 @@ function sectionsOf(operation: string, { peak, samples, slo }: OperationResult):
 
 function rateFigure(operation: string, { targets, met, missedRate, finished }: RateResult): Figure {
   const label = `${operation} within ${targets.join(" and ")}`;
-  const missed = missedRate === undefined ? "no rate missed" : `missed at ${formatNumber(missedRate)}`;
+  const missed = missedRate === undefined ? "the highest rate tried" : `missed at ${formatNumber(missedRate)}`;
   if (!finished) return { label, value: "unknown", detail: "the search did not finish" };
   if (!met) return { label, value: "no rate", detail: `${missed} a second, the lowest tried` };
   return { label, value: formatValue("requestsPerSec", met.rate!), detail: missed };

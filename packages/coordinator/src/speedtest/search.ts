@@ -4,7 +4,7 @@ const GROWTH = 1.5;
 export const MIN_GAIN = 0.025;
 /** The rate search ends when its bounds are this close. */
 const RATE_PRECISION = 0.05;
-/** An arrival rate can pass a closed loop's peak a little, so the search may have to look above its first guess. */
+/** How the rate grows while none has missed. */
 const RATE_GROWTH = 1.25;
 
 export const nextConcurrency = (concurrency: number): number =>

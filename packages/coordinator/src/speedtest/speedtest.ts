@@ -142,7 +142,9 @@ export class Speedtest {
     result.slo = slo;
     const first = result.peak.objectsPerSec;
     const concurrency = Math.min(this.limitOf(operation), WORKER_HEADROOM * result.peak.concurrency);
-    const range = { first, min: (1000 * MIN_ARRIVALS) / this.settings.durationMs, max: MAX_RATE_OVER_PEAK * first };
+    // Above the server's peak a queue grows without end, however well one short step goes.
+    const max = result.endedBy === "levelled" ? first : MAX_RATE_OVER_PEAK * first;
+    const range = { first, min: (1000 * MIN_ARRIVALS) / this.settings.durationMs, max };
     const { met, missed } = await searchRate(range, async (rate) =>
       meetsTargets(await this.take({ operation, concurrency, rate }, slo.samples, targets)),
     );

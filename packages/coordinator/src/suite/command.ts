@@ -90,10 +90,10 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
 
   const results = resultsOf(runner.outcomes);
   const report = suiteReport(results);
-  await printStudy(report, flags);
   for (const [format, extension] of Object.entries(SAVED_FORMATS)) {
     writeFileSync(join(folder, `results.${extension}`), renderStudy(report, format as keyof typeof SAVED_FORMATS));
   }
+  await printStudy(report, flags);
   runs.say(
     `The run files and results are in ${folder}.${runs.interrupted.aborted ? " The same command resumes the suite." : ""}`,
   );
