@@ -243,6 +243,21 @@ describe.concurrent("the worker loop", () => {
       .toEqual([{ "": 10, lost: 10, corrupt: 10 }, 10]);
   });
 
+  test("an object is lost only if no host has it", async (context) => {
+    const server = await scripted(context, {
+      ports: 3,
+      hook: onGet(({ portIndex, key }) =>
+        portIndex === 0 || key.endsWith("/5.rnd") ? { error: [404, "NoSuchKey"] } : undefined,
+      ),
+    });
+    const { of } = await runStages(
+      server,
+      [computedSet("b", 12, 100)],
+      [fill(), stage("audit", ["audit"], { verify: true })],
+    );
+    context.expect(countBy(of("AUDIT"), "errorClass")).toEqual({ "": 11, lost: 1 });
+  });
+
   test("a truncated listing without a token is a bad reply, not a short count", async (context) => {
     const body = "<ListBucketResult><IsTruncated>true</IsTruncated><Contents></Contents></ListBucketResult>";
     const server = await scripted(context, { hook: () => ({ reply: { status: 200, body } }) });

@@ -63,6 +63,15 @@ test("warm-up and cool-down are recorded in their own phase", async () => {
   expect(countBy(rows, "phase")).toEqual({ [Phase.measured]: 25, [Phase.warmup]: 16 });
 });
 
+test("without a cool-down, an operation due just before the deadline is measured", async () => {
+  const { rows } = await puts(
+    { durationMs: 500.001 },
+    { workers: 2, pacing: { kind: "limited", perSecond: 2 } },
+    { threads: 1 },
+  );
+  expect(rows.map((row) => row.phase)).toEqual([Phase.measured, Phase.measured]);
+});
+
 test("counts and the write limit are exact over agents and threads, and threads are unique", async () => {
   const counted = await puts({ count: 101 }, { workers: 6 }, { agents: 2 });
   expect([counted.rows.length, new Set(counted.rows.map((row) => row.key)).size]).toEqual([101, 101]);

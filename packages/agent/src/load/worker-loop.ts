@@ -173,8 +173,10 @@ export class WorkerLoop {
   }
 
   private phaseAt(ms: number): number {
-    const { phase } = this.parts;
-    return phase === "measured" && (ms < this.measuredFromMs || ms >= this.measuredToMs) ? Phase.warmup : Phase[phase];
+    const { phase, group } = this.parts;
+    // An operation that was due just before the deadline may start just after it.
+    const coolingDown = group.cooldownMs > 0 && ms >= this.measuredToMs;
+    return phase === "measured" && (ms < this.measuredFromMs || coolingDown) ? Phase.warmup : Phase[phase];
   }
 
   /** Waits before another attempt, and says whether there is still time for one. */

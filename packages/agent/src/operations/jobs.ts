@@ -32,10 +32,9 @@ export class ReadJob implements Job {
       this.bytes = await this.perform(attempt, this.object);
     } catch (failure) {
       const { keys } = this.context.set;
-      const inDataset = keys.kind === "computed" && keys.dataset;
-      throw inDataset
-        ? ifMissing(failure, ErrorClass.notInDataset, "The data set no longer has this object.")
-        : failure;
+      if (!(failure instanceof Failure && failure.status === 404 && keys.kind === "computed" && keys.dataset))
+        throw failure;
+      throw new Failure(ErrorClass.notInDataset, "The data set no longer has this object.", 404, failure.requestId);
     }
   }
 
@@ -71,12 +70,6 @@ export class WriteJob implements Job {
     this.keys.wasWritten(this.object, outcome, this.versionId);
   }
 }
-
-/** Gives a 404 the class that says what it means here. */
-export const ifMissing = (failure: unknown, errorClass: string, message: string): unknown =>
-  failure instanceof Failure && failure.status === 404
-    ? new Failure(errorClass, message, 404, failure.requestId)
-    : failure;
 
 export function checkSize(expected: number, actual: number, verify: boolean): void {
   if (expected === actual || expected === UNKNOWN_SIZE) return;
