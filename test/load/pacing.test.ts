@@ -21,13 +21,12 @@ const open = (perSecond) => ({ kind: "open", perSecond });
 test("three agents share an arrival rate as one even stream", async () => {
   const { rows, outcomes } = await puts(
     { durationMs: 2000 },
-    { workers: 60, pacing: open(300) },
+    { workers: 600, pacing: open(300) },
     { agents: 3, threads: 1 },
   );
-  expect(rows.length + sumOf(outcomes[0], "unmade")).toBe(600);
-  expect(rows.length).toBeGreaterThanOrEqual(588);
+  expect([rows.length, sumOf(outcomes[0], "unmade")]).toEqual([600, 0]);
   const planned = rows.map((row) => (row.startNs - row.delayNs) / 1e6).sort((a, b) => a - b);
-  for (let at = 1; at < 500; at++) expect(planned[at] - planned[at - 1]).toBeCloseTo(1000 / 300, 2);
+  for (let at = 1; at < 600; at++) expect(planned[at] - planned[at - 1]).toBeCloseTo(1000 / 300, 2);
 });
 
 test("a server's freeze shows in open-loop latency, which a closed loop hides", async () => {
