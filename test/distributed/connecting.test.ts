@@ -1,0 +1,59 @@
+import { describe, expect, test } from "vitest";
+import { startAgentProcess } from "../support/agents";
+import { freePort } from "../support/processes";
+import { listenForSockets } from "./fake-agent";
+import { stage } from "./scene";
+
+describe.concurrent("before a run", () => {
+  test("one agent under two names is refused, and stays free", async () => {
+    const { start, agents, s3 } = await stage({ agents: 1 });
+    const [{ address }] = agents;
+    const alias = address.replace("127.0.0.1", "localhost");
+    const { status, stderr } = await start("put", ["--warp-client", `${address},${alias}`]).done;
+    expect(status).toBe(2);
+    expect(stderr).toContain(`${address} and ${alias} are the same agent`);
+    expect(s3.log).toEqual([]);
+    await start("put", ["--objects", 2]).report(0);
+  });
+
+  test("each port that is no agent is named for what it is, and the real agent is let go", async () => {
+    const { start, agents, s3 } = await stage({ agents: 1 });
+    const others = {
+      [await listenForSockets([])]: "its port seems to belong to a warp client",
+      [await listenForSockets(["weft-protocol: 99", "weft-version: 9.1.0"])]: "it runs weft 9.1.0 (protocol 99)",
+      [s3.host]: "its port belongs to an HTTP server that is not a weft agent",
+      [`127.0.0.1:${await freePort()}`]: "the connection was refused",
+    };
+    const { status, stderr } = await start("put", ["--agents", [agents[0].address, ...Object.keys(others)].join()])
+      .done;
+    expect(status).toBe(1);
+    for (const [address, cause] of Object.entries(others)) expect(stderr).toContain(`agent ${address}: ${cause}`);
+    expect(stderr).toMatch(/loopback .*WEFT_TOKEN .* --no-auth/);
+    await start("put", ["--objects", 2]).report(0);
+  });
+
+  test("--agent-wait waits for an agent that is still starting", async () => {
+    const { start } = await stage({ agents: 0 });
+    const listen = `127.0.0.1:${await freePort()}`;
+    const run = start("put", ["--warp-client", listen, "--agent-wait", "1m", "--objects", 3]);
+    await run.waitFor(/Connecting/);
+    await startAgentProcess({ listen });
+    expect((await run.report(0)).agents).toMatchObject([{ name: listen, requests: 3 }]);
+  });
+});
+
+describe.concurrent("progress", () => {
+  test("is plain lines off a terminal, for prepare, run and cleanup", async () => {
+    const { start } = await stage({ agents: 0 });
+    const { stderr } = await start("get", ["--objects", 8, "--duration", "2s", "--rps-limit", 100]).done;
+    expect(stderr).toMatch(/^Preparing 100%: .*0 errors, 8 of 8$/m);
+    expect(stderr).toMatch(/^Running.* 100%: \d+s, [\d.]+ KiB\/s, [\d.]+ obj\/s, avg [\d.]+ms, 0 errors/m);
+    expect(stderr).toMatch(/^Cleaning up: 8 removed$/m);
+    expect(stderr.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+  });
+
+  test("is left out under --quiet", async () => {
+    const { start } = await stage({ agents: 0 });
+    expect(await start("put", ["--objects", 2, "--quiet"]).done).toMatchObject({ status: 0, stderr: "" });
+  });
+});
