@@ -120,8 +120,17 @@ test.concurrent("Ctrl-C reports the steps so far and removes the objects that we
   await run.waitFor(/GET at concurrency 4/);
   await vi.waitUntil(() => server.log.at(-1).operation === "GetObject", { timeout: 60_000 });
   run.child.kill("SIGINT");
-  const { status, stdout } = await run.done;
+  const { status, stdout, stderr } = await run.done;
+  expect(stderr).not.toContain("already holds objects");
   expect(stdout).toMatch(/GET peak: .*\nThe test is partial/);
   expect(status).toBe(3);
   expect(await server.keysIn(BUCKET)).toEqual([]);
+});
+
+test.concurrent("a server that refuses the keys gets one sentence, and no folder is left", async (context) => {
+  const server = await serverWith(context, {}, { hook: () => ({ error: [403, "InvalidAccessKeyId"] }) });
+  const { status, stderr, cwd } = await runWeft(speedtest(server));
+  expect(stderr).toMatch(/^weft: .*access key.*\n$/);
+  expect(readdirSync(cwd)).toEqual([]);
+  expect(status).toBe(1);
 });

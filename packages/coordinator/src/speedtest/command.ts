@@ -1,3 +1,4 @@
+import { readdirSync, rmdirSync } from "node:fs";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import { randomId } from "@weft/shared/objects/keys";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
@@ -75,7 +76,9 @@ export async function runSpeedtest({
   }
   makeFolder(settings.folder);
   const test = new Speedtest(settings, sampler, (sample) => runs.say(progressLine(sample)));
-  const status = await test.run();
+  const status = await test.run().finally(() => {
+    if (!flags.out && readdirSync(settings.folder).length === 0) rmdirSync(settings.folder);
+  });
   await printStudy(speedtestReport(test.results), flags);
   return status;
 }

@@ -73,7 +73,11 @@ export class Sampler {
     if (!this.filling || !this.runs.holding.has(this.filling)) return;
     try {
       const plan = await withFreshKeys(this.filling, this.settings.venue.renewKeys);
-      const site = await openSite({ ...plan, cleanup: { ...plan.cleanup, enabled: true } });
+      const site = await openSite({
+        ...plan,
+        setup: { ...plan.setup, create: false },
+        cleanup: { ...plan.cleanup, enabled: true },
+      });
       await site.cleanUp().finally(() => site.close());
     } catch (error) {
       if (error instanceof WeftError && error.code === "cleanup") throw error;

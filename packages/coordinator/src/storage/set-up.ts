@@ -20,8 +20,9 @@ import { requireObjectLock, requireVersioning } from "./versioning";
 const explainedBuckets = new Set<string>();
 
 /** warp would empty the bucket at this point, and its users may count on that. */
-function explainKeptObjects({ runId, sets }: Plan, bucket: string): void {
-  if (explainedBuckets.has(bucket) || !sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId)) return;
+function explainKeptObjects({ runId, sets, setup }: Plan, bucket: string): void {
+  const startsAfresh = setup.create && sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId);
+  if (explainedBuckets.has(bucket) || !startsAfresh) return;
   explainedBuckets.add(bucket);
   printNotice(
     `The bucket "${bucket}" already holds objects. Unlike warp, weft leaves them alone unless you pass --wipe-bucket.`,

@@ -67,7 +67,8 @@ export class StudyRuns {
         {
           start: () => {
             this.interrupted.throwIfAborted();
-            this.holding.add(plan);
+            if (plan.sets.some(({ keys }) => keys.kind === "computed" && keys.id === plan.runId))
+              this.holding.add(plan);
           },
         },
       ],
