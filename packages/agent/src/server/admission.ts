@@ -14,6 +14,9 @@ export interface Policy {
   allowOwnCredentials?: boolean;
 }
 
+/** No exact rule can hold the braces of a numbered bucket, so only a wildcard admits one. */
+const NAME = /^(?:[\w.-]|\{n\})+$/;
+
 const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
 
 function subnetRule(network: string, bits: number): (host: string) => boolean {
@@ -33,7 +36,7 @@ export function parseHostRule(text: string): HostRule {
   const wildcard = text.startsWith("*.");
   const rule = parseAddress(wildcard ? text.slice(2) : text);
   // "*.0.1" would otherwise match IP addresses by their last numbers.
-  const isBelow = (host: string): boolean => /^[\w.-]+$/.test(host) && !isIP(host) && host.endsWith(`.${rule.host}`);
+  const isBelow = (host: string): boolean => NAME.test(host) && !isIP(host) && host.endsWith(`.${rule.host}`);
   const isSame = isIP(rule.host) ? subnetRule(rule.host, addressBits(rule.host)) : (host: string) => host === rule.host;
   return (host, port) => (rule.port ?? port) === port && (wildcard ? isBelow(host) : isSame(host));
 }
@@ -75,8 +78,7 @@ export function objectionTo(plan: Plan, { allowHosts = [], allowOwnCredentials }
   }
   if (allowHosts.length === 0 || plan.target.nullServer) return undefined;
   for (const [host, port] of namedPlaces(plan)) {
-    // No rule can hold a brace, and "_" is in no bucket's name, so only a wildcard matches in the number's place.
-    const name = host.toLowerCase().replace("{n}", "_");
+    const name = host.toLowerCase();
     if (!allowHosts.some((allows) => allows(name, port))) {
       return `${bracketed(host)}:${port} is not among its --allow-host entries`;
     }

@@ -56,12 +56,12 @@ export class Job {
     const { state, settings } = this;
     const atMs = monotonicMs();
     this.state = { kind: "ended" };
-    this.secrets = [];
     settings.log.info({ reason }, "run ended");
     if (state.kind === "running") {
       state.load.stop(END_GRACE_MS);
       await Promise.allSettled([state.finished]);
     }
+    this.secrets = [];
     this.outbox.put({ kind: "ended", atMs, reason });
     if ("load" in state) await state.load.close().catch((error) => settings.log.error(messageOf(error)));
   }

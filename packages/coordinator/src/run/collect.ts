@@ -11,7 +11,7 @@ import { Inbox, windowBytesFor } from "./inbox";
 import { Intake, type Source } from "./intake";
 import { Journal } from "./journal";
 import { EMBEDDED_AGENT } from "./muster";
-import { outcomeNotes, type Window, windowsEndedByLimit } from "./windows";
+import { outcomeNotes, WindowBook, windowsEndedByLimit } from "./windows";
 
 /** An agent may first have to stop its load. */
 const ENTRY_TIMEOUT_MS = 30_000;
@@ -23,7 +23,7 @@ class FileState implements RunSink {
   readonly agents: NoteOf<"agent">[] = [];
   readonly lost = new Set<string | undefined>();
   readonly received = new Map<string, number>();
-  readonly windows = new Map<string, Window>();
+  readonly windows = new WindowBook();
 
   batch(): void {}
 
@@ -32,7 +32,7 @@ class FileState implements RunSink {
     else if (note.type === "end") this.end = note;
     else if (note.type === "agent") this.agents.push(note);
     else if (note.type === "received") this.received.set(note.agent, note.sequence);
-    else if (note.type === "window") this.windows.set(`${note.stage}/${note.group}`, note);
+    else if (note.type === "window") this.windows.note(note);
     else if (note.type === "event" && note.code === "agent-lost") this.lost.add(note.agent);
   }
 }
@@ -107,7 +107,7 @@ class Collector {
     const { result, keepers } = this;
     const writer = await RunFileWriter.append(this.path, this.run.originMs);
     const counter: Partial<RunSink> = { batch: ({ count }) => (result.records += count) };
-    const journal = new Journal(writer, [counter], (error) => (this.writeError = error));
+    const journal = new Journal(writer, [counter, this.file.windows], (error) => (this.writeError = error));
     const intake = new Intake(journal);
     await Promise.all(
       keepers.map((keeper) =>
@@ -159,9 +159,9 @@ class Collector {
     if (file.end) {
       journal.note(file.end);
     } else if (outcomes.length === file.agents.length) {
-      const windows = [...file.windows.values()].filter(({ stage }) => stage === this.lastStage);
+      const windows = file.windows.ofStage(this.lastStage);
       for (const window of windowsEndedByLimit(windows, outcomes)) journal.note(window);
-      journal.note({ type: "end", atMs: Math.max(...keepers.map(({ endedAtMs = 0 }) => endedAtMs)) });
+      journal.note(file.windows.endNote(Math.max(...keepers.map(({ endedAtMs = 0 }) => endedAtMs))));
       this.result.whole = true;
     }
   }

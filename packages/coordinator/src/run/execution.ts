@@ -24,6 +24,7 @@ import { awaitAgents, EMBEDDED_AGENT, type Member } from "./muster";
 import type { LiveRun, RunResult } from "./observer";
 import { Progress } from "./progress";
 import { keepKeysFresh } from "./renewal";
+import { WindowBook } from "./windows";
 
 export async function execute(plan: Plan, options: RunOptions): Promise<RunResult> {
   const agents = options.fleet.addresses.length || 1;
@@ -41,6 +42,7 @@ export async function execute(plan: Plan, options: RunOptions): Promise<RunResul
 class Execution {
   private readonly clock = new RunClock();
   private readonly halt = new Halt((isSecond) => this.tellOfSignal(isSecond));
+  private readonly windows = new WindowBook();
   private readonly over = new AbortController();
   private readonly aggregator: Aggregator;
   private readonly progress: Progress;
@@ -59,8 +61,10 @@ class Execution {
     const { addresses, token, leaseMs = LEASE_MS.usual } = options.fleet;
     this.aggregator = new Aggregator(options.analysis);
     this.progress = new Progress(clock, options.quiet ?? false);
-    this.journal = new Journal(writer, [this.aggregator, this.progress, ...(options.observers ?? [])], (error) =>
-      this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
+    this.journal = new Journal(
+      writer,
+      [this.aggregator, this.windows, this.progress, ...(options.observers ?? [])],
+      (error) => this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
     );
     this.context = {
       run: runKey(plan.runId, clock.originMs),
@@ -137,8 +141,11 @@ class Execution {
 
   private liveRun(conductor: Conductor): LiveRun {
     const file = this.options.file ?? "";
+    const currentPlan = (): Plan => this.plan;
     return {
-      plan: this.plan,
+      get plan() {
+        return currentPlan();
+      },
       file,
       nowMs: () => this.clock.nowMs(),
       summary: () => this.aggregator.summary(file),
@@ -165,6 +172,7 @@ class Execution {
     void keepKeysFresh({
       renew: renewKeys,
       apply: (keys) => {
+        this.plan = { ...this.plan, target: { ...this.plan.target, credentials: { kind: "keys", ...keys } } };
         this.site?.setKeys(keys);
         void this.crew.call({ kind: "credentials", keys });
       },
@@ -185,7 +193,7 @@ class Execution {
     this.progress.clear();
     const released = this.crew.release();
     if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
-    journal.note({ type: "end", atMs: Math.ceil(this.clock.nowMs()) });
+    journal.note(this.windows.endNote(this.clock.nowMs()));
     const [saved] = await Promise.all([journal.close(), released]);
     if (failed && !measured) throw reason;
 

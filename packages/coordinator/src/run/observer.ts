@@ -6,7 +6,7 @@ import type { Summary } from "../analysis/summary";
 
 /** A run in progress. */
 export interface LiveRun {
-  /** With its secrets, and the region that the preflight found. */
+  /** With its secrets as last renewed, and the region that the preflight found. */
   readonly plan: Plan;
   readonly file: string;
   /** Milliseconds from the run's origin. */

@@ -41,3 +41,22 @@ export function scheduledEndMs({ groups }: Stage, windows: Window[]): number | u
   const ends = windows.map(({ endMs = Number.POSITIVE_INFINITY, group }) => endMs + groups[group]!.cooldownMs);
   return ends.every(Number.isFinite) ? Math.max(...ends) : undefined;
 }
+
+/** The window notes in force: each group's latest. */
+export class WindowBook {
+  private readonly latest = new Map<string, Window>();
+
+  note(note: Note): void {
+    if (note.type === "window") this.latest.set(`${note.stage}/${note.group}`, note);
+  }
+
+  ofStage(stage: number | undefined): Window[] {
+    return [...this.latest.values()].filter((window) => window.stage === stage);
+  }
+
+  /** A paced stage is over at its last arrival, before its window is. Readers cut windows at this note, so it waits. */
+  endNote(nowMs: number): NoteOf<"end"> {
+    const atMs = [...this.latest.values()].reduce((last, { endMs = 0 }) => Math.max(last, endMs), nowMs);
+    return { type: "end", atMs: Math.ceil(atMs) };
+  }
+}
