@@ -11,6 +11,12 @@ test.skipIf(!MINIO.available || !canMakeNamespaces())(
   async () => {
     const cluster = await startCluster();
     onTestFinished(() => cluster.stop());
+    // A cluster serves as soon as it has a quorum. The drill needs one that can spare a node.
+    const canSpareNode = `fetch("http://127.0.0.1:9000/minio/health/cluster?maintenance=true").then((r) => console.log(r.status))`;
+    for (const host of ["host1", "host2", "host3", "host4"]) {
+      const isSettled = () => cluster.nodes[host].exec([process.execPath, "-e", canSpareNode]).trim() === "200";
+      await vi.waitUntil(isSettled, { timeout: 60_000, interval: 1000 });
+    }
     const load = "mixed --objects 16 --obj.size 16KiB --concurrent 4 --duration 9s --verify --audit --format json";
     const drill = ["--at", `2s:kill -9 ${cluster.pidOf("host2")}`, "--at", "4s:touch restart"];
     const { cwd, done } = startWeft([...load.split(" "), ...cluster.flags, ...drill], {
@@ -35,4 +41,5 @@ test.skipIf(!MINIO.available || !canMakeNamespaces())(
     expect(audit.objects + audit.uncertain).toBeGreaterThanOrEqual(kept);
     expect(audit.intact).toBeGreaterThan(0);
   },
+  300_000,
 );

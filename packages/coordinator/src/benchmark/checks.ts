@@ -15,6 +15,7 @@ export function checkFlags(workload: Workload, run: RunContext, { name, flags }:
   const lacked = CAPABILITIES.find((flag) => asked[flag] && !workload.supports.includes(flag));
   if (lacked) throw new UsageError(`"${name}" cannot do --${lacked}. Drop the flag.`);
   if (flags.rate === undefined) run.noticeUnused(["rate.arrivals", "rate.ramp"], "it goes with --rate.");
+  if (!flags.audit) run.noticeUnused(["audit.wait"], "it goes with --audit.");
   if (!flags.autoterm) run.noticeUnused(["autoterm.dur", "autoterm.pct"], "it goes with --autoterm.");
   if (flags["sse-s3-encrypt"]) run.noticeUnused(["encrypt"], "--sse-s3-encrypt wins over it.");
   if (flags["disable-multipart"]) run.noticeUnused(["part.size"], "--disable-multipart is set.");

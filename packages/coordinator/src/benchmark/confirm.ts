@@ -1,7 +1,7 @@
-import { createInterface } from "node:readline/promises";
 import { WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { endpointLabel } from "@weft/shared/plan/target";
+import { ask } from "../cli/ask";
 
 /** On a terminal, asks before a run deletes objects that others wrote from a whole bucket. */
 export async function confirmDeletion({ sets, stages, target }: Plan): Promise<void> {
@@ -13,17 +13,7 @@ export async function confirmDeletion({ sets, stages, target }: Plan): Promise<v
   if (deleted?.kind !== "listed" || !process.stdin.isTTY) return;
 
   const server = endpointLabel(target.endpoints[0]!, Boolean(target.tls));
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) => {
-    // Ctrl-C and Ctrl-D close the terminal, and mean no.
-    terminal.on("close", () => resolve(""));
-    terminal
-      .question(
-        `This deletes objects from all of the bucket "${deleted.bucket}" on ${server}, whoever wrote them. Go on? [y/N] `,
-      )
-      .then(resolve, () => resolve(""));
-  });
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim()))
+  const question = `This deletes objects from all of the bucket "${deleted.bucket}" on ${server}, whoever wrote them. Go on?`;
+  if (!(await ask(question)))
     throw new WeftError("declined", "Nothing was deleted. --prefix limits the run to one folder.");
 }

@@ -62,6 +62,7 @@ export const loadFlags = inSection("Load", {
   audit: switchFlag({
     help: "Afterwards, read back every acknowledged write. A lost or corrupt one gives exit status 4.",
   }),
+  "audit.wait": durationFlag({ help: "Pause this long before --audit, so that a cluster can finish healing." }),
   autoterm: switchFlag({ help: "Stop once throughput is stable." }),
   "autoterm.dur": durationFlag({ help: "How long throughput must be stable for --autoterm.", default: "15s" }),
   "autoterm.pct": numberFlag({

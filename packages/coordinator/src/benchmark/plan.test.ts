@@ -84,6 +84,13 @@ describe("a plan", () => {
     },
   );
 
+  test("audits the run's own set with the measured workers, after --audit.wait", async () => {
+    expect((await planOf("mixed dataset=d audit audit.wait=1m")).stages).toMatchObject([
+      { phase: "measured", pauseAfterMs: 60_000 },
+      { phase: "audit", groups: [{ workers: 60, verify: true, operations: [{ type: "audit", set: 1 }] }] },
+    ]);
+  });
+
   test("has a fresh id whatever the seed", async () => {
     const [first, second] = [await planOf("get seed=1"), await planOf("get seed=1")];
     expect([first.seed, second.seed]).toEqual([1, 1]);

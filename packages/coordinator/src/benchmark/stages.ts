@@ -34,7 +34,7 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
     retries: flags.retries,
     verify: flags.verify,
   };
-  stages.push({ name, phase: "measured", groups: [measured] });
+  stages.push({ name, phase: "measured", groups: [measured], pauseAfterMs: flags.audit ? flags["audit.wait"] : 0 });
   if (flags.audit) {
     const set = design.sets.findIndex(({ keys }) => keys.kind === "computed" && keys.id === run.runId);
     if (set < 0)

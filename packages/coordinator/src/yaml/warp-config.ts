@@ -86,7 +86,7 @@ export function flagTextsOf(benchmark: string, body: Map<string, YamlValue>, tab
   }
 
   function visit(key: string, value: YamlValue): void {
-    if (GROUPS.includes(key) || (value.kind === "map" && [...PREFIXES, "part", "rate"].includes(key))) {
+    if (GROUPS.includes(key) || (value.kind === "map" && [...PREFIXES, "part", "rate", "audit"].includes(key))) {
       for (const [inner, entry] of mapOf(value, key)) visit(GROUPS.includes(key) ? inner : `${key}.${inner}`, entry);
       return;
     }
