@@ -32,7 +32,7 @@ describe.concurrent("an agent", () => {
   test("that is killed leaves its records, and the others go on", async () => {
     const { start, agents, afterUploads, file, s3 } = await stage();
     const run = start("put", ["--duration", "6s"]);
-    await afterUploads(300);
+    await afterUploads(150);
     agents[1].child.kill("SIGKILL");
     const killedAtMs = Date.now();
     const report = await run.report(3);
@@ -72,7 +72,7 @@ describe.concurrent("an agent", () => {
   test("that freezes mid-run is lost, and what it kept can be collected", async () => {
     const { start, agents, afterUploads, file, expectEveryUploadOnce } = await stage();
     const run = start("put", ["--duration", "3s", "--lease", "4s"]);
-    await afterUploads(100);
+    await afterUploads(40);
     agents[0].child.kill("SIGSTOP");
     const message = warningOf(await run.report(3), "agent-lost");
     expect(message).toMatch(new RegExp(`${agents[0].address} .* while running .*nothing was heard from it for 4s`));

@@ -87,4 +87,22 @@ describe.skipIf(!canMakeNamespaces() || !MINIO.available)("four agents and four 
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/WEFT_TOKEN.*--no-auth/) });
     expect(open.output.stderr).toContain("S3 keys will travel in clear");
   });
+
+  test("an agent's listen address is the source of its S3 connections", async () => {
+    const { client4, host1 } = cluster.nodes;
+    const second = "10.77.0.200";
+    client4.exec(["ip", "address", "add", `${second}/24`, "dev", "eth0"]);
+    const rule = `type filter hook input priority 0\n ip saddr ${client4.address} tcp dport 9000 reject with tcp reset`;
+    host1.exec(["nft", `table ip first_address {\n chain input {\n ${rule}\n }\n}`]);
+    const bound = await startAgentProcess({
+      listen: `${second}:7762`,
+      env: { WEFT_TOKEN: TOKEN },
+      ...inside("client4"),
+    });
+    const statusOn = async (agent) => {
+      const args = ["put", "--warp-client", agent, "--host", "host1:9000", "--obj.size", "1K", "--objects", 4];
+      return (await runWeft(args, coordinator)).status;
+    };
+    expect(await Promise.all([statusOn(bound.address), statusOn("client4")])).toEqual([0, 1]);
+  });
 });

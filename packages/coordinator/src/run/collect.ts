@@ -108,7 +108,7 @@ class Collector {
     const writer = await RunFileWriter.append(this.path, this.run.originMs);
     const counter: Partial<RunSink> = { batch: ({ count }) => (result.records += count) };
     const journal = new Journal(writer, [counter, this.file.windows], (error) => (this.writeError = error));
-    const intake = new Intake(journal);
+    const intake = new Intake(journal, this.run.originMs);
     await Promise.all(
       keepers.map((keeper) =>
         this.drain(keeper, journal, intake).catch((error) => {

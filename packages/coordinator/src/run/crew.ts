@@ -2,7 +2,6 @@ import { WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Command, Reply } from "@weft/shared/protocol/messages";
 import type { Note } from "@weft/shared/records/notes";
-import { formatDuration } from "@weft/shared/units/format";
 import type { Link, LinkContext, LinkListener } from "./link";
 import { type Member, muster } from "./muster";
 
@@ -80,7 +79,7 @@ export class Crew implements LinkListener {
 
   lost(link: Link, reason: string, atMs: number): void {
     const { doing, survivable } = this.step;
-    const time = `${new Date(this.context.clock.originMs + atMs).toISOString()} (${formatDuration(Math.max(0, atMs))} into the run)`;
+    const time = new Date(this.context.clock.originMs + atMs).toISOString();
     const message = `Agent ${link.name} was lost at ${time} while ${doing}: ${reason.replace(/\.$/, "")}.`;
     this.note({ type: "event", atMs: Math.round(atMs), code: "agent-lost", message, agent: link.name });
     if (survivable) this.note({ type: "warning", code: "agent-lost", message, partial: true });

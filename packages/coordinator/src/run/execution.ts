@@ -74,7 +74,7 @@ class Execution {
       windowBytes: windowBytesFor(plan.agents),
       clock,
       journal: this.journal,
-      intake: new Intake(this.journal),
+      intake: new Intake(this.journal, clock.originMs),
     };
     this.crew = new Crew(this.context, (error) => this.halt.fail(error));
   }

@@ -5,7 +5,7 @@ import { Journal } from "./journal";
 
 test("a host's change is noted once, however many threads and agents report it", () => {
   const notes = [];
-  const intake = new Intake(new Journal(undefined, [{ note: (note) => notes.push([note.code, note.atMs]) }]));
+  const intake = new Intake(new Journal(undefined, [{ note: (note) => notes.push([note.code, note.atMs]) }]), 0);
   const reports = { 110: "down", 112: "down", 150: "up", 151: "up", 190: "down" };
   for (const [atMs, state] of [...Object.entries(reports), [152, "up"]]) {
     const entry = { kind: "host", code: `host-${state}`, host: "s3", message: "", atMs: Number(atMs) };

@@ -2,7 +2,6 @@ import type { Entry } from "@weft/shared/protocol/messages";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import { decodeBatch } from "@weft/shared/records/codec";
 import type { Note } from "@weft/shared/records/notes";
-import { formatDuration } from "@weft/shared/units/format";
 import type { Journal } from "./journal";
 
 /** Where an entry came from. Both times are on that agent's monotonic clock. */
@@ -28,7 +27,10 @@ function adopt(batch: RecordBatch, { agent, originMs, offsetMs }: Source): Recor
 export class Intake {
   private readonly hosts = new Map<string, { code: string; atMs: number }>();
 
-  constructor(private readonly journal: Journal) {}
+  constructor(
+    private readonly journal: Journal,
+    private readonly runOriginMs: number,
+  ) {}
 
   take(entry: Exclude<Entry, { kind: "reply" | "ended" }>, sequence: number, source: Source): void {
     const { journal } = this;
@@ -41,7 +43,7 @@ export class Intake {
     if (entry.kind === "health") {
       journal.note({ type: "health", agent, atMs, ...entry.sample });
     } else if (entry.kind === "dropped") {
-      const message = `Agent ${agent} began to discard records ${formatDuration(atMs)} into the run: ${entry.reason}. Its load went on, so the figures are too low.`;
+      const message = `Agent ${agent} began to discard records at ${new Date(this.runOriginMs + atMs).toISOString()}: ${entry.reason}. Its load went on, so the figures are too low.`;
       journal.note({ type: "event", atMs, code: "spool-full", message, agent });
       journal.note({ type: "warning", code: "spool-full", message, partial: true });
     } else if (this.isNews(entry.host, entry.code, atMs)) {
