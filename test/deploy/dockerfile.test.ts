@@ -8,7 +8,7 @@ import { scratchDirectory } from "../support/weft";
 /** Follows a Dockerfile with a folder for each stage's root, and this machine's Node for the base image. */
 async function followSteps(dockerfile, context) {
   const stages = {};
-  let stage;
+  let stage: unknown;
   for (const [, instruction, text] of dockerfile.matchAll(/^([A-Z]+) (.*)$/gm)) {
     const words = text.split(" ");
     if (instruction === "FROM") {

@@ -73,7 +73,7 @@ describe.skipIf(!tools.helm)("the chart", () => {
 });
 
 describe.skipIf(Object.values(tools).includes(undefined))("the chart on an API server", () => {
-  let plane;
+  let plane: unknown;
   beforeAll(async () => {
     plane = await startControlPlane();
   });

@@ -7,7 +7,7 @@ import { startAgents, TOKEN } from "../support/agents";
 import { ROOT } from "../support/checkout";
 import { scratchDirectory } from "../support/weft";
 
-let server;
+let server: unknown;
 beforeAll(async () => {
   server = await startEmbeddedS3();
 });

@@ -60,7 +60,7 @@ const serverTest = test.skipIf(!MINIO.available);
 
 describe("the installed package", () => {
   const projects = {};
-  let server;
+  let server: unknown;
   beforeAll(async () => {
     if (MINIO.available) server = await MINIO.start();
     [projects.tarball, projects.git] = await Promise.all([fromTarball(), fromGit()]);
