@@ -17,7 +17,9 @@ test.skipIf(!MINIO.available || !canMakeNamespaces())(
       const isSettled = () => cluster.nodes[host].exec([process.execPath, "-e", canSpareNode]).trim() === "200";
       await vi.waitUntil(isSettled, { timeout: 60_000, interval: 1000 });
     }
-    const load = "mixed --objects 16 --obj.size 16KiB --concurrent 4 --duration 9s --verify --audit --format json";
+    // Requests may hang on what the killed node held, so they get a time limit and there is no cleanup.
+    const load =
+      "mixed --objects 16 --obj.size 16KiB --concurrent 4 --duration 9s --timeout 5s --verify --audit --noclear --format json";
     const drill = ["--at", `2s:kill -9 ${cluster.pidOf("host2")}`, "--at", "4s:touch restart"];
     const { cwd, done } = startWeft([...load.split(" "), ...cluster.flags, ...drill], {
       wrapper: cluster.nodes.coordinator.wrapper,

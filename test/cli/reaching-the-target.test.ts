@@ -1,11 +1,15 @@
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
 import { networkInterfaces } from "node:os";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startAgents } from "../support/agents";
+import { canMakeNamespaces, createNetwork } from "../support/namespaces";
+import { startDaemon } from "../support/processes";
 import { startScriptedS3 } from "../support/scripted-s3";
-import { reportOf } from "../support/weft";
+import { reportOf, scratchDirectory } from "../support/weft";
 
 const LOAD = "put --bucket bench --obj.size 1KiB --concurrent 1".split(" ");
 const inMs = (ms) => new Date(Date.now() + ms).toISOString();
@@ -96,4 +100,29 @@ test.runIf(hasIpv6)("a host may be an IPv6 address", async () => {
   const { hosts } = await reportOf([...LOAD, ...server.flags, "--host", host, "--objects", 2]);
   expect(hosts).toMatchObject([{ name: `http://${host}`, requests: 2, errors: 0 }]);
   expect(uploadsTo(server).map(({ headers }) => headers.host)).toEqual([host, host]);
+});
+
+test.skipIf(!canMakeNamespaces())("an agent sends from the address that it listens on", async () => {
+  const { nodes, destroy } = createNetwork(["s3", "client"]);
+  onTestFinished(destroy);
+  const { wrapper } = nodes.client;
+  const second = nodes.client.address.replace(/\d+$/, "200");
+  nodes.client.exec(["ip", "address", "add", `${second}/24`, "dev", "eth0"]);
+
+  const log = join(scratchDirectory(), "uploaders");
+  const script = `const note = (text) => require("node:fs").appendFileSync(process.argv[1], text);
+    require("node:http").createServer((request, reply) => {
+      if (request.url.endsWith(".rnd")) note(request.socket.remoteAddress);
+      request.resume().on("end", () => reply.end(request.method === "GET" ? "<ListBucketResult/>" : ""));
+    }).listen(9000, "${nodes.s3.address}", () => note(""));`;
+  const server = await startDaemon([...nodes.s3.wrapper, process.execPath, "-e", script, log], {
+    isReady: () => existsSync(log),
+  });
+  onTestFinished(() => server.stop());
+
+  const { flags } = await startAgents(1, { listen: `${second}:7761`, args: ["--no-auth"], wrapper });
+  await reportOf([...LOAD, "--host", "s3:9000", "--region", "here", "--objects", 1, "--noclear", ...flags], {
+    wrapper,
+  });
+  expect(readFileSync(log, "utf8")).toBe(second);
 });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { startAgents } from "../support/agents";
@@ -113,6 +113,18 @@ describe.concurrent("a run", () => {
     expect(warnings).toContainEqual({ code: "command-failed", message: expect.stringContaining("status 7") });
     expect(readFileSync(join(cwd, "mark"), "utf8").trim()).toBe(server.secretKey);
     expect(stdout).not.toContain(server.secretKey);
+  });
+
+  it("comes from a YAML file", async ({ server, expect }) => {
+    const file = join(scratchDirectory(), "put.yml");
+    const remote = `{host: '${server.host}', bucket: bench, access-key: a, secret-key: '{{.Secret}}'}`;
+    writeFileSync(
+      file,
+      `warp:\n  api: v1\n  benchmark: put\n  quiet: true\n  json: true\n  remote: ${remote}\n  params: {objects: 3}\n`,
+    );
+    const { status, stdout, stderr } = await runWeft(["run", file, "-var", "Secret=hush", "--obj.size=1KiB"]);
+    expect([status, stderr, JSON.parse(stdout).total.total_bytes]).toEqual([0, "", 3072]);
+    expect(server.tally().PutObject).toMatchObject({ requests: 3, bytes: 3072 });
   });
 
   it("says which --at commands it ended before", async ({ command, expect }) => {
