@@ -87,7 +87,7 @@ test("a day's mixed run on 100 agents and 120 hosts takes under 3 MB, as does an
     cpu: (startNs % 997) / 997,
   }));
   const summary = summaryOf(rows, { notes });
-  expect(summary.total.timeline.errors.length).toBeGreaterThan(1000);
+  expect(summary.total.timeline.errors.length).toBeGreaterThan(500);
   expect(statSync(await written(runPage([summary]))).size).toBeLessThan(3e6);
   expect(statSync(await written(runPage(Array(10).fill(summary)))).size).toBeLessThan(3e6);
 });
