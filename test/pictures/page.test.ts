@@ -111,6 +111,15 @@ describe.skipIf(!CHROMIUM)("in a browser", () => {
       total.timeline.bytesPerSec.map((rate) => `${Number((rate / 2 ** 20).toPrecision(3))} MiB/s`).slice(13, 18),
     ).toContain(shown);
 
+    const box = await plot.boundingBox();
+    await page.mouse.move(box.x + width * 0.1, box.y + 40);
+    await page.mouse.down();
+    await page.mouse.move(box.x + width * 0.4, box.y + 40, { steps: 4 });
+    await page.mouse.up();
+    // The middle of the other chart is now a quarter into the run's 22 s.
+    await page.locator(".u-over").nth(1).hover();
+    expect(await page.locator(".u-legend").nth(1).locator(".u-value").first().textContent()).toMatch(/^0:0[456]/);
+
     const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     expect(await paper()).toBe("rgb(255, 255, 255)");
     await page.emulateMedia({ colorScheme: "dark" });

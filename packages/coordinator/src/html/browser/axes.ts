@@ -77,7 +77,7 @@ function spacedPoints(plot: uPlot, _axis: number, min: number, max: number): num
 }
 
 export function verticalOf(
-  { kind, logY }: LineChart,
+  { kind, logY, unit }: LineChart,
   multiple: Multiple,
   least: number,
   most: number,
@@ -87,6 +87,7 @@ export function verticalOf(
     size: 16 + 7 * Math.max(4, formatNumber(most * 2).length),
     values: (_, ticks) => ticks.map(formatNumber),
   };
+  if (unit === "percent" && kind === "time") return { axis, scale: { range: [0, Math.max(100, most)] } };
   if (!logY) return { axis, scale: { range: (_, _min, max) => [0, (kind === "curve" ? most : max) * 1.15 || 1] } };
   return {
     scale: { distr: 3, range: () => [least / 1.3, most * 1.5] },

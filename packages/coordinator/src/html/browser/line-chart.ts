@@ -27,7 +27,7 @@ const errorsSeries = (): uPlot.Series => ({
   label: "errors",
   scale: "errors",
   stroke: themed("bad"),
-  fill: `${themed("bad")}99`,
+  fill: `${themed("bad")}55`,
   width: 1,
   paths: uPlot.paths.bars!({ size: [0.6, 10, 1] }),
   points: { show: false },

@@ -24,12 +24,13 @@ export function overTimeSection(summary: Summary): Section {
       x: timeAxis(summary, timeline),
       y: timeline[unit],
     }));
-    return { kind: "time", title, unit, series, marks, errors: errorsOf(summary, lead) };
+    return { kind: "time", title, unit, series, marks };
   }).filter(hasPoints);
+  if (rates[0]) rates[0].errors = errorsOf(summary, lead);
   const latencies = operations.map(([op, { timeline }]): TimeChart => {
     const x = timeAxis(summary, timeline);
     const series = [
-      { label: "p50", x, y: timeline.p50Ms, color: 4 },
+      { label: "p50", x, y: timeline.p50Ms, color: 2 },
       { label: "p90", x, y: timeline.p90Ms, color: 0 },
       { label: "p99", x, y: timeline.p99Ms, color: INK },
     ];
