@@ -76,7 +76,7 @@ describe.concurrent("on a scripted server", () => {
   });
 
   test("a partly deleted set is reported as such until it is filled again", async (context) => {
-    const { where, fill } = await serverFor(context);
+    const { where, fill, objectPuts } = await serverFor(context);
     await reportOf([...fill, "--objects", 50]);
     await reportOf(["delete", ...where, "--batch", 0, "--requests", 20, "--concurrent", 2]);
     const stat = () => reportOf(["stat", ...where, "--access", "once"]);
@@ -85,9 +85,21 @@ describe.concurrent("on a scripted server", () => {
     expect(codesOf(partial)).toContain("dataset-partly-deleted");
 
     await reportOf(fill);
+    expect(objectPuts()).toHaveLength(50 + 20);
     const whole = await stat();
     expect(whole.total).toMatchObject({ requests: 50, errors: 0 });
     expect(codesOf(whole)).not.toContain("dataset-partly-deleted");
+  });
+
+  test("filling a complete set again mends what something else removed or cut short", async (context) => {
+    const { server, fill, objectPuts } = await serverFor(context);
+    await reportOf([...fill, "--objects", 30, "--buckets", 2]);
+    const [removed, cut] = objectPuts();
+    await server.send("DeleteObject", { Bucket: removed.bucket, Key: removed.key });
+    await server.send("PutObject", { Bucket: cut.bucket, Key: cut.key, Body: "x" });
+    await reportOf(fill);
+    const keysOf = (puts) => puts.map(({ key }) => key).sort();
+    expect(keysOf(objectPuts().slice(31))).toEqual(keysOf([removed, cut]));
   });
 
   test("somebody's object under the manifest's name is neither overwritten nor deleted", async (context) => {

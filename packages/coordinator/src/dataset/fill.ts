@@ -17,6 +17,7 @@ import type { FillInvocation } from "./fill-flags";
 import { FillTracker } from "./fill-tracker";
 import { bucketsOf, MANIFEST_FORMAT, type Manifest, setOf } from "./manifest";
 import { type ManifestStore, withManifestStore } from "./manifest-store";
+import { missingRanges } from "./missing";
 import { sizeOf } from "./unwritten";
 
 /** A long fill must ride out a node's restart. */
@@ -49,8 +50,12 @@ function newManifest(invocation: FillInvocation): Manifest {
   return { kind: "weft-dataset", format: MANIFEST_FORMAT, id: randomId(), state: "filling", ...shape, unwritten };
 }
 
-/** Flags may be left out on resuming, but not changed. Nobody knows what a partly deleted set lacks, so all is written. */
-function resumed(manifest: Manifest, name: string, invocation: FillInvocation): Manifest {
+/** Flags may be left out on resuming, but not changed. A set that was once whole is listed for what it lacks. */
+async function resumed(
+  manifest: Manifest,
+  { name, storage, bucket }: ManifestStore,
+  invocation: FillInvocation,
+): Promise<Manifest> {
   const wanted = shapeOf(invocation);
   for (const [field, flags] of Object.entries(FLAGS_OF_FIELD) as [keyof Shape, string[]][]) {
     const flag = flags.find((candidate) => invocation.given.has(candidate));
@@ -59,7 +64,9 @@ function resumed(manifest: Manifest, name: string, invocation: FillInvocation): 
       `The data set "${name}" exists with another --${flag} (${JSON.stringify(manifest[field])}). Drop the flag, use another name, or first run weft cleanup --dataset ${name}.`,
     );
   }
-  return manifest.state === "partly-deleted" ? { ...manifest, unwritten: [[0, manifest.objects]] } : manifest;
+  if (manifest.state === "filling") return manifest;
+  printNotice(`Listing "${name}" to find what it lacks.`);
+  return { ...manifest, unwritten: await missingRanges(storage, manifest, bucket) };
 }
 
 function planOf(manifest: Manifest, target: Target, { flags }: FillInvocation): Plan {
@@ -90,9 +97,10 @@ function planOf(manifest: Manifest, target: Target, { flags }: FillInvocation): 
 async function fillStored(store: ManifestStore, invocation: FillInvocation, renew?: RenewKeys): Promise<ExitStatus> {
   const { name, storage } = store;
   const existing = await store.read();
-  const manifest = existing ? resumed(existing, name, invocation) : newManifest(invocation);
+  const manifest = existing ? await resumed(existing, store, invocation) : newManifest(invocation);
   const [total, left] = [formatCount(manifest.objects), sizeOf(manifest.unwritten)];
   if (left === 0) {
+    if (manifest.state !== "complete") await store.write({ ...manifest, state: "complete" });
     printNotice(`The data set "${name}" already has its ${total} objects.`);
     return Exit.done;
   }

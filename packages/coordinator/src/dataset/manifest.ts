@@ -1,6 +1,6 @@
 import { WeftError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { type ObjectSet, objectSetSchema, setId } from "@weft/shared/plan/object-set";
+import { type ComputedKeys, type ObjectSet, objectSetSchema, setId } from "@weft/shared/plan/object-set";
 import { printable } from "@weft/shared/text";
 import { z } from "zod";
 
@@ -42,10 +42,16 @@ export const manifestKey = (name: string): string => `weft-datasets/${name}.json
 export const bucketsOf = (bucket: string, count: number): string[] =>
   Array.from({ length: count }, (_, at) => (at === 0 ? bucket : `${bucket}-${at + 1}`));
 
-export function setOf({ id, objects, buckets, prefix, folders, sizes, content }: Manifest, bucket: string): ObjectSet {
-  const keys = { id, prefix, folders, buckets: bucketsOf(bucket, buckets), count: objects, versions: 0, dataset: true };
-  return { keys: { kind: "computed", ...keys }, sizes, content };
+export function computedKeysOf({ id, objects, buckets, prefix, folders }: Manifest, bucket: string): ComputedKeys {
+  const naming = { id, prefix, folders, buckets: bucketsOf(bucket, buckets) };
+  return { kind: "computed", ...naming, count: objects, versions: 0, dataset: true };
 }
+
+export const setOf = (manifest: Manifest, bucket: string): ObjectSet => ({
+  keys: computedKeysOf(manifest, bucket),
+  sizes: manifest.sizes,
+  content: manifest.content,
+});
 
 function parseJson(text: string): { kind?: unknown; format?: unknown } | undefined {
   try {
