@@ -46,6 +46,15 @@ describe.concurrent("weft cleanup", () => {
     expect(await server.keysIn("bench")).toEqual([]);
   });
 
+  test("names a host that it could not ask for open uploads", async ({ onTestFinished }) => {
+    const server = await startScriptedS3({ buckets: ["bench"], ports: 2 });
+    onTestFinished(() => server.stop());
+    await server.closePort(1);
+    const { status, stderr } = await runWeft(["cleanup", "k3x9q0w7m2ab", ...server.flags, "--bucket", "bench"]);
+    expect(status, stderr).toBe(0);
+    expect(stderr).toContain(`Could not ask http://${server.hosts[1]} for open multipart uploads`);
+  });
+
   test("deletes nothing for a word that only looks like an id, or for warp's file", async (context) => {
     const server = await serverFor(context);
     await putAll(server, "bench", ["databasedump.sql"]);

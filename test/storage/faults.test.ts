@@ -165,6 +165,17 @@ describe.concurrent("cleanup", () => {
     expect(server.keys()).toEqual(["theirs"]);
   });
 
+  test("is not stopped by somebody's key that is not UTF-8", async (context) => {
+    const server = await serverFor(context);
+    const site = await server.open();
+    server.add(["theirs", ...ownKeys(site.plan, 3)]);
+    server.hook = ({ operation, pass }) =>
+      operation === "ListObjectsV2"
+        ? document(200, Buffer.concat(pass().body).toString().replace("theirs", "caf%E9"))
+        : undefined;
+    expect([await site.cleanUp(), server.keys()]).toEqual([3, ["theirs"]]);
+  });
+
   test("spares a named key that the run never wrote", async (context) => {
     const server = await serverFor(context);
     server.add(["kept"]);

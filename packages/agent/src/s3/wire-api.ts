@@ -9,7 +9,7 @@ import type { Exchange, Sink } from "../wire/exchange";
 import { badReply } from "../wire/failure";
 import { canTrail, type S3Request } from "../wire/request";
 import { type Headers, NO_HEADERS } from "../wire/sigv4";
-import { encodeKey, type Query } from "../wire/uri";
+import { decodeListedKey, encodeKey, type Query } from "../wire/uri";
 import { countElements, element, elementText, xmlDocument } from "../wire/xml";
 import type { GetOptions, Listing, Located, Page, Part, S3Api, Upload } from "./api";
 import { creationHeaders, customerKeyHeaders, rangeHeader, storageHeaders } from "./object-headers";
@@ -213,6 +213,3 @@ export class WireApi implements S3Api {
     return versionIn(exchange);
   }
 }
-
-/** `encoding-type=url` writes a key as a form's value. */
-export const decodeListedKey = (key: string): string => new URLSearchParams(`key=${key}`).get("key")!;

@@ -1,3 +1,5 @@
+import querystring from "node:querystring";
+
 const PLAIN_PATH = /^[\w.~/-]*$/;
 
 /** Percent-encodes all but the unreserved characters, as SigV4 asks. */
@@ -16,3 +18,6 @@ export const canonicalQuery = (query: Query): string =>
     .sort(([one], [other]) => (one < other ? -1 : 1))
     .map(([name, value]) => `${name}=${value}`)
     .join("&");
+
+/** `encoding-type=url` writes a key as a form's value. Somebody's key that is not UTF-8 must not end a listing. */
+export const decodeListedKey = (key: string): string => querystring.unescape(key.replaceAll("+", " "));

@@ -1,4 +1,5 @@
 import { ListMultipartUploadsCommand, ListObjectsV2Command, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
+import { decodeListedKey } from "@weft/agent/wire/uri";
 import { WeftError } from "@weft/shared/errors";
 import type { Endpoint } from "@weft/shared/plan/target";
 import type { Storage } from "./storage";
@@ -35,7 +36,7 @@ interface Listed {
 
 /** XML cannot carry every key, so listings ask for URL encoding. A server that ignores that says so by its silence. */
 const decoded = (text: string | undefined, encoding: string | undefined): string | undefined =>
-  text && encoding === "url" ? decodeURIComponent(text.replaceAll("+", " ")) : text;
+  text && encoding === "url" ? decodeListedKey(text) : text;
 
 const entriesOf = (listed: Listed[], encoding: string | undefined): Entry[] =>
   listed.map(({ Key, Size = 0, VersionId, ETag, LastModified }) => ({

@@ -1,7 +1,8 @@
 import { AbortMultipartUploadCommand, DeleteObjectCommand, DeleteObjectsCommand } from "@aws-sdk/client-s3";
 import { WeftError } from "@weft/shared/errors";
-import type { Endpoint } from "@weft/shared/plan/target";
+import { type Endpoint, endpointLabel } from "@weft/shared/plan/target";
 import { printable } from "@weft/shared/text";
+import { printNotice } from "../cli/notice";
 import { hasObjectLock, versioningOf } from "./bucket-state";
 import { type Entry, listPages, listUploads, type Page } from "./listing";
 import { inParallel } from "./parallel";
@@ -71,7 +72,7 @@ export class Sweeper {
   }
 
   /** Asks every endpoint that answers, since a MinIO node lists only the uploads that were started through it. */
-  async abortUploads(scopes: Scope[]): Promise<void> {
+  async abortUploads(scopes: Scope[], onUnasked: (endpoint: Endpoint) => void): Promise<void> {
     const { storage, bucket } = this;
     const abortOn = async (endpoint: Endpoint): Promise<void> => {
       for await (const uploads of listUploads(storage, bucket, endpoint)) {
@@ -92,6 +93,7 @@ export class Sweeper {
         const isListing = error instanceof StorageError && error.operation === "ListMultipartUploads";
         const isOneHost = endpoints.length > 1 && (error.status === 0 || error.status >= 500);
         if (!isListing || !(isOneHost || UNAVAILABLE.includes(error.status))) throw error;
+        if (isOneHost && !UNAVAILABLE.includes(error.status)) onUnasked(endpoint);
       }),
     );
   }
@@ -166,13 +168,16 @@ export async function sweep(
   onProgress: (removed: number) => void = () => {},
 ): Promise<number> {
   let removed = 0;
+  const unasked = new Set<string>();
   const sweepBucket = async (bucket: string): Promise<void> => {
     const sweeper = await Sweeper.open(storage, bucket, (count) => {
       removed += count;
       onProgress(removed);
     });
     const scopes = scopesOf(bucket);
-    await sweeper.abortUploads(scopes);
+    await sweeper.abortUploads(scopes, (endpoint) =>
+      unasked.add(endpointLabel(endpoint, storage.target.tls !== undefined)),
+    );
     for (const scope of scopes) await sweeper.removeObjects(scope);
   };
   await inParallel(buckets, PARALLEL_BUCKETS, (bucket) =>
@@ -180,5 +185,10 @@ export async function sweep(
       if (error.code !== "no-bucket") throw error;
     }),
   );
+  if (unasked.size > 0) {
+    printNotice(
+      `Could not ask ${[...unasked].join(", ")} for open multipart uploads, so some may be left. Once every host is back, weft cleanup removes them.`,
+    );
+  }
   return removed;
 }
