@@ -6,12 +6,13 @@ import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
+import { MAX_STRANGERS } from "../../packages/agent/src/server/strangers";
 import { encodeFrame, MAX_FRAME_BYTES } from "../../packages/shared/src/protocol/frame";
 import { PROTOCOL } from "../../packages/shared/src/protocol/messages";
 import { startAgentProcess, TOKEN } from "../support/agents";
 import { makeCertificate } from "../support/certificate";
 import { runWeft, scratchDirectory } from "../support/weft";
-import { contentsOf, stage } from "./scene";
+import { contentsOf, stage, until } from "./scene";
 
 const env = { WEFT_TOKEN: TOKEN };
 
@@ -115,6 +116,29 @@ describe.concurrent("an agent", () => {
     const { total } = await run.report(0);
     expect(total.window.endMs - total.window.startMs).toBe(3000);
     await expectEveryUploadOnce();
+  });
+
+  test("sheds the oldest of many idle strangers, and still serves its owner", async ({ onTestFinished }) => {
+    const env = { WEFT_TOKEN: TOKEN };
+    const { start, agents, afterUploads } = await stage({ agents: 1, env });
+    const run = start("put", ["--duration", "3s"], { env });
+    await afterUploads(5);
+    const [host, port] = agents[0].address.split(":");
+    const strangers = [];
+    onTestFinished(() => strangers.forEach((socket) => void socket.destroy()));
+    while (strangers.length < MAX_STRANGERS + 20) {
+      strangers.push(
+        connect(Number(port), host)
+          .on("error", () => {})
+          .resume(),
+      );
+      await once(strangers.at(-1), "connect");
+    }
+    await until(() => expect(strangers[19].closed).toBe(true));
+    expect(strangers.filter(({ closed }) => closed)).toHaveLength(20);
+    await run.report(0);
+    expect(run.output.stderr).not.toContain("is down");
+    await start("put", ["--objects", 3], { env }).report(0);
   });
 
   test("runs only on the hosts of --allow-host", async () => {

@@ -15,6 +15,7 @@ import type { Policy } from "./admission";
 import { usableCores } from "./cores";
 import { Desk } from "./desk";
 import type { Meter, Settings } from "./settings";
+import { limitStrangers } from "./strangers";
 import { acceptCoordinators } from "./upgrade";
 
 export interface AgentOptions extends Policy {
@@ -147,6 +148,7 @@ export async function startAgent(options: AgentOptions = {}): Promise<RunningAge
   addRoutes(channel, desk);
   if (probes) {
     addRoutes(probes, desk);
+    limitStrangers(probes.server);
     settings.meter = await addMetrics(probes);
   }
   const dropCoordinators = acceptCoordinators(channel.server, desk, settings);

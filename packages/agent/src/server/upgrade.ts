@@ -6,6 +6,7 @@ import { WebSocketServer } from "ws";
 import { Connection } from "./connection";
 import type { Desk } from "./desk";
 import type { Settings } from "./settings";
+import { limitStrangers } from "./strangers";
 
 const VERSION_HEADERS = [`${PROTOCOL_HEADER}: ${PROTOCOL}`, `${VERSION_HEADER}: ${VERSION}`];
 
@@ -21,11 +22,13 @@ function refusalOf({ url, headers }: IncomingMessage): { status: number; reason:
 /** Takes coordinators' WebSocket handshakes on the server. Returns a function that drops every connection. */
 export function acceptCoordinators(server: Server, desk: Desk, settings: Settings): () => void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+  const exempt = limitStrangers(server);
   sockets.on("headers", (headers) => headers.push(...VERSION_HEADERS));
   server.on("upgrade", (request, socket, head) => {
     const peer = request.socket.remoteAddress?.replace(/^::ffff:/, "") ?? "";
     const refusal = refusalOf(request);
     if (!refusal) {
+      exempt(request.socket);
       sockets.handleUpgrade(request, socket, head, (accepted) => new Connection(accepted, peer, desk, settings));
       return;
     }
