@@ -178,6 +178,19 @@ for (const kind of [MINIO, MINIO_TLS, GARAGE]) {
       );
     });
 
+    test.each(["données", `${"long".repeat(40)}/${"path".repeat(40)}`])(
+      "snowball members keep the prefix %s",
+      async (prefix) => {
+        const snowball = measure([{ type: "snowball", options: { members: 3 } }], { count: 1 }, one);
+        const { errors, rows } = await run([computedSet(bucket, 0, 700, { prefix })], [snowball]);
+        const { Contents } = await server.send("ListObjectsV2", { Bucket: bucket, Prefix: prefix });
+        expect([errors, Contents.map(({ Key, Size }) => [Key, Size])]).toEqual([
+          [],
+          [0, 1, 2].map((index) => [rows[0].key.replace(/\.tar$/, `/${index}.obj`), 700]),
+        ]);
+      },
+    );
+
     test("MinIO's extensions store what the records say", async () => {
       const prefix = "extensions";
       const sets = [computedSet(bucket, 0, 3000, { prefix }), computedSet(bucket, 1, 2000)];

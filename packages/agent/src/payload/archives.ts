@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { Header } from "tar/header";
+import { Pax } from "tar/pax";
 import { ZipFile } from "yazl";
 import { bufferContent, type Content, joined, piecesOf } from "./content";
 
@@ -14,12 +15,10 @@ const zeros = (size: number): Content => ({ size, read: (_offset, length, into, 
 
 function tarHeader({ name, content }: Member): Content {
   const block = Buffer.alloc(TAR_BLOCK_BYTES);
-  const tooLong = new Header({ path: name, size: content.size, type: "File", mode: 0o644, mtime: new Date() }).encode(
-    block,
-  );
-  // A cut name would be extracted to a key that cleanup does not know.
-  if (tooLong) throw new Error(`"${name}" does not fit a tar header. Use a short, ASCII --prefix.`);
-  return bufferContent(block);
+  const header = new Header({ path: name, size: content.size, type: "File", mode: 0o644, mtime: new Date() });
+  // A long or non-ASCII name goes in an extended header. Cut short, it would become a key that cleanup does not know.
+  const needsPax = header.encode(block);
+  return bufferContent(needsPax ? Buffer.concat([new Pax({ path: name, size: content.size }).encode(), block]) : block);
 }
 
 /** Only the headers are held: the members' bytes are made as they are sent. */
