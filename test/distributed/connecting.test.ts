@@ -32,6 +32,12 @@ describe.concurrent("before a run", () => {
     await start("put", ["--objects", 2]).report(0);
   });
 
+  test("an option that the SDK engine lacks is refused before any request", async () => {
+    const { start, s3 } = await stage({ agents: 0 });
+    const { status, stderr } = await start("list", ["--metadata", "--engine", "sdk"]).done;
+    expect([status, stderr, s3.log]).toEqual([2, expect.stringContaining("--engine sdk"), []]);
+  });
+
   test("--agent-wait waits for an agent that is still starting", async () => {
     const { start } = await stage({ agents: 0 });
     const listen = `127.0.0.1:${await freePort()}`;

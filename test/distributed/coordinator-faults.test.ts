@@ -157,6 +157,15 @@ describe.concurrent("a coordinator", () => {
     expect([readdirSync(dirname(file)), readFileSync(file, "utf8")]).toEqual([["run.csv.zst"], "older"]);
   });
 
+  test("whose uploads are never answered ends one time-out after the deadline", async () => {
+    const { start, s3, uploads, file } = await stage({ agents: 0 });
+    s3.hook = ({ operation }) => (operation === "PutObject" ? { hang: true } : undefined);
+    const { total } = await start("put", ["--duration", "3s", "--timeout", "2s"]).report(1);
+    expect(total.errorsByClass).toEqual({ timeout: uploads().length });
+    const { rows } = await contentsOf(file);
+    expect(rows.length).toBeLessThanOrEqual(4);
+  });
+
   test("whose cleanup fails has saved and reported already", async () => {
     const { start, s3, file } = await stage({ agents: 0 });
     s3.hook = ({ operation }) => (operation.startsWith("Delete") ? { error: [403, "AccessDenied"] } : undefined);

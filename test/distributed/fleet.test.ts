@@ -32,7 +32,19 @@ test("a split set's keys are dealt evenly, and running out of them ends a timed 
   expect(exitStatus).toBe(0);
   expect(summary.agents.map(({ requests }) => requests).sort()).toEqual([3, 3, 4]);
   expect(summary.total.window.endMs - summary.total.window.startMs).toBeLessThan(60_000);
+  expect(summary.warnings.map(({ code }) => code)).not.toContain("load-thinned");
   expect(await s3.keysIn(BUCKET)).toEqual([]);
+});
+
+test("a timed run says so when only some workers run out of keys", async () => {
+  const { s3, run } = await fleetOfThree();
+  for (let index = 0; index < 4; index++)
+    await s3.send("PutObject", { Bucket: BUCKET, Key: `old/${index}`, Body: "x" });
+  s3.hook = ({ operation, key }) => (operation === "DeleteObject" && key === "old/1" ? { delayMs: 2500 } : undefined);
+  const { summary } = await run({ kind: "listed", bucket: BUCKET, limit: 100, split: true }, "delete", {
+    durationMs: 2000,
+  });
+  expect(summary.warnings.map(({ code }) => code)).toContain("load-thinned");
 });
 
 test("a set start time holds, renewed keys reach agents and cleanup, and endStage is no partial run", async () => {

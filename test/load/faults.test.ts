@@ -90,6 +90,22 @@ describe.concurrent.each(["wire", "sdk"])("under the %s engine", (engine) => {
     ]);
   });
 
+  test("a body that stops coming is a time-out", async (context) => {
+    const server = await rawServer(context, (socket) =>
+      socket.once("data", () => socket.write("HTTP/1.1 200 OK\r\ncontent-length: 100\r\n\r\nstart")),
+    );
+    const { rows } = await runStages(server, [computedSet("b", 1, 100)], [measure(["get"], { count: 1 }, one)], {
+      target: { engine, stallTimeoutMs: 1500 },
+    });
+    context.expect(rows).toMatchObject([{ errorClass: "timeout", bytes: 0 }]);
+  });
+
+  test("a payload is left unsigned when that is asked for", async (context) => {
+    const server = await scripted(context);
+    await runStages(server, [computedSet("b", 1, 100)], [fill(one)], { target: { engine, signPayload: false } });
+    context.expect(server.log.map(({ headers }) => headers["x-amz-content-sha256"])).toEqual(["UNSIGNED-PAYLOAD"]);
+  });
+
   test("an interrupted stage aborts what hangs past its grace", async (context) => {
     const server = await scripted(context);
     const onStage = (_, [load]) => {
@@ -241,6 +257,54 @@ describe.concurrent("the worker loop", () => {
     context
       .expect([countBy(of("AUDIT"), "errorClass"), outcomes[1][0].uncertain])
       .toEqual([{ "": 10, lost: 10, corrupt: 10 }, 10]);
+  });
+
+  test.for(["the host dies", "a gateway gives up"])(
+    "a delete that landed before %s is not a loss",
+    async (fault, context) => {
+      const server = await scripted(context);
+      server.hook = ({ operation, pass, socket }) => {
+        if (operation !== "DeleteObject") return undefined;
+        pass();
+        if (fault === "a gateway gives up") return { error: [408, "RequestTimeout"] };
+        socket.end();
+        void server.closePort(0);
+        return { hang: true };
+      };
+      const stages = [fill(one), measure(["delete"], { count: 1 }, one), stage("audit", ["audit"], one)];
+      const { of, outcomes } = await runStages(server, [computedSet("b", 3, 10)], stages, {
+        onStage: (index) => index === 2 && fault === "the host dies" && server.openPort(0),
+      });
+      context.expect(of("DELETE")[0].errorClass).toMatch(/refused|408/);
+      context.expect([of("AUDIT").map((row) => row.errorClass), outcomes[2][0].uncertain]).toEqual([["", ""], 1]);
+    },
+  );
+
+  test("a retry of a write that may have landed counts against the write limit", async (context) => {
+    const server = await scripted(context, { hook: () => ({ error: [500, "InternalError"] }) });
+    const stages = [measure(["put"], { durationMs: 60_000, writtenBytes: 300 }, { ...one, retries: 10 })];
+    const { outcomes } = await runStages(server, [computedSet("b", 0, 100)], stages);
+    context.expect([server.log.length, outcomes[0][0].hitWriteLimit]).toEqual([3, true]);
+  });
+
+  test("a HEAD reply without a length is not corruption", async (context) => {
+    const server = await rawServer(context, (socket) =>
+      socket.on("data", () => socket.write("HTTP/1.1 200 OK\r\n\r\n")),
+    );
+    const stages = [measure(["stat"], { count: 1 }, { ...one, verify: true })];
+    context.expect((await runStages(server, [computedSet("b", 1, 100)], stages)).rows[0].errorClass).toBe("wrong size");
+  });
+
+  test.for([
+    { type: "put", options: { post: true } },
+    { type: "get", options: { auth: "presigned" } },
+    { type: "list", options: { metadata: true } },
+  ])("the SDK engine refuses $type with $options", async (operation, context) => {
+    const server = await scripted(context);
+    const run = runStages(server, [computedSet("b", 1, 1)], [measure([operation], { count: 1 })], {
+      target: { engine: "sdk" },
+    });
+    await context.expect(run).rejects.toThrow("does not run under --engine sdk with these options");
   });
 
   test("an object is lost only if no host has it", async (context) => {

@@ -77,9 +77,19 @@ test("counts and the write limit are exact over agents and threads, and threads 
   expect(Object.keys(countBy(counted.rows, "thread"))).toEqual(["0", "1", "2", "3", "4", "5"]);
   const limited = await puts({ durationMs: 60_000, writtenBytes: 4100 }, { workers: 4 });
   expect([sumOf(limited.rows, "bytes"), limited.outcomes[0][0]]).toMatchObject([
-    4000,
+    4100,
     { hitWriteLimit: true, endedBy: "limit" },
   ]);
+});
+
+test("a warm-up does not use up the count", async () => {
+  const { rows } = await puts({ count: 7 }, { workers: 4, warmupMs: 1000 });
+  expect(countBy(rows, "phase")).toEqual({ [Phase.warmup]: rows.length - 7, [Phase.measured]: 7 });
+});
+
+test("the write limit is used up though an even share of it holds no object", async () => {
+  const { rows } = await puts({ durationMs: 60_000, writtenBytes: 350 }, { workers: 4 }, { agents: 2 });
+  expect(sumOf(rows, "bytes")).toBe(300);
 });
 
 test("a mix keeps its shares, and never reads what it has deleted", async () => {

@@ -22,6 +22,8 @@ export interface GroupOutcome {
   endedBy: "time" | "limit" | "stop" | "idle";
   /** Whether `stop.writtenBytes` held a write back. */
   hitWriteLimit: boolean;
+  /** Whether some thread met a limit or ran out of keys, whatever the others did. */
+  someLimited?: boolean;
   unmade: number;
   /** In an audit, the writes and deletes left out. */
   uncertain: number;

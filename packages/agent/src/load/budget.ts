@@ -9,26 +9,42 @@ export class Budget {
   private bytes: number;
   private writtenBytes: number;
 
-  constructor(stop: StopRule, { workers, allWorkers }: Placement) {
+  /** `writeBytes` is the size of a large write. The limit is shared out in those, since part of one is of no use. */
+  constructor(stop: StopRule, { workers, allWorkers }: Placement, writeBytes: number) {
     const own = (total: number | undefined): number =>
       total === undefined ? Number.POSITIVE_INFINITY : lengthOf(portion(total, workers, allWorkers));
     this.operations = own(stop.count);
     this.bytes = own(stop.bytes);
-    this.writtenBytes = own(stop.writtenBytes);
+    const { writtenBytes } = stop;
+    const unit = Math.max(1, writeBytes);
+    const remainder = workers.to === allWorkers ? (writtenBytes ?? 0) % unit : 0;
+    this.writtenBytes = own(writtenBytes && Math.floor(writtenBytes / unit)) * unit + remainder;
   }
 
   get isSpent(): boolean {
     return this.operations <= 0 || this.bytes <= 0 || this.hitWriteLimit;
   }
 
-  /** Takes one operation that stores so many bytes. A failed write keeps its charge, since it may have landed. */
+  /** Takes one operation that stores so many bytes. */
   admit(storedBytes: number): boolean {
-    if (this.isSpent) return false;
-    this.hitWriteLimit = storedBytes > this.writtenBytes;
-    if (this.hitWriteLimit) return false;
+    if (this.isSpent || !this.store(storedBytes)) return false;
     this.operations--;
-    this.writtenBytes -= storedBytes;
     return true;
+  }
+
+  /** A failed write keeps its charge, since it may have left parts or a version. So its retry pays again. */
+  store(bytes: number): boolean {
+    if (bytes > this.writtenBytes) {
+      this.hitWriteLimit = true;
+      return false;
+    }
+    this.writtenBytes -= bytes;
+    return true;
+  }
+
+  /** The count is of measured operations, or a warm-up could use it all up. */
+  uncount(): void {
+    this.operations++;
   }
 
   moved(bytes: number): void {

@@ -6,7 +6,7 @@ import type { Stage } from "@weft/shared/plan/stage";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { KeyStore } from "../keys/store";
-import { operationsOf, setsChangedBy } from "../operations/registry";
+import { largeWriteBytes, operationsOf, setsChangedBy } from "../operations/registry";
 import { loadChecksum } from "../payload/checksums";
 import type { S3Api } from "../s3/api";
 import { WireApi } from "../s3/wire-api";
@@ -14,6 +14,7 @@ import { WireClient } from "../wire/client";
 import { Failure } from "../wire/failure";
 import type { Transport } from "../wire/transport";
 import type { GroupOutcome } from "./assignment";
+import { Budget } from "./budget";
 import { HostPool } from "./hosts";
 import { Mix } from "./mix";
 import { peakLanes, placementOf } from "./placement";
@@ -105,7 +106,8 @@ export class LoadThread {
       if (lanes > 0) {
         const streams = (purpose: number) =>
           seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
-        const mix = await Mix.of(operationsOf(plan, group), {
+        const operations = operationsOf(plan, group);
+        const mix = await Mix.of(operations, {
           plan,
           group,
           placement,
@@ -125,6 +127,7 @@ export class LoadThread {
           firstThread,
           timeoutMs,
           mix,
+          budget: new Budget(group.stop, placement, largeWriteBytes(plan, operations)),
           schedule,
           hosts,
           recorder,

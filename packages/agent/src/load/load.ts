@@ -19,6 +19,7 @@ function mergeOutcomes(outcomes: GroupOutcome[]): GroupOutcome {
   return {
     endedBy: endedBy ?? "idle",
     hitWriteLimit: outcomes.some((outcome) => outcome.hitWriteLimit),
+    someLimited: outcomes.some((outcome) => outcome.endedBy === "limit"),
     unmade: sumOf(outcomes, (outcome) => outcome.unmade),
     uncertain: sumOf(outcomes, (outcome) => outcome.uncertain),
     ...(failure && { failure }),

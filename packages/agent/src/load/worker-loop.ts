@@ -9,7 +9,7 @@ import { OVER_TIME } from "../wire/connection";
 import { Failure } from "../wire/failure";
 import { Alarm } from "./alarm";
 import type { GroupOutcome } from "./assignment";
-import { Budget } from "./budget";
+import type { Budget } from "./budget";
 import type { HostPool } from "./hosts";
 import type { Mix } from "./mix";
 import type { Placement } from "./placement";
@@ -30,6 +30,7 @@ export interface LoopParts {
   firstThread: number;
   timeoutMs: number | undefined;
   mix: Mix;
+  budget: Budget;
   schedule: Schedule | undefined;
   hosts: HostPool;
   recorder: Recorder;
@@ -39,7 +40,6 @@ export interface LoopParts {
 
 /** The one worker loop: runs a thread's lanes of a group, and owns pacing, host choice, timing and recording. */
 export class WorkerLoop {
-  private readonly budget: Budget;
   private readonly alarm: Alarm;
   private startMs = 0;
   private measuredFromMs = 0;
@@ -50,12 +50,11 @@ export class WorkerLoop {
   private failure: string | undefined;
 
   constructor(private readonly parts: LoopParts) {
-    this.budget = new Budget(parts.group.stop, parts.placement);
     this.alarm = new Alarm(parts.schedule?.isOpenLoop ?? false);
   }
 
   async run(startMs: number): Promise<Omit<GroupOutcome, "uncertain">> {
-    const { group, placement, schedule } = this.parts;
+    const { group, placement, schedule, budget } = this.parts;
     this.startMs = startMs;
     this.measuredFromMs = startMs + group.warmupMs;
     this.measuredToMs = this.measuredFromMs + (group.stop.durationMs ?? NEVER);
@@ -72,11 +71,11 @@ export class WorkerLoop {
     }
     await Promise.all(lanes);
 
-    const limited = this.outOfKeys || this.budget.isSpent;
+    const limited = this.outOfKeys || budget.isSpent;
     const dueUntilMs = Math.min(this.measuredToMs, this.stoppedAtMs) - startMs;
     return {
       endedBy: this.isStopped ? "stop" : limited ? "limit" : "time",
-      hitWriteLimit: this.budget.hitWriteLimit,
+      hitWriteLimit: budget.hitWriteLimit,
       unmade: schedule && !limited ? schedule.untaken(group.warmupMs, dueUntilMs) : 0,
       failure: this.failure,
     };
@@ -97,7 +96,7 @@ export class WorkerLoop {
   }
 
   private async runLane(lane: number): Promise<void> {
-    const { mix, schedule, group, stageIndex, groupIndex, firstThread } = this.parts;
+    const { mix, schedule, budget, group, stageIndex, groupIndex, firstThread } = this.parts;
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
     const entry: Entry = {
@@ -113,7 +112,7 @@ export class WorkerLoop {
       endMs: monotonicMs(),
     };
 
-    while (!this.isOver(entry.endMs) && !this.budget.isSpent) {
+    while (!this.isOver(entry.endMs) && !budget.isSpent) {
       if (schedule) {
         const dueMs = this.startMs + schedule.take(entry.endMs - this.startMs);
         if (dueMs >= this.endMs) return;
@@ -128,18 +127,19 @@ export class WorkerLoop {
         return;
       }
       const tooLate = this.isStopped || (next !== job && this.isOver(monotonicMs()));
-      if (tooLate || !this.budget.admit(lastWrites ? job.bytes : 0)) {
+      const storedBytes = lastWrites ? job.bytes : 0;
+      if (tooLate || !budget.admit(storedBytes)) {
         job.settle("refused");
         // Lanes that wait for a later turn would find the same.
         if (!tooLate) this.alarm.wakeAll();
         return;
       }
-      await this.perform(job, entry, attempt);
+      await this.perform(job, entry, attempt, storedBytes);
     }
   }
 
-  private async perform(job: Job, entry: Entry, attempt: Attempt): Promise<void> {
-    const { hosts, recorder, group, phase, timeoutMs = NEVER } = this.parts;
+  private async perform(job: Job, entry: Entry, attempt: Attempt, storedBytes: number): Promise<void> {
+    const { hosts, recorder, budget, group, phase, timeoutMs = NEVER } = this.parts;
     let outcome: Outcome = "refused";
     entry.op = phase === "prepare" ? "PREPARE" : job.op;
     for (entry.attemptNumber = 1; ; entry.attemptNumber++) {
@@ -161,12 +161,17 @@ export class WorkerLoop {
       recorder.add(entry, job, attempt, failure);
       this.parts.tick(entry.endMs);
 
+      const isWarmup = entry.phase === Phase.warmup;
+      if (isWarmup && entry.attemptNumber === 1) budget.uncount();
       if (!failure) {
-        this.budget.moved(job.bytes);
+        if (!isWarmup) budget.moved(job.bytes);
         return job.settle("done");
       }
-      if (!failure.isRefusal) outcome = "uncertain";
-      if (failure.isPassing && entry.attemptNumber <= group.retries && (await this.backOff(entry))) continue;
+      // A request that was sent again may have landed the first time, on a server that then died.
+      const mayHaveLanded = !failure.isRefusal || attempt.resends > 0;
+      if (mayHaveLanded) outcome = "uncertain";
+      const mayRetry = failure.isPassing && entry.attemptNumber <= group.retries;
+      if (mayRetry && (await this.backOff(entry)) && budget.store(mayHaveLanded ? storedBytes : 0)) continue;
       if (group.mustSucceed && !this.isStopped) this.giveUp(job, entry, failure);
       return job.settle(outcome);
     }

@@ -25,6 +25,7 @@ function checkResults(text: string, copies: number): void {
 export default defineOperation({
   options: z.strictObject({ copies: z.int().min(1).max(100_000) }),
   effect: "writes",
+  objectsPerWrite: ({ copies }) => copies,
   core: false,
   create({ wire, set, plan, keys }, { copies }) {
     const entry = {

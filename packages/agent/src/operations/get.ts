@@ -23,6 +23,7 @@ export default defineOperation({
   }),
   effect: "reads",
   core: true,
+  needsWire: ({ auth }) => auth !== "signed",
   create(context, { range, rangeBytes, auth }) {
     const keys = context.keys();
     const whole = { auth: auth === "signed" ? undefined : auth };

@@ -66,6 +66,7 @@ export default defineOperation({
   }),
   effect: "reads",
   core: true,
+  needsWire: ({ metadata }) => metadata,
   create(context, { whole, ...options }) {
     const { keys } = context.set;
     if (keys.kind === "computed") return listFolders(context, keys, options, whole);

@@ -55,8 +55,12 @@ export interface OperationKind<Options extends z.ZodType = z.ZodType> {
   effect: "reads" | "fills" | "writes" | "deletes";
   /** The set that the effect falls on, if not the operation's own. */
   affectedSet?(options: z.output<Options>): number;
+  /** How many objects of the set's size one job writes, if not one. */
+  objectsPerWrite?(options: z.output<Options>): number;
   /** Whether it runs under `--engine sdk`. */
   core: boolean;
+  /** Whether these options need weft's own client, though the operation is a core one. */
+  needsWire?(options: z.output<Options>): boolean;
   create(context: OperationContext, options: z.output<Options>): JobSource | Promise<JobSource>;
 }
 

@@ -18,6 +18,7 @@ export default defineOperation({
   options: z.strictObject({ post: z.boolean().default(false), partLanes }),
   effect: "writes",
   core: true,
+  needsWire: ({ post }) => post,
   create(context, options) {
     const keys = context.keys();
     const post = async (attempt: Attempt, object: ObjectRef): Promise<string | undefined> => {

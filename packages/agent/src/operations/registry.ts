@@ -1,4 +1,5 @@
-import { WeftError } from "@weft/shared/errors";
+import { Exit, WeftError } from "@weft/shared/errors";
+import { sizeAt } from "@weft/shared/objects/sizes";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group, Operation } from "@weft/shared/plan/stage";
 import { z } from "zod";
@@ -50,13 +51,15 @@ export interface ResolvedOperation extends Omit<Operation, "options"> {
 /** Looks up a group's operations and checks their options. */
 export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
   return group.operations.map((operation) => {
-    const refuse = (why: string): WeftError => new WeftError("bad-plan", `The operation "${operation.type}" ${why}`);
+    const refuse = (why: string): WeftError =>
+      new WeftError("bad-plan", `The operation "${operation.type}" ${why}`, Exit.usage);
     const kind = KINDS.get(operation.type);
     if (!kind) throw refuse("is unknown to this agent. Run the same weft version on every machine.");
-    if (plan.target.engine === "sdk" && !kind.core)
-      throw refuse("does not run under --engine sdk. Leave that flag out.");
     const { data: options, error } = kind.options.safeParse(operation.options);
     if (error) throw refuse(`has wrong options: ${z.prettifyError(error).replaceAll("\n", " ")}`);
+    if (plan.target.engine === "sdk" && (!kind.core || kind.needsWire?.(options))) {
+      throw refuse(`does not run under --engine sdk${kind.core ? " with these options" : ""}. Leave that flag out.`);
+    }
     const affectedSet = kind.affectedSet?.(options) ?? operation.set;
     if (affectedSet >= plan.sets.length) throw refuse("names an object set that the plan does not have.");
     return { ...operation, kind, options, affectedSet };
@@ -69,4 +72,12 @@ export const setsChangedBy = (operations: ResolvedOperation[]): Set<number> =>
     operations
       .filter(({ kind }) => kind.effect === "writes" || kind.effect === "deletes")
       .map(({ affectedSet }) => affectedSet),
+  );
+
+/** The bytes that one of the largest of these operations' writes stores. */
+export const largeWriteBytes = ({ sets }: Plan, operations: ResolvedOperation[]): number =>
+  Math.max(
+    ...operations.map(({ kind, options, set }) =>
+      kind.effect === "writes" ? sizeAt(sets[set]!.sizes, 0.999) * (kind.objectsPerWrite?.(options) ?? 1) : 0,
+    ),
   );

@@ -24,6 +24,7 @@ async function compressed(content: Content): Promise<Content> {
 export default defineOperation({
   options: z.strictObject({ members: z.int().min(1).max(100_000), compress: z.boolean().default(false) }),
   effect: "writes",
+  objectsPerWrite: ({ members }) => members,
   core: false,
   async create({ wire, set, keys }, { members, compress }) {
     const { tarOf } = await import("../payload/archives");

@@ -11,7 +11,9 @@ export default defineOperation({
   create(context) {
     const keys = context.keys();
     const stat = async (attempt: Attempt, object: ObjectRef): Promise<number> => {
-      checkSize(object.size, await context.s3.head(attempt, object), context.group.verify);
+      const size = await context.s3.head(attempt, object);
+      // A reply without a length is no evidence against the object.
+      checkSize(object.size, size, context.group.verify && size >= 0);
       return 0;
     };
     return (worker) => {

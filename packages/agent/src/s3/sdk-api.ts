@@ -75,7 +75,8 @@ export class SdkApi implements S3Api {
           received += bytes.length;
           this.transport.traffic.receivedBytes += bytes.length;
         }
-      } catch {
+      } catch (error) {
+        if ((error as Error).name === "TimeoutError") throw error;
         throw new Failure(ErrorClass.shortBody, `The connection ended after ${received} bytes of the body.`);
       }
       return output;

@@ -8,7 +8,7 @@ import { type AccessKeys, authorityOf, type Endpoint, type Target } from "@weft/
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { signV2 } from "../wire/sigv2";
-import { withSessionToken } from "../wire/sigv4";
+import { UNSIGNED_PAYLOAD, withSessionToken } from "../wire/sigv4";
 import type { Query } from "../wire/uri";
 
 // The SDK is pinned to a release that runs on Node 20, so its advice to upgrade is not for weft's users.
@@ -42,6 +42,11 @@ class TunnelAgent extends HttpsProxyAgent<string> {
     options: AgentOptions,
   ) {
     super(proxy, options);
+  }
+
+  /** Names the pool. The library's name differs between taking a connection and freeing it, so none would be reused. */
+  override getName({ host, port }: AgentOptions = {}): string {
+    return `${host}:${port}`;
   }
 
   override connect(
@@ -111,6 +116,18 @@ function useMd5ForDeletes(client: S3Client): void {
   );
 }
 
+/** The SDK hashes a body that it holds whole, unless the header is there already. */
+function leavePayloadsUnsigned(client: S3Client): void {
+  client.middlewareStack.add(
+    (next) => (args) => {
+      const { body, headers } = args.request as SdkRequest;
+      if (Buffer.isBuffer(body)) headers["x-amz-content-sha256"] ??= UNSIGNED_PAYLOAD;
+      return next(args);
+    },
+    { step: "build", priority: "low" },
+  );
+}
+
 /** The AWS SDK's client for one endpoint of a target. No AWS configuration file or variable redirects it. */
 export function createSdkClient(target: Target, endpoint: Endpoint, options: SdkClientOptions = {}): S3Client {
   const tls = target.tls !== undefined;
@@ -138,5 +155,6 @@ export function createSdkClient(target: Target, endpoint: Endpoint, options: Sdk
     },
   });
   useMd5ForDeletes(client);
+  if (!target.signPayload) leavePayloadsUnsigned(client);
   return client;
 }

@@ -24,6 +24,8 @@ export class Failure {
 
   /** The server certainly changed nothing. */
   get isRefusal(): boolean {
+    // A 408 or 499 says that somebody stopped waiting, perhaps a gateway in front of a server that went on.
+    if (this.status === 408 || this.status === 499) return false;
     return (this.status >= 300 && this.status < 500) || NEVER_SENT.has(this.errorClass);
   }
 }

@@ -9,7 +9,15 @@ import type { Crew, Step } from "./crew";
 import type { Halt } from "./halt";
 import type { Link, LinkContext } from "./link";
 import type { Progress } from "./progress";
-import { outcomeNotes, scheduledEndMs, type Window, windowsCutAt, windowsEndedByLimit, windowsOf } from "./windows";
+import {
+  limitWarnings,
+  outcomeNotes,
+  scheduledEndMs,
+  type Window,
+  windowsCutAt,
+  windowsEndedByLimit,
+  windowsOf,
+} from "./windows";
 
 /** Time for the start command to reach every agent and its threads, besides the round trips. */
 const START_LEAD_MS = { fixed: 100, perAgent: 3, max: 5000 };
@@ -146,10 +154,7 @@ export class Conductor {
     this.current = undefined;
     this.progress.finish();
     for (const window of windowsEndedByLimit(windows, outcomes)) journal.note(window);
-    if (outcomes.flat().some(({ hitWriteLimit }) => hitWriteLimit)) {
-      const message = `Stage "${stage.name}" stopped writing at its limit of bytes (--max-bytes).`;
-      journal.note({ type: "warning", code: "max-bytes", message });
-    }
+    for (const warning of limitWarnings(stage, outcomes)) journal.note(warning);
     halt.signal.throwIfAborted();
   }
 

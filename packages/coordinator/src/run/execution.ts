@@ -1,3 +1,4 @@
+import { operationsOf } from "@weft/agent/operations/registry";
 import { VERSION } from "@weft/shared/bundle";
 import { Exit, type ExitStatus, messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
@@ -29,6 +30,8 @@ import { WindowBook } from "./windows";
 export async function execute(plan: Plan, options: RunOptions): Promise<RunResult> {
   const agents = options.fleet.addresses.length || 1;
   if (plan.agents !== agents) throw new UsageError(`The plan is for ${plan.agents} agents, but there are ${agents}.`);
+  // The agents would refuse the same, but only after the buckets were set up.
+  for (const group of plan.stages.flatMap(({ groups }) => groups)) operationsOf(plan, group);
   const writer = options.file === undefined ? undefined : await RunFileWriter.create(options.file);
   const execution = new Execution(plan, options, writer);
   try {

@@ -28,6 +28,20 @@ export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[
   });
 }
 
+/** Says so if a limit held the load below what was asked for. */
+export function limitWarnings({ name, groups }: Stage, outcomesByAgent: Outcome[][]): Note[] {
+  if (outcomesByAgent.flat().some(({ hitWriteLimit }) => hitWriteLimit)) {
+    const message = `Stage "${name}" stopped writing at its limit of bytes (--max-bytes).`;
+    return [{ type: "warning", code: "max-bytes", message }];
+  }
+  const thinned = groups.some((_, group) => {
+    const outcomes = outcomesByAgent.map((ofAgent) => ofAgent[group]);
+    return outcomes.some((each) => each?.someLimited) && outcomes.some((each) => each?.endedBy === "time");
+  });
+  const message = `In stage "${name}" some workers ran out of objects or requests while others went on, so the load fell before the time was up and the rates are too low. Use more of them, or a shorter time.`;
+  return thinned ? [{ type: "warning", code: "load-thinned", message }] : [];
+}
+
 /** What one agent's outcomes add to its records. */
 export function outcomeNotes(agent: string, stage: number, outcomes: Outcome[]): Note[] {
   return outcomes.flatMap(({ unmade, uncertain }, group): Note[] => [

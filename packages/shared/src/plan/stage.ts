@@ -39,8 +39,8 @@ export type Pacing = z.infer<typeof pacingSchema>;
 const stopSchema = z.strictObject({
   /** The measured time, which starts after the warm-up. */
   durationMs: spanMs.optional(),
+  /** Operations, and bytes read and written. The warm-up counts toward neither. */
   count: z.int().min(0).optional(),
-  /** Bytes read and written. */
   bytes: z.int().min(0).optional(),
   /** No write starts that would pass this. */
   writtenBytes: z.int().min(0).optional(),

@@ -67,6 +67,7 @@ export type ToAgent = z.infer<typeof toAgentSchema>;
 const outcomeSchema = z.object({
   endedBy: z.enum(["time", "limit", "stop", "idle"]),
   hitWriteLimit: z.boolean(),
+  someLimited: z.boolean().optional(),
   unmade: count,
   uncertain: count,
   failure: text.optional(),
