@@ -110,6 +110,20 @@ describe("credentials", () => {
     expect((await targetOf({ signature: "iam" }, aws)).credentials).toEqual({ kind: "own" });
   });
 
+  test("are traded for a web token through the proxy", async () => {
+    const asked = [];
+    const proxy = createServer(({ method, url }, response) => {
+      asked.push(`${method} ${url}`);
+      response.writeHead(403).end();
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void proxy.close());
+    const env = { http_proxy: `http://127.0.0.1:${proxy.address().port}`, no_proxy: "", NO_PROXY: "" };
+    const texts = { host: "s3.test:9000", signature: "STS_WEB_TOKEN", "sts-web-token": "token" };
+    await expect(resolve(texts, env)).rejects.toThrow("HTTP 403");
+    expect(asked).toEqual(["POST http://s3.test:9000/"]);
+  });
+
   test("are traded for a web token, whose file is read at each renewal", async () => {
     const tokens = [];
     const server = createServer(async (request, response) => {

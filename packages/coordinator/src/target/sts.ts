@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
+import { createSdkClient } from "@weft/agent/s3/sdk-client";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import { authorityOf, endpointLabel, keysSchema, type Target } from "@weft/shared/plan/target";
 import { scrub } from "@weft/shared/text";
@@ -11,25 +9,36 @@ import type { ExpiringKeys } from "./credentials";
 const TIMEOUT_MS = 30_000;
 const MAX_REPLY_CHARS = 2 ** 20;
 
-async function post({ endpoints, tls }: Target, form: URLSearchParams): Promise<{ status?: number; body: string }> {
-  const { host, port, address } = endpoints[0]!;
-  const request = (tls ? https : http).request({
+/** The SDK's transport reaches the host as S3 requests do: by its proxy, its address and its certificates. */
+async function post(target: Target, form: URLSearchParams): Promise<{ status: number; body: string }> {
+  const endpoint = target.endpoints[0]!;
+  const client = createSdkClient(target, endpoint);
+  const sent = form.toString();
+  const request = {
     method: "POST",
-    host: address ?? host,
-    port,
-    headers: { host: authorityOf(host, port, Boolean(tls)), "content-type": "application/x-www-form-urlencoded" },
-    ca: tls?.ca,
-    rejectUnauthorized: !tls?.insecure,
-    agent: false,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  const [reply] = (await once(request.end(form.toString()), "response")) as [IncomingMessage];
-  let body = "";
-  for await (const text of reply.setEncoding("utf8")) {
-    body += text;
-    if (body.length > MAX_REPLY_CHARS) throw new Error("the reply is too long");
+    protocol: target.tls ? "https:" : "http:",
+    hostname: endpoint.host,
+    port: endpoint.port,
+    path: "/",
+    headers: {
+      host: authorityOf(endpoint.host, endpoint.port, Boolean(target.tls)),
+      "content-type": "application/x-www-form-urlencoded",
+      "content-length": String(sent.length),
+    },
+    body: sent,
+  };
+  try {
+    const abortSignal = AbortSignal.timeout(TIMEOUT_MS);
+    const { response } = await client.config.requestHandler.handle(request, { abortSignal });
+    let body = "";
+    for await (const text of response.body.setEncoding("utf8")) {
+      body += text;
+      if (body.length > MAX_REPLY_CHARS) throw new Error("the reply is too long");
+    }
+    return { status: response.statusCode, body };
+  } finally {
+    client.destroy();
   }
-  return { status: reply.statusCode, body };
 }
 
 /** Trades a web identity token, or the one in `file:PATH`, for temporary keys. The first S3 host is the STS server. */
