@@ -38,20 +38,25 @@ complete -o default -F _weft weft
 `;
 }
 
+/** zsh runs bash's script, once its own completion system is loaded. */
+const zshScript = (all: Completions[]): string => `(( $+functions[compdef] )) || { autoload -U compinit && compinit; }
+autoload -U +X bashcompinit && bashcompinit
+${bashScript(all)}`;
+
 const fishScript = (all: Completions[]): string =>
   all
     .flatMap(({ names, flags }) => [
       `complete -c weft -f -n __fish_use_subcommand -a '${names.join(" ")}'\n`,
       ...flags.map(({ name, choices }) => {
         const values = choices.length > 0 ? ` -x -a '${choices.join(" ")}'` : "";
-        return `complete -c weft -n '__fish_seen_subcommand_from ${names.join(" ")}' -l ${name}${values}\n`;
+        return `complete -c weft -n '__fish_seen_subcommand_from ${names.join(" ")}' ${name.length === 1 ? "-s" : "-l"} ${name}${values}\n`;
       }),
     ])
     .join("");
 
 const SCRIPTS = new Map([
   ["bash", bashScript],
-  ["zsh", (all: Completions[]) => `autoload -U +X bashcompinit && bashcompinit\n${bashScript(all)}`],
+  ["zsh", zshScript],
   ["fish", fishScript],
 ]);
 
