@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -77,12 +77,25 @@ describe.concurrent("the program", () => {
   test.each([
     [["gett"], "Did you mean get?"],
     [["iceberg"], "no Iceberg support"],
+    [["get", "--html", "missing/report.html"], "--html: Cannot write"],
+    [["get", "--analyze.out", "."], "it is a folder"],
     [["get", "--ktls"], "no kernel TLS support"],
     [["put", "--checksum", "xxh3"], "no XXH3 checksum"],
     [["get", "--bucket", "\x1b[2J"], "\\u001b[2J"],
   ])("refuses %j by name", async (args, reason) => {
     const { status, stderr } = await runWeft([...args, "--dry-run"], { env: offline });
     expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);
+  });
+
+  test.each([
+    [["--secret-key", "hush", "get"], "A command must come first"],
+    [["get", "--secret-key hush"], "Write --secret-key=VALUE"],
+    [["get", "--secret-keyhush"], "Write --secret-key=VALUE"],
+    [["run", "get.yml", "-var", "Secret:hush"], "Write NAME=VALUE"],
+  ])("refuses %j without repeating the secret", async (args, reason) => {
+    const { status, stderr } = await runWeft([...args, "--dry-run"], { env: offline });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);
+    expect(stderr).not.toContain("hush");
   });
 
   test("shows a stack only with --debug", async () => {
@@ -101,6 +114,25 @@ describe.concurrent("the program", () => {
       try multi; try get --range; try put --host-select r`;
     expect(execFileSync("bash", ["-c", script, process.execPath, WEFT], { encoding: "utf8" })).toBe(
       "multipart multipart-put\n--range --range-size\nroundrobin\n",
+    );
+  });
+
+  const hasShell = (name) => spawnSync(name, ["--version"]).status === 0;
+
+  test.runIf(hasShell("zsh"))("registers its completion in a zsh that has loaded none", () => {
+    // compinit would ask about folders that others can write to.
+    const script = `fpath=(\${fpath:#/usr/local/*}); source <("$0" "$1" completion zsh); echo $_comps[weft]`;
+    const env = { ...process.env, ZDOTDIR: scratchDirectory() };
+    expect(execFileSync("zsh", ["-fc", script, process.execPath, WEFT], { encoding: "utf8", env })).toContain(
+      "-F _weft",
+    );
+  });
+
+  test.runIf(hasShell("fish"))("completes commands, flags and choices in fish", () => {
+    const script = `$argv completion fish | source
+      complete -C 'weft multi'; complete -C 'weft put --q'; complete -C 'weft put --host-select r'`;
+    expect(execFileSync("fish", ["--no-config", "-c", script, process.execPath, WEFT], { encoding: "utf8" })).toBe(
+      "multipart\nmultipart-put\n--quiet\nroundrobin\n",
     );
   });
 });

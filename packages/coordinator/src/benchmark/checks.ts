@@ -4,9 +4,12 @@ import type { SizeLaw } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import { CAPABILITIES, type Design, type RunContext, type Workload } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
+import { uploadFlags } from "./upload-flags";
 
 const SDK_OPERATIONS = ["put", "get", "stat", "delete", "list", "copy", "get-part", "multipart-put"];
 const WHOLE_BODY_WRITES = ["fill", "put", "copy", "append", "fanout"];
+const UPLOADS_IN_PARTS = ["fill", "put", "multipart-put", "zip-fill"];
+const UPLOADS = [...UPLOADS_IN_PARTS, ...WHOLE_BODY_WRITES, "snowball"];
 const BODY_READS = ["get", "get-part"];
 
 /** Refuses what a workload cannot honour, and says which flags do nothing. It needs no network. */
@@ -19,10 +22,17 @@ export function checkFlags(workload: Workload, run: RunContext, { name, flags }:
   if (!flags.autoterm) run.noticeUnused(["autoterm.dur", "autoterm.pct"], "it goes with --autoterm.");
   if (flags["sse-s3-encrypt"]) run.noticeUnused(["encrypt"], "--sse-s3-encrypt wins over it.");
   if (flags["disable-multipart"]) run.noticeUnused(["part.size"], "--disable-multipart is set.");
+  if (!flags.tls) run.noticeUnused(["insecure", "ca-file"], "it goes with --tls.");
+  else if (flags.insecure) run.noticeUnused(["ca-file"], "--insecure accepts any certificate.");
+  if (!flags["warp-client"]?.length) run.noticeUnused(["token-file", "agent-wait"], "it goes with --warp-client.");
 }
 
 /** The same, for what shows only once the workload has chosen its objects and operations. */
-export function checkDesign({ sets, operations }: Design, run: RunContext, { name, flags }: BenchmarkInvocation): void {
+export function checkDesign(
+  { sets, prepare, operations }: Design,
+  run: RunContext,
+  { name, flags }: BenchmarkInvocation,
+): void {
   const isListed = sets.some(({ keys }) => keys.kind === "listed");
   const isDataset = sets.some(({ keys }) => keys.kind === "computed" && keys.id !== run.runId);
   if (flags["wipe-bucket"] && (isListed || isDataset)) {
@@ -38,6 +48,12 @@ export function checkDesign({ sets, operations }: Design, run: RunContext, { nam
   }
   if (!operations.some(({ type }) => BODY_READS.includes(type))) {
     run.noticeUnused(["verify"], "this run downloads nothing. --audit reads back what it wrote.");
+  }
+  const steps = [...(prepare?.operations ?? []), ...operations];
+  if (!steps.some(({ type }) => UPLOADS.includes(type))) {
+    run.noticeUnused([...Object.keys(uploadFlags), "max-bytes"], "this run uploads nothing.");
+  } else if (!steps.some(({ type, options }) => UPLOADS_IN_PARTS.includes(type) && !options?.post)) {
+    run.noticeUnused(["part.size"], "this run does not upload in parts.");
   }
   if (
     flags.engine === "sdk" &&

@@ -35,7 +35,7 @@ export interface PlanningContext extends RunContext {
   unusedFlags: Set<string>;
 }
 
-export function contextOf({ flags, given }: BenchmarkInvocation, target: Target): PlanningContext {
+export function contextOf({ flags, given, fromEnvironment }: BenchmarkInvocation, target: Target): PlanningContext {
   const observers: RunObserver[] = [];
   const unusedFlags = new Set<string>();
   const runId = randomId();
@@ -54,14 +54,17 @@ export function contextOf({ flags, given }: BenchmarkInvocation, target: Target)
     unusedFlags,
     isGiven: (flag) => given.has(flag),
     noticeUnused(names, why) {
-      for (const name of names) unusedFlags.add(name);
-      const isSet = (name: string): boolean => given.has(name) && Reflect.get(flags, name) !== false;
-      for (const name of names.filter(isSet)) printNotice(`--${name} has no effect: ${why}`);
+      for (const name of names.filter((name) => !unusedFlags.has(name))) {
+        unusedFlags.add(name);
+        const isOn = Reflect.get(flags, name) !== false;
+        if (isOn && given.has(name) && !fromEnvironment.has(name)) printNotice(`--${name} has no effect: ${why}`);
+      }
     },
     ownSet(size, { count = 0, versions, folders } = {}) {
       if ("max" in size && (size.min ?? size.max) < size.max && !flags["obj.randsize"]) {
         printNotice("--obj.size MIN,MAX gives every object the size MAX. Add --obj.randsize to vary it.");
       }
+      if ("buckets" in size) this.noticeUnused(["obj.randsize"], "the buckets of --obj.size set the sizes.");
       return {
         keys: {
           kind: "computed",

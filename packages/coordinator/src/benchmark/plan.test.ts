@@ -116,6 +116,10 @@ describe("a plan", () => {
     ["put obj.size=100GiB part.size=5MiB", "10000 parts"],
     ["get obj.size=1KiB range-size=2KiB", "--range-size"],
     ["put duration=0", "above 0"],
+    ["put max-bytes=0", "above 0"],
+    ["put warmup=2161h", '--warmup: "2161h" is above the limit of 90 days'],
+    ["put duration=5s analyze.skip=5s", "leaves out the whole run"],
+    ["put lookup=host host=127.0.0.1:9000", "127.0.0.1 is an address"],
     ["mixed delete-distrib=16", "would run out"],
     ["multipart parts=4000", "10000 parts"],
     ["append checksum=sha256", "full-object"],
@@ -126,10 +130,23 @@ describe("a plan", () => {
     ["get list-existing obj.size=1KiB", "--obj.size has no effect"],
     ["get rate.ramp=1s", "--rate.ramp has no effect"],
     ["put verify", "--verify has no effect"],
+    ["put insecure", "--insecure has no effect"],
+    ["put ca-file=ca.pem", "--ca-file has no effect"],
+    ["put warp-client= agent-wait=1m", "--agent-wait has no effect"],
+    ["put post part.size=5MiB", "--part.size has no effect"],
+    ["get list-existing disable-multipart=false checksum=crc32", "--checksum has no effect"],
+    ["copy obj.size=1KiB:1,2KiB:1 obj.randsize", "--obj.randsize has no effect"],
+    ["put autoterm duration=10s", "--autoterm has no effect"],
+    ["put rate=5 rate.ramp=6m", "never reaches --rate"],
     ["put obj.size=1KiB,2KiB", "Add --obj.randsize"],
   ])("of %s comes with a notice", async (line, notice) => {
     await planOf(line);
     expect(stderr.mock.calls).toEqual([[expect.stringContaining(notice)]]);
+  });
+
+  test("has no notice for a variable that was set for other programs", async () => {
+    await planBenchmark("put", { "dry-run": "true" }, { SSL_CERT_FILE: "ca.pem" });
+    expect(stderr.mock.calls).toEqual([]);
   });
 
   test.each([

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
@@ -23,7 +23,9 @@ function checkWritable(pathsByFlag: Record<string, string | undefined>): void {
   for (const [flag, path] of Object.entries(pathsByFlag)) {
     if (!path || path === "-") continue;
     try {
-      accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+      const found = statSync(path, { throwIfNoEntry: false });
+      if (found?.isDirectory()) throw new Error("it is a folder");
+      accessSync(found ? path : dirname(path), constants.W_OK);
     } catch (error) {
       throw new UsageError(`--${flag}: Cannot write ${path}: ${reasonOf(error)}.`);
     }
@@ -42,9 +44,10 @@ function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
  * before the report, so they may still add to the summary.
  */
 export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
+  const summaryFile = flags.benchdata && !flags.full ? `${baseNameOf(flags.benchdata)}.json.zst` : undefined;
   checkTimes(flags.at, plan);
+  checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html, benchdata: summaryFile });
   if (flags["dry-run"]) return printPlan(plan, options);
-  checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html });
 
   let verdict: ExitStatus = Exit.done;
   async function report({ summary }: RunResult): Promise<void> {
@@ -58,7 +61,7 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("./row-stream")).RowStream(process.stdout)] : []),
     { finish: report },
-    ...(flags.benchdata && !flags.full ? [warpSummaryWriter(`${baseNameOf(flags.benchdata)}.json.zst`)] : []),
+    ...(summaryFile ? [warpSummaryWriter(summaryFile)] : []),
     ...(await serverProfileObservers(flags)),
     ...(await resultUploadObservers(flags)),
     ...monitors,

@@ -1,5 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
 import type { StageInput } from "@weft/shared/plan/stage";
+import { printNotice } from "../cli/notice";
 import type { Design, RunContext } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 import { closedPacing, measuredPacing } from "./load-flags";
@@ -7,6 +8,17 @@ import { closedPacing, measuredPacing } from "./load-flags";
 /** Enough to ride out a server that sheds a third of its requests. */
 const PREPARE_RETRIES = 10;
 const AUDIT_RETRIES = 3;
+
+/** Finds now the times that would otherwise prove too long only after the run. */
+function checkFitsIn(durationMs: number, run: RunContext, flags: BenchmarkInvocation["flags"]): void {
+  if ((flags["analyze.skip"] ?? 0) >= durationMs) {
+    throw new UsageError("--analyze.skip leaves out the whole run. Lower it, or raise --duration.");
+  }
+  if (flags.rate && (flags["rate.ramp"] ?? 0) > durationMs + (flags.warmup ?? 0)) {
+    printNotice("--rate.ramp is longer than the run, so the load never reaches --rate.");
+  }
+  if (flags["autoterm.dur"] >= durationMs) run.noticeUnused(["autoterm"], "--autoterm.dur is not below --duration.");
+}
 
 /** Prepare, the measured stage and the audit, as far as the run has them. */
 export function stagesOf(design: Design, run: RunContext, { name, flags }: BenchmarkInvocation): StageInput[] {
@@ -16,6 +28,7 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
   const durationMs = count && !run.isGiven("duration") ? undefined : flags.duration;
   if (durationMs === undefined) run.noticeUnused(["duration"], "the run is bound by count.");
   if (durationMs === 0) throw new UsageError("--duration must be above 0.");
+  if (durationMs !== undefined) checkFitsIn(durationMs, run, flags);
 
   const stages: StageInput[] = [];
   const pacing = closedPacing(flags, agents);

@@ -27,9 +27,11 @@ function parseChecksum(text: string): UploadOptions["checksum"] | "md5" {
   throw new UsageError(`${problem}. Use one of ${[...CHECKSUMS.keys()].join(", ")}.`);
 }
 
+/** The error does not quote the text, which may be a secret. */
 export function parsePair(text: string): [name: string, value: string] {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined || value === undefined) throw new UsageError(`"${text}" is not NAME=VALUE.`);
+  if (name === undefined || value === undefined)
+    throw new UsageError("Write NAME=VALUE, with a name and an equals sign.");
   return [name, value];
 }
 

@@ -25,6 +25,7 @@ export function prepareBytes({ stages, sets }: Plan): number {
 
 /** Gives the measured stage what prepare leaves of `--max-bytes`. */
 export function limitWrites(plan: Plan, maxBytes: number): void {
+  if (maxBytes === 0) throw new UsageError("--max-bytes must be above 0. Leave it out for no limit.");
   const prepared = prepareBytes(plan);
   if (prepared > maxBytes) {
     throw new UsageError(

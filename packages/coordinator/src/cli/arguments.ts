@@ -28,6 +28,13 @@ export function lackedFeature(name: string): string | undefined {
 
 /** Why a name is no flag of a command, and what may have been meant. */
 export function unknownFlagMessage(command: string, name: string, table: FlagTable): string {
+  // The rest of such a name is a value, which may be a secret. A container's list of arguments often has this mistake.
+  const [start] = /^[\w.-]*/.exec(name)!;
+  const joined = Object.keys(table).find(
+    (flag) => table[flag]!.secret && name.startsWith(flag) && name.length > flag.length + 2,
+  );
+  const meant = joined ?? (flagNames(table).has(start) && start !== name ? start : undefined);
+  if (meant) return `--${meant} and what follows it are one word. Write --${meant}=VALUE, or pass two words.`;
   const hint = didYouMean(name, flagNames(table).keys(), "--") || ` See weft ${command} --help.`;
   return lackedFeature(`--${name}`) ?? `"${command}" has no flag --${name}.${hint}`;
 }

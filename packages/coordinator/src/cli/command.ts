@@ -7,6 +7,8 @@ export interface Invocation<Table extends FlagTable> {
   flags: FlagValues<Table>;
   /** The flags that the user set, by any means, with the text given. */
   given: ReadonlyMap<string, string[]>;
+  /** Those of them that a variable set, which may have been meant for another run or program. */
+  fromEnvironment: ReadonlySet<string>;
   args: string[];
   /** The command and its set flags, with secrets redacted. */
   commandLine: string;

@@ -1,4 +1,5 @@
 import { UsageError } from "@weft/shared/errors";
+import { LIMITS } from "@weft/shared/plan/limits";
 import { parseDuration, parseSize } from "@weft/shared/units/parse";
 
 export interface FlagOptions {
@@ -79,9 +80,15 @@ export const textFlag = <Options extends FlagOptions>(
 export const sizeFlag = <Options extends FlagOptions>(options: Options): Flag<Defaulted<Options, number>> =>
   valueFlag("SIZE", parseSize, options);
 
+function parseBoundedDuration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms <= LIMITS.durationMs) return ms;
+  throw new UsageError(`"${text}" is above the limit of ${LIMITS.durationMs / 86_400_000} days.`);
+}
+
 /** The value is in milliseconds. */
 export const durationFlag = <Options extends FlagOptions>(options: Options): Flag<Defaulted<Options, number>> =>
-  valueFlag("DURATION", parseDuration, options);
+  valueFlag("DURATION", parseBoundedDuration, options);
 
 interface Bounds {
   /** 0 unless given. */

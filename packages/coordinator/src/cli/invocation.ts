@@ -54,12 +54,16 @@ export function invocationOf<Table extends FlagTable>(
   { args = [], env = process.env }: { args?: string[]; env?: Environment } = {},
 ): Invocation<Table> {
   const given = byMainName(name, table, texts);
+  const fromEnvironment = new Set<string>();
   const values = Object.entries(table).map(([flagName, flag]) => {
     const variable = given.has(flagName) ? undefined : variablesOf(flag).find((candidate) => env[candidate]);
-    if (variable) given.set(flagName, [env[variable]!]);
+    if (variable) {
+      given.set(flagName, [env[variable]!]);
+      fromEnvironment.add(flagName);
+    }
     const flagTexts = given.get(flagName) ?? (flag.default === undefined ? [] : [flag.default]);
     return [flagName, readFlag(flag, flagTexts, variable ?? `--${flagName}`)];
   });
   const flags = Object.fromEntries(values) as FlagValues<Table>;
-  return { name, flags, given, args, commandLine: commandLineOf(name, table, given, args) };
+  return { name, flags, given, fromEnvironment, args, commandLine: commandLineOf(name, table, given, args) };
 }

@@ -7,9 +7,13 @@ import { commandHelp, overview } from "./help";
 import { invocationOf } from "./invocation";
 import { didYouMean } from "./nearest";
 
-function findCommand(typed: string): [name: string, entry: CommandEntry] {
+const COMMAND_FIRST = "A command must come first, such as: weft get --host HOST. See weft --help.";
+
+function findCommand(typed: string, followsFlag: boolean): [name: string, entry: CommandEntry] {
   const found = Object.entries(commands).find(([name, { aliases }]) => name === typed || aliases?.includes(typed));
   if (found) return found;
+  // The word may be that flag's value, and so a secret.
+  if (followsFlag) throw new UsageError(COMMAND_FIRST);
   const hint = didYouMean(typed, Object.keys(commands)) || " See weft --help.";
   throw new UsageError(lackedFeature(typed) ?? `There is no command "${typed}".${hint}`);
 }
@@ -30,10 +34,10 @@ export async function main(argv: readonly string[]): Promise<ExitStatus> {
   if (argv[at] === "version" || (at < 0 && has(/^--?(version|v)$/))) return print(`weft version ${VERSION}\n`);
   if (at < 0) {
     if (argv.length === 0 || has(/^--?(help|h)$/)) return print(overview(commands));
-    throw new UsageError("A command must come first, such as: weft get --host HOST. See weft --help.");
+    throw new UsageError(COMMAND_FIRST);
   }
 
-  const [name, entry] = findCommand(argv[at]!);
+  const [name, entry] = findCommand(argv[at]!, at > 0);
   const command = (await entry.load()).default;
   const table = flagsOf(command);
   const { texts, args } = splitArguments(name, table, argv.toSpliced(at, 1), command.args !== undefined);

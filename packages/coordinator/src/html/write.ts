@@ -5,7 +5,7 @@ import { textFlag } from "../cli/flag";
 import type { Page } from "./page";
 
 export const htmlFlag = {
-  html: textFlag("FILE", { help: "Also write the report as one self-contained page with charts" }),
+  html: textFlag("FILE", { help: "Also write the report as one self-contained page with charts." }),
 };
 
 export async function writeHtml(path: string, page: Page): Promise<void> {

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { UsageError } from "@weft/shared/errors";
 import { type Endpoint, type Target, targetSchema } from "@weft/shared/plan/target";
 import { readTextFile } from "../cli/text-file";
@@ -14,6 +15,12 @@ export interface ResolvedTarget {
 const HOST_STYLE_PROVIDERS = /(\.amazonaws\.com(\.cn)?|^storage\.googleapis\.com|\.aliyuncs\.com)$/;
 
 function lookupOf(flags: TargetFlags & { bucket?: string }, endpoints: Endpoint[]): Target["lookup"] {
+  const numeric = endpoints.find(({ host }) => isIP(host));
+  if (flags.lookup === "host" && numeric) {
+    throw new UsageError(
+      `--lookup host puts the bucket in front of a host's name, and ${numeric.host} is an address. Give a name, or drop --lookup.`,
+    );
+  }
   if (flags.lookup !== "auto") return flags.lookup;
   // A wildcard certificate does not cover a bucket name with dots.
   if (flags.tls && flags.bucket?.includes(".")) return "path";

@@ -38,11 +38,12 @@ const errorsAxis = (): uPlot.Axis => ({
   ...axisStyle(),
   scale: "errors",
   side: 1,
-  size: 44,
-  label: "errors",
+  size: 48,
   stroke: themed("bad"),
   grid: { show: false },
   splits: (_, _axis, _min, max) => [0, Math.round(max / 3)],
+  // An axis label would stand at half height, well above the bars.
+  values: (_, [, most]) => ["0", `${formatNumber(most!)}\n${most === 1 ? "error" : "errors"}`],
 });
 
 /** `timeSpan` is what all the page's time charts cover, so that they line up. */
