@@ -234,17 +234,6 @@ describe("the state", () => {
     expect(feed(asked, [rows.slice(777), END], 333).summary("")).toEqual(whole);
   });
 
-  test("merges to what one aggregator would hold", () => {
-    const merged = feed(new Aggregator(), [...start, END]);
-    const shares = [rows.slice(0, 50), ...[0, 1].map((side) => rows.slice(50).filter((_, at) => at % 2 === side))];
-    for (const share of shares) merged.merge(feed(new Aggregator(), [...start, share]));
-    const rounded = (summary) =>
-      JSON.parse(JSON.stringify(summary), (_, value) =>
-        typeof value === "number" ? Math.fround(value).toPrecision(5) : value,
-      );
-    expect(rounded(merged.summary(""))).toEqual(rounded(whole));
-  });
-
   test("counts the threads of 1,024 agents, past 65,536", () => {
     const many = Array.from({ length: 70_000 }, (_, thread) => ({ thread, client: `agent-${thread % 1024}` }));
     const { total, agents } = summaryOf([many]);

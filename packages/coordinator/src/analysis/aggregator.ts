@@ -77,20 +77,6 @@ export class Aggregator implements RunSink {
     }
   }
 
-  /** Adds the records of an aggregator that had the same options, origin and window notes, but other rows. */
-  merge(other: Aggregator): void {
-    this.axis ??= other.axis;
-    this.rowsSeen += other.rowsSeen;
-    this.lastEndMs = Math.max(this.lastEndMs, other.lastEndMs);
-    this.integrity.merge(other.integrity);
-    for (const [id, theirs] of other.cells) {
-      const { key, axis, skipUntilMs, expected } = theirs;
-      const create = (): Cell =>
-        new Cell(key, key.prepare ? axis : this.axis!, skipUntilMs, { ...expected }, this.options);
-      entryOf(this.cells, id, create).merge(theirs);
-    }
-  }
-
   /** May be called at any time, also mid-run. Complete only after an `end` note and no partial warning. */
   summary(file: string): Summary {
     const { notes, options, integrity } = this;

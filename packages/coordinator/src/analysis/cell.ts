@@ -57,7 +57,7 @@ export class Cell {
     readonly key: CellKey,
     readonly axis: Axis,
     readonly skipUntilMs: number,
-    readonly expected: Window,
+    private readonly expected: Window,
     { segmentTable }: AnalysisOptions,
   ) {
     this.hosts = new Parts(axis);
@@ -109,29 +109,6 @@ export class Cell {
       start: edge(startMs <= this.span.startMs, startMs === this.expected.startMs),
       end: edge(endMs >= this.span.endMs, endMs === this.expected.endMs),
     };
-  }
-
-  merge(other: Cell): void {
-    for (const edge of ["startMs", "endMs"] as const) {
-      if (this.expected[edge] !== other.expected[edge]) this.expected[edge] = Number.NaN;
-    }
-    for (const name of Object.keys(this.extras) as (keyof Cell["extras"])[]) this.extras[name] += other.extras[name];
-    stretch(this.span, other.span);
-    stretch(this.measuredSpan, other.measuredSpan);
-    this.measuredRows += other.measuredRows;
-    this.tally.merge(other.tally);
-    this.bands.merge(other.bands);
-    this.errorLatency.merge(other.errorLatency);
-    this.service.merge(other.service);
-    this.failures.merge(other.failures);
-    this.hosts.merge(other.hosts);
-    this.agents.merge(other.agents);
-    this.work.merge(other.work);
-    this.activity.merge(other.activity);
-    this.endings.merge(other.endings);
-    this.slices.merge(other.slices);
-    if (other.accesses) this.accesses?.merge(other.accesses);
-    if (other.segments) this.segments?.merge(other.segments);
   }
 
   private classOf(row: Row): string {

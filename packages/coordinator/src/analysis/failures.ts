@@ -22,10 +22,6 @@ export class FailureLog {
     if (!latest || row.startMs < latest.atMs) this.keep({ ...row.failure(), class: errorClass });
   }
 
-  merge(other: FailureLog): void {
-    for (const failure of FailureLog.of([other])) this.keep(failure);
-  }
-
   private keep(failure: Failure): void {
     const failures = entryOf(this.kept, failure.class, () => []);
     failures.push(failure);

@@ -2,7 +2,7 @@ import { ErrorClass } from "@weft/shared/records/error-classes";
 import { BINS, type Cell } from "./cell";
 import { greatestOf, sumOf } from "./collections";
 import { nearestRank } from "./histogram";
-import { sumOfCurves } from "./series";
+import { type Curve, sumOfCurves } from "./series";
 import { Slice } from "./slices";
 import { lengthOf, overlapOf, perSecond, unionOf } from "./spans";
 import type { Incident, Window } from "./summary";
@@ -34,10 +34,9 @@ interface Reading extends Window {
 type Read = (window: Window) => Reading;
 type Usual = Pick<Reading, "requestRate" | "byteRate" | "objectRate" | "inFlight">;
 
-function readerOf(cells: Cell[]): Read {
+function readerOf(cells: Cell[], endings: Curve): Read {
   const work = sumOfCurves(cells.map((cell) => cell.work.series));
   const activity = sumOfCurves(cells.map((cell) => cell.activity));
-  const endings = sumOfCurves(cells.map((cell) => cell.endings));
   return ({ startMs, endMs }) => {
     const lengthMs = endMs - startMs;
     const [bytes, objects] = work(startMs, endMs);
@@ -67,7 +66,7 @@ function stepsOf(window: Window, anchorMs: number, stepMs: number): Window[] {
 }
 
 const quantileOf = (values: number[], quantile: number): number =>
-  values.toSorted((a, b) => a - b)[nearestRank(quantile, values.length) - 1] ?? 0;
+  new Float64Array(values).sort()[nearestRank(quantile, values.length) - 1] ?? 0;
 
 /** The median of the good steps, so that an outage may fill most of the run. */
 function usualOf(steps: Reading[]): Usual {
@@ -158,7 +157,8 @@ function findFailingPeriods(steps: Reading[], read: Read): Window[] {
 /** Stalls and degraded periods of cells that share a window. The load is meant to be level from `steadyFromMs` on. */
 export function findIncidents(cells: Cell[], window: Window, steadyFromMs: number): Incident[] {
   const { anchorMs } = cells[0]!.axis;
-  const read = readerOf(cells);
+  const endings = sumOfCurves(cells.map((cell) => cell.endings));
+  const read = readerOf(cells, endings);
   let binMs = greatestOf(cells, (cell) => Math.max(cell.activity.widthMs, cell.endings.widthMs));
   // The rows may fill only a moment of the window, if the agents were lost early.
   while (lengthOf(window) > BINS * binMs) binMs *= 2;
@@ -170,7 +170,6 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
   const usual = usualOf(steps);
   if (usual.requestRate === 0) return [];
 
-  const endings = sumOfCurves(cells.map((cell) => cell.endings));
   const stalls = findStalls(stepsOf(window, anchorMs, binMs), (bin) => endings(bin.startMs, bin.endMs)[0], read, usual);
   const troubles = [...stalls, ...findSlowPeriods(steps, usual, steadyFromMs), ...findFailingPeriods(steps, read)];
   return unionOf(troubles, BRIDGE_MS).map((period) => {

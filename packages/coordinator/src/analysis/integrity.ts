@@ -29,13 +29,6 @@ export class Integrity {
     }
   }
 
-  merge(other: Integrity): void {
-    for (const name of Object.keys(this.counts) as (keyof Integrity["counts"])[])
-      this.counts[name] += other.counts[name];
-    this.readFailures.merge(other.readFailures);
-    this.auditFailures.merge(other.auditFailures);
-  }
-
   verification(asked: boolean): Summary["verification"] {
     const corrupt = this.counts.corruptReads;
     return asked || corrupt > 0 ? { corrupt, firstFailures: FailureLog.of([this.readFailures]) } : undefined;

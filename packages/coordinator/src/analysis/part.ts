@@ -30,15 +30,6 @@ export class Tally {
       this.bytes += row.bytes;
     }
   }
-
-  merge(other: Tally): void {
-    this.requests += other.requests;
-    this.errors += other.errors;
-    this.objects += other.objects;
-    this.bytes += other.bytes;
-    if (other.errorsByClass) this.errorsByClass = Counts.of([this.errorsByClass, other.errorsByClass]);
-    stretch(this.span, other.span);
-  }
 }
 
 /** One host's or one agent's share of a cell. */
@@ -65,14 +56,6 @@ export class Part {
     this.latency.add(row.latencyMs);
     if (row.ttfbMs >= 0) this.ttfb.add(row.ttfbMs);
   }
-
-  merge(other: Part): void {
-    this.tally.merge(other.tally);
-    this.latency.merge(other.latency);
-    this.ttfb.merge(other.ttfb);
-    this.work.merge(other.work);
-    this.threads.merge(other.threads);
-  }
 }
 
 export class Parts {
@@ -89,10 +72,6 @@ export class Parts {
   at(strings: string[], index: number): Part {
     this.cache[index] ??= this.named(strings[index]!);
     return this.cache[index];
-  }
-
-  merge(other: Parts): void {
-    for (const [name, part] of other.byName) this.named(name).merge(part);
   }
 
   private named(given: string): Part {

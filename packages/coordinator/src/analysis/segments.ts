@@ -34,16 +34,6 @@ export class SegmentTable {
     if (this.eachHost && host !== "") this.addTo(host, row);
   }
 
-  merge(other: SegmentTable): void {
-    this.overflowed ||= other.overflowed;
-    for (const [host, segments] of other.byHost) {
-      for (const [index, theirs] of segments) {
-        const segment = this.segment(host, index);
-        if (segment) for (const name of Object.keys(segment) as (keyof Segment)[]) segment[name] += theirs[name];
-      }
-    }
-  }
-
   private addTo(host: string, row: Row): void {
     const from = (row.startMs - this.axis.anchorMs) / this.axis.unitMs;
     const to = (row.endMs - this.axis.anchorMs) / this.axis.unitMs;

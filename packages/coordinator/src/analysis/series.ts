@@ -47,14 +47,6 @@ export class Series {
     } else this.spread(span, a, b);
   }
 
-  merge(other: Series): void {
-    if (other.widthMs > this.widthMs) this.widen(2 ** Math.round(Math.log2(other.widthMs / this.widthMs)));
-    other.eachBin((bin, a, b) => {
-      const middleMs = other.axis.anchorMs + (bin + 0.5) * other.widthMs;
-      this.add({ startMs: middleMs, endMs: middleMs }, a, b);
-    });
-  }
-
   curve(): Curve {
     const { low, widthMs, axis } = this;
     const bins = this.high - low + 1;
@@ -139,7 +131,16 @@ export class Series {
 
 export function sumOfCurves(series: Series[]): Curve {
   const curves = series.map((one) => one.curve());
-  return (fromMs, toMs) => sumOfPairs(curves.map((curve) => curve(fromMs, toMs)));
+  return (fromMs, toMs) => {
+    let a = 0;
+    let b = 0;
+    for (const curve of curves) {
+      const pair = curve(fromMs, toMs);
+      a += pair[0];
+      b += pair[1];
+    }
+    return [a, b];
+  };
 }
 
 export const sumOfPairs = (pairs: Pair[]): Pair => pairs.reduce(([a, b], [c, d]) => [a + c, b + d], [0, 0]);

@@ -63,11 +63,6 @@ export class Slices {
     return this.last;
   }
 
-  merge(other: Slices): void {
-    while (this.widthMs < other.widthMs) this.widen();
-    for (const [bin, slice] of other.slices) this.at(other.axis.anchorMs + (bin + 0.5) * other.widthMs).merge(slice);
-  }
-
   /** Those that the window touches by more than a rounding error. */
   within({ startMs, endMs }: Window): Slice[] {
     const marginMs = this.widthMs / 1e4;

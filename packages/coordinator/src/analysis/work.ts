@@ -35,11 +35,6 @@ export class Work {
     sums[5]! += row.objects * row.after;
   }
 
-  merge(other: Work): void {
-    this.series.merge(other.series);
-    for (const [at, sum] of other.sums.entries()) this.sums[at]! += sum;
-  }
-
   /** Bytes and objects. */
   within(cut: Cut): Pair {
     const outside = (edge: Edge, at: number, fromMs: number, toMs: number): Pair => {

@@ -1,5 +1,6 @@
 import { formatBytes, formatDuration } from "@weft/shared/units/format";
 import type { OperationSummary, Summary } from "../analysis/summary";
+import { aboutRun, ranMs } from "../report/figures";
 import type { LoadedSummary } from "../runfile/load";
 import type { Difference } from "./comparison";
 
@@ -18,18 +19,16 @@ function differences(before: Traits[], after: Traits[]): Difference[] {
 
 export const isWarps = ({ run }: Summary): boolean => !run;
 
-const invocationOf = ({ run, warp }: LoadedSummary) => run ?? warp;
-
 /** warp saves only the flags that were set and weft all that shape the load, so between the two only shared ones count. */
 export function settingDifferences(before: LoadedSummary[], after: LoadedSummary[]): Difference[] {
   const runs = [...before, ...after];
   const oneTool = new Set(runs.map(isWarps)).size === 1;
-  const inAll = (name: string): boolean => runs.every((run) => Object.hasOwn(invocationOf(run)?.settings ?? {}, name));
+  const inAll = (name: string): boolean => runs.every((run) => Object.hasOwn(aboutRun(run).settings ?? {}, name));
   const traitsOf = (summary: LoadedSummary): Traits => {
-    const { command = "", settings = {} } = invocationOf(summary) ?? {};
+    const { command = "", settings = {} } = aboutRun(summary);
     return new Map([
       ["tool", summary.run ? `weft ${summary.run.version}` : "warp"],
-      ["command", runs.every((run) => invocationOf(run)?.command) ? command : ""],
+      ["command", runs.every((run) => aboutRun(run).command) ? command : ""],
       ...Object.entries(settings)
         .filter(([name]) => oneTool || inAll(name))
         .map(([name, value]): [string, string] => [`--${name}`, value]),
@@ -68,7 +67,7 @@ const PARAMETERS: { name: string; read(run: RunOperation): number; show(value: n
   },
   {
     name: "Duration",
-    read: ({ figures }) => figures.measuredMs ?? figures.window.endMs - figures.window.startMs,
+    read: ({ figures }) => ranMs(figures),
     show: formatDuration,
     ratio: NOTABLE_RATIO,
   },

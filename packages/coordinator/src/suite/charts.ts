@@ -1,7 +1,7 @@
 import { formatBytes } from "@weft/shared/units/format";
+import { groupBy } from "../analysis/collections";
 import type { BarChart, Block, CurveChart, Series } from "../html/page";
 import { counted } from "../report/figures";
-import { groupBy } from "./group-by";
 import type { RowResult } from "./results";
 import { boundName, operationName } from "./row";
 import { headlineOf, standingOf } from "./wording";

@@ -1,10 +1,10 @@
 import { formatBytes, formatCount } from "@weft/shared/units/format";
+import { groupBy } from "../analysis/collections";
 import type { Page, Section } from "../html/page";
 import { formatValue } from "../html/units";
 import { counted, formatMs } from "../report/figures";
 import { type StudyReport, tableOf } from "../study/output";
 import { chartsOf } from "./charts";
-import { groupBy } from "./group-by";
 import type { Cell, RowResult, SuiteResults } from "./results";
 import { boundName, operationName } from "./row";
 import { headlineOf, standingOf } from "./wording";

@@ -1,7 +1,7 @@
+import { groupBy } from "../analysis/collections";
 import type { Warning } from "../analysis/summary";
 import { coefficientOfVariation, mean, sum } from "../statistics/sample";
 import { confidenceInterval } from "../statistics/student";
-import { groupBy } from "./group-by";
 import type { Figures, Outcome, ValidOutcome } from "./outcome";
 import { operationName, type Row, rowKey, rowName } from "./row";
 import { slotKey } from "./slot";

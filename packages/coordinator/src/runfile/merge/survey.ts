@@ -79,7 +79,7 @@ const inEpoch = ({ originMs }: Summary, { startMs, endMs }: Window): Window => (
   endMs: originMs + endMs,
 });
 
-export function warpStages(summary: Summary): InputStage[] {
+function warpStages(summary: Summary): InputStage[] {
   const byWindow = new Map<string, InputStage>();
   for (const [op, figures] of Object.entries(summary.operations)) {
     const window = inEpoch(summary, figures.window);
