@@ -118,3 +118,10 @@ describe.concurrent("weft analyze", () => {
     });
   });
 });
+
+test("names lines that end in CR alone as the cause", async () => {
+  const input =
+    "idx\tthread\top\tbytes\tfile\terror\tstart\tend\r0\t0\tGET\t1\ta\t\t2026-01-01T00:00:00Z\t2026-01-01T00:00:01Z\r";
+  const { status, stderr } = await runWeft(["analyze", "-"], { input });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("lines that end in CR alone")]);
+});

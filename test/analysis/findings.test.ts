@@ -239,6 +239,23 @@ describe("integrity", () => {
     expect(textReport(summaryOf([[{}, ...retried]]), false)).toContain("Audit: passed.");
     expect(textReport(summaryOf([[{}, ...retried, ...unreadable]]), false)).toContain("Audit: inconclusive.");
   });
+
+  test("an audit that was cut short, or never began, does not pass", () => {
+    const interrupted = { type: "warning", code: "interrupted", message: "Interrupted.", partial: true };
+    const run = { plan: { stages: [{ phase: "measured" }, { phase: "audit" }] } };
+    for (const rows of [[{}, audit()], [{}]]) {
+      const summary = summaryOf([rows, interrupted], { run });
+      expect(summary.audit.verdict).toBe("inconclusive");
+      expect(codesOf(summary)).toContain("audit-inconclusive");
+    }
+  });
+
+  test("verification passes only if something was read", () => {
+    const run = { plan: { stages: [{ groups: [{ verify: true }] }] } };
+    const textOf = (rows) => textReport(summaryOf([rows], { run }), false);
+    expect(textOf([{}, {}, { op: "PUT" }, failure()])).toContain("Verification: passed. 2 reads");
+    expect(textOf([{ op: "PUT" }, failure()])).toContain("Verification: inconclusive.");
+  });
 });
 
 test("retries and resends are counted apart", () => {

@@ -6,8 +6,15 @@ import { warpDocument } from "../../packages/coordinator/src/report/warp-documen
 import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, codesOf, failure, request, summaryOf, windowNote } from "./runs";
 
-const numbersIn = (value) =>
-  typeof value === "object" && value ? Object.values(value).flatMap(numbersIn) : typeof value === "number" ? value : [];
+/** The fields that JSON would print as null for being no finite number. */
+function unsoundIn(document) {
+  const fields = [];
+  JSON.stringify(document, (field, value) => {
+    if (typeof value === "number" && !Number.isFinite(value)) fields.push(field);
+    return value;
+  });
+  return fields;
+}
 
 describe.each([
   ["no request", [], "no-requests", 1],
@@ -23,7 +30,7 @@ describe.each([
   ])("%s gives valid output in every format", (_, notes, run) => {
     const summary = summaryOf([...notes, rows], { run });
     expect([codesOf(summary), exitStatusOf(summary), summary.total.requests]).toEqual([[code], status, rows.length]);
-    expect(numbersIn([summary, warpDocument(summary)]).filter((number) => !Number.isFinite(number))).toEqual([]);
+    expect(unsoundIn([summary, warpDocument(summary)])).toEqual([]);
     for (const { render } of Object.values(RENDERERS))
       expect(render([summary], true)).not.toMatch(/NaN|Infinity|undefined/);
   });
@@ -115,4 +122,11 @@ describe("tables", () => {
     );
     expect(markdownTable(["a"], [["<b>|[x](y)"]])).toBe("| a |\n| --- |\n| \\<b\\>\\|\\[x\\](y) |");
   });
+});
+
+test("warp's document gives the requests by the bit length of their size", () => {
+  const rows = [65_535, 65_536, 131_071, 2 ** 32, 0].map((bytes, at) => request(at * 200, 200, { bytes }));
+  const { by_obj_log_2_size: bySize } = warpDocument(summaryOf([rows], { options: { byBitLength: true } }));
+  expect(Object.keys(bySize)).toEqual(["16", "17", "33"]);
+  expect(bySize[17]).toMatchObject({ total_requests: 2, total_bytes: 196_607, throughput: { objects: 2 } });
 });

@@ -16,6 +16,10 @@ describe("a threshold", () => {
     ["GET.p90<=1ms", true, 1],
     ["get.P90 < 1ms", false, 1],
     ["p98<10ms", true, 8],
+    ["p90.05<=1ms", false, 8],
+    ["p5<=1ms", true, 1],
+    ["p98.1<1h", false, null],
+    ["p100<1h", false, null],
     ["p99<1h", false, null],
     ["p999<1h", false, null],
     ["mean<1h", false, null],
@@ -32,6 +36,22 @@ describe("a threshold", () => {
     expect([1, 2].map((count) => judge("GET.p99<5ms", unmade(count)).passed)).toEqual([true, false]);
   });
 
+  test("leaves out what a data set lacks, says so, and can bound it", () => {
+    const holes = Array(25).fill(failure("missing from data set"));
+    const holed = summaryOf([[...rows.slice(0, 74), failure(), ...holes]]);
+    expect(holed.total).toMatchObject({ requests: 100, errors: 1, missing: 25, errorsByClass: { "503 SlowDown": 1 } });
+    expect(judge("errors<2%", holed)).toMatchObject({
+      passed: true,
+      actualText: "1.333% without 25 missing from the data set",
+    });
+    expect(judge("p98<2ms", holed)).toMatchObject({ passed: true, actual: 1 });
+    expect(judge("missing<1%", holed)).toMatchObject({ passed: false, actualText: "25%" });
+    expect(["errors<1", "missing<1"].map((text) => judge(text, summaryOf([holes])).actualText)).toEqual([
+      "no data",
+      "25",
+    ]);
+  });
+
   test("fails on no data", () => {
     for (const text of ["p99<1s", "errors<1", "throughput<1GiB/s"]) {
       expect(judge(text, summaryOf([]))).toMatchObject({ passed: false, actualText: "no data" });
@@ -41,7 +61,8 @@ describe("a threshold", () => {
   test.each([
     ["p99", /not a comparison/],
     ["p99<50", /not a duration/],
-    ["p97<1s", /not a measure. Use p25/],
+    ["p101<1s", /not a measure. Use a percentile/],
+    ["throughput>10Gb/s", /looks like bits/],
     ["throughput>500", /needs a unit/],
     ["errors<few", /not a number/],
   ])("%s is refused", (text, message) => expect(() => parseThreshold(text)).toThrow(message));

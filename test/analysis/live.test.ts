@@ -19,6 +19,8 @@ describe.concurrent("a live run", () => {
     expect(live.total.timeline.errors).toHaveLength(10);
     expect(live.thresholds[0].actual).toBeGreaterThan(4);
     expect(await reportOf(["analyze", "run.csv.zst", ...analysis], { cwd, status: 4 })).toEqual(live);
+    const twins = await reportOf(["cmp", "run.csv.zst", "run.json.zst"], { cwd });
+    expect([twins.settings, codesOf(twins).includes("different-tools")]).toEqual([[], false]);
   });
 
   test("is stopped by --abort-on, saved and cleaned up", async ({ onTestFinished }) => {
@@ -33,5 +35,6 @@ describe.concurrent("a live run", () => {
     expect(live.total.errorsByClass).toEqual({ "503 SlowDown": server.tally().GetObject.errors });
     expect(server.tally().DeleteObjects.requests).toBeGreaterThan(0);
     expect((await reportOf(["analyze", "run.csv.zst"], { cwd, status: 4 })).total).toEqual(live.total);
+    expect(codesOf(await reportOf(["analyze", "run.json.zst"], { cwd, status: 4 }))).toContain("abort-on");
   });
 });

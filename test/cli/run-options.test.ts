@@ -155,7 +155,7 @@ describe.concurrent("a run", () => {
 
     await reportOf(command("delete --dataset d --batch 0 --requests 4"));
     const { total, warnings } = await reportOf(command("get --dataset d --access once"));
-    expect(total).toMatchObject({ requests: 20, errorsByClass: { "missing from data set": 4 } });
+    expect(total).toMatchObject({ requests: 20, errors: 0, missing: 4 });
     expect(warnings.map(({ code }) => code)).toContain("dataset-partly-deleted");
   });
 

@@ -81,7 +81,7 @@ describe.concurrent("on a scripted server", () => {
     await reportOf(["delete", ...where, "--batch", 0, "--requests", 20, "--concurrent", 2]);
     const stat = () => reportOf(["stat", ...where, "--access", "once"]);
     const partial = await stat();
-    expect(partial.total.errorsByClass).toEqual({ "missing from data set": 20 });
+    expect(partial.total).toMatchObject({ errors: 0, missing: 20, objects: 30 });
     expect(codesOf(partial)).toContain("dataset-partly-deleted");
 
     await reportOf(fill);

@@ -71,7 +71,9 @@ test.concurrent("works run together, and afr judges each alone without stopping 
   const works = `<work name="reader" workers="2" totalOps="100" afr="99999"><operation type="read" config="containers=c(1);objects=u(1,10)"/></work>
     <work name="writer" workers="5" totalOps="10" division="object" afr="0"><operation type="write" config="containers=c(2);objects=r(11,20);sizes=c(1)KB"/></work>`;
   const text = SAMPLE.replace(/<work name="traffic".*?<\/work>/s, works);
-  const report = await reportOf(["run", fileOf(text), ...server.flags], { status: 4 });
+  const cwd = scratchDirectory();
+  const report = await reportOf(["run", fileOf(text), ...server.flags], { status: 4, cwd });
+  expect(await reportOf(["analyze", report.file], { status: 4, cwd })).toEqual(report);
   expect(report.works.slice(2, 4)).toMatchObject([
     { work: "reader", operations: 100, failed: 10, status: "failed" },
     { work: "writer", operations: 10, failed: 0, status: "passed" },

@@ -12,6 +12,7 @@ import type { Axis } from "./series";
 import { summarise } from "./summarise";
 import type { Summary } from "./summary";
 import { findCohorts } from "./windows";
+import { WorkTally } from "./works";
 
 const MAX_CELLS = 10_000;
 
@@ -36,6 +37,7 @@ export class Aggregator implements RunSink {
   private readonly row = new Row();
   /** Shared by all measured cells, so that their bins line up. */
   private axis?: Axis;
+  private works?: WorkTally;
   private rowsSeen = 0;
   private lastEndMs = -Infinity;
 
@@ -43,6 +45,7 @@ export class Aggregator implements RunSink {
 
   note(note: Note): void {
     this.notes.add(note);
+    if (note.type === "run") this.works ??= WorkTally.of(note);
     if (note.type !== "window") return;
     for (const cell of this.cells.values()) {
       if (cell.key.stage === note.stage && cell.key.group === note.group) cell.expectEnd(note.endMs ?? Infinity);
@@ -55,6 +58,7 @@ export class Aggregator implements RunSink {
     const from = Math.max(0, offset - this.rowsSeen);
     const to = Math.min(batch.count, offset + limit - this.rowsSeen);
     this.rowsSeen += batch.count;
+    this.works?.batch(batch);
     const cells = new Map<number, Cell>();
     const wantedHosts = host === undefined ? undefined : batch.strings.map((endpoint) => namesHost(host, endpoint));
     for (let index = from; index < to; index++) {
@@ -86,7 +90,9 @@ export class Aggregator implements RunSink {
       notes.endMs === undefined || this.rowsSeen > offset + limit ? -Infinity : notes.partial ? notes.endMs : Infinity;
     const known = { fromStart: offset === 0, untilMs: Math.max(endMs, this.lastEndMs) };
     const cohorts = findCohorts([...this.cells.values()], notes, known);
-    return summarise({ file, notes, options, integrity, cohorts });
+    // Mid-run, a work that has yet to start would pass for one that never ran.
+    const works = notes.endMs !== undefined || notes.partial ? this.works?.results() : undefined;
+    return summarise({ file, notes, options, integrity, cohorts, works });
   }
 
   /** The current row is the cell's first, if it is new. */

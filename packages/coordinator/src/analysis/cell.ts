@@ -19,6 +19,10 @@ export const BINS = 8192;
 const MAX_ERROR_CLASSES = 100;
 const KNOWN_CLASSES = new Set<string>(Object.values(ErrorClass));
 const READS = new Set(["GET", "STAT"]);
+const BIT_LENGTHS = Array.from({ length: 54 }, (_, bits) => String(bits));
+
+const bitLengthOf = (bytes: number): number =>
+  bytes < 2 ** 32 ? 32 - Math.clz32(bytes) : 64 - Math.clz32(bytes / 2 ** 32);
 
 export interface CellKey {
   stage: number;
@@ -41,6 +45,7 @@ export class Cell {
   readonly failures = new FailureLog();
   readonly hosts: Parts;
   readonly agents: Parts;
+  readonly bitLengths?: Parts;
   readonly work: Work;
   /** Shared out over time: successes, and the milliseconds that any request waited or ran. */
   readonly activity: Series;
@@ -58,10 +63,11 @@ export class Cell {
     readonly axis: Axis,
     readonly skipUntilMs: number,
     private readonly expected: Window,
-    { segmentTable }: AnalysisOptions,
+    { segmentTable, byBitLength }: AnalysisOptions,
   ) {
     this.hosts = new Parts(axis);
     this.agents = new Parts(axis);
+    this.bitLengths = byBitLength ? new Parts(axis) : undefined;
     this.work = new Work(axis, BINS);
     this.activity = new Series(axis, BINS);
     this.endings = new Series(axis, BINS);
@@ -92,6 +98,7 @@ export class Cell {
     this.addOverTime(row);
     host.add(row);
     agent.add(row);
+    this.bitLengths?.at(BIT_LENGTHS, bitLengthOf(row.bytes)).add(row);
     this.segments?.add(row, host.name);
     if (row.measured) this.count(row, host.name);
   }
@@ -122,8 +129,7 @@ export class Cell {
     instant.startMs = instant.endMs = row.endMs;
     waited.startMs = row.delayMs > 0 ? row.startMs - row.delayMs : row.startMs;
     waited.endMs = row.endMs;
-    // A hole in a data set is no fault of the service.
-    const served = !row.failed || row.errorClass === ErrorClass.notInDataset ? 1 : 0;
+    const served = !row.failed || row.missing ? 1 : 0;
     this.activity.add(waited, served, row.latencyMs);
     this.endings.add(instant, served, 1 - served);
     if (row.failed) return;
@@ -144,6 +150,7 @@ export class Cell {
     }
     const slice = this.slices.at(row.endMs);
     if (row.failed) {
+      if (row.missing) return;
       slice.addError(row.errorClass, host);
       this.errorLatency.add(row.latencyMs);
       this.failures.add(row.errorClass, row);

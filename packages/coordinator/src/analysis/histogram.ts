@@ -1,4 +1,4 @@
-import { GATED_PERCENTILES, type Latency } from "./summary";
+import type { Latency } from "./summary";
 
 const FINEST_BITS = 7;
 
@@ -107,6 +107,9 @@ export class Histogram {
     return this.count > 0 ? this.latency() : undefined;
   }
 
+  /** Keeps it out of a report. */
+  toJSON(): undefined {}
+
   private valueIn(at: number): number {
     if (this.shift === 0) return this.sums[at]! / this.counts[at]!;
     floatBits[0] = (2 * (this.first + at) + 1) << (22 - FINEST_BITS + this.shift);
@@ -130,13 +133,4 @@ export class Histogram {
     if (this.shift === 0) this.sums = grown(this.sums);
     this.first = first;
   }
-}
-
-/** Percentiles over the successes and some infinitely slow requests; null where they reach those. */
-export function gatedLatencyOf(successes: Histogram, infinitelySlow: number): Record<string, number | null> {
-  const ranks = GATED_PERCENTILES.map((percentile) => nearestRank(percentile / 100, successes.count + infinitelySlow));
-  const values = successes.atRanks(ranks);
-  return Object.fromEntries(
-    GATED_PERCENTILES.map((name, at) => [name, ranks[at]! > successes.count ? null : values[at]!]),
-  );
 }

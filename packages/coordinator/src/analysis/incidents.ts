@@ -1,6 +1,5 @@
-import { ErrorClass } from "@weft/shared/records/error-classes";
 import { BINS, type Cell } from "./cell";
-import { greatestOf, sumOf } from "./collections";
+import { greatestOf } from "./collections";
 import { nearestRank } from "./histogram";
 import { type Curve, sumOfCurves } from "./series";
 import { Slice } from "./slices";
@@ -184,9 +183,7 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
     const back = steps.find(
       (step) => step.endMs > period.endMs + 1e-3 && step.succeeded > 0 && !isBelow(RECOVERED_SHARE, step, usual),
     );
-    const slice = Slice.of(cells.flatMap((cell) => cell.slices.within(period)));
-    const { [ErrorClass.notInDataset]: _missing, ...errorsByClass } = slice.errorsByClass?.record() ?? {};
-    const errors = sumOf(Object.values(errorsByClass), Number);
+    const { errors, errorsByClass, errorsByHost } = Slice.of(cells.flatMap((cell) => cell.slices.within(period)));
     return {
       kind: stalledMs > 0 ? "stall" : "degraded",
       ...period,
@@ -196,8 +193,8 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
       usualObjectsPerSec: usual.objectRate,
       usualBytesPerSec: usual.byteRate,
       errors,
-      errorsByClass,
-      errorsByHost: errors > 0 ? slice.errorsByHost!.record() : {},
+      errorsByClass: errorsByClass?.record() ?? {},
+      errorsByHost: errorsByHost?.record() ?? {},
       recoveryMs: back ? Math.max(back.startMs, period.endMs) - period.startMs : null,
     };
   });

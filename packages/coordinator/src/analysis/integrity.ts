@@ -2,6 +2,7 @@ import { Phase } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { FailureLog } from "./failures";
 import type { Row } from "./row";
+import type { RunNotes } from "./run-notes";
 import type { Summary } from "./summary";
 
 /** What verified reads and the audit found. No filter or warm-up hides it. */
@@ -29,15 +30,21 @@ export class Integrity {
     }
   }
 
-  verification(asked: boolean): Summary["verification"] {
+  verification(intact: number | undefined): Summary["verification"] {
     const corrupt = this.counts.corruptReads;
-    return asked || corrupt > 0 ? { corrupt, firstFailures: FailureLog.of([this.readFailures]) } : undefined;
+    if (intact === undefined && corrupt === 0) return undefined;
+    return { intact: intact ?? 0, corrupt, firstFailures: FailureLog.of([this.readFailures]) };
   }
 
-  audit(uncertain: number): Summary["audit"] {
+  /** An audit that was planned and read nothing is reported too, once the run has ended. */
+  audit({ uncertain, run, endMs }: RunNotes, complete: boolean): Summary["audit"] {
     const { objects, intact, lost, corrupt } = this.counts;
-    if (objects + uncertain === 0) return undefined;
+    const due = endMs !== undefined && run?.plan?.stages?.some(({ phase }) => phase === "audit");
+    if (objects + uncertain === 0 && !due) return undefined;
     const unchecked = Math.max(0, objects - intact - lost - corrupt);
-    return { objects, intact, lost, corrupt, unchecked, uncertain, firstFailures: FailureLog.of([this.auditFailures]) };
+    const whole = complete && objects > 0 && unchecked === 0;
+    const verdict = lost + corrupt > 0 ? "failed" : whole ? "passed" : "inconclusive";
+    const firstFailures = FailureLog.of([this.auditFailures]);
+    return { verdict, objects, intact, lost, corrupt, unchecked, uncertain, firstFailures };
   }
 }

@@ -11,6 +11,8 @@ export interface AnalysisOptions {
   /** Rows to pass over, then the most to take. */
   offset?: number;
   limit?: number;
+  /** Keeps figures by the bit length of the size, as warp's document has them. */
+  byBitLength?: boolean;
   /** Keeps the table that `--analyze.out` writes, for all hosts together or also for each. */
   segmentTable?: "total" | "hosts";
 }

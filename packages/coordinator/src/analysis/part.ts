@@ -13,6 +13,7 @@ const PART_BINS = 128;
 export class Tally {
   requests = 0;
   errors = 0;
+  missing = 0;
   objects = 0;
   bytes = 0;
   errorsByClass?: Counts;
@@ -21,13 +22,15 @@ export class Tally {
   add(row: Row): void {
     this.requests++;
     stretch(this.span, row);
-    if (row.failed) {
+    if (!row.failed) {
+      this.objects += row.objects;
+      this.bytes += row.bytes;
+    } else if (row.missing) {
+      this.missing++;
+    } else {
       this.errors++;
       this.errorsByClass ??= new Counts();
       this.errorsByClass.add(row.errorClass);
-    } else {
-      this.objects += row.objects;
-      this.bytes += row.bytes;
     }
   }
 }

@@ -3,7 +3,7 @@ import { Bands } from "./bands";
 import type { Cell } from "./cell";
 import { Counts, greatestOf, groupBy, sortedByName, sumOf } from "./collections";
 import { FailureLog } from "./failures";
-import { gatedLatencyOf, Histogram, Precision } from "./histogram";
+import { Histogram, Precision } from "./histogram";
 import type { Part, Tally } from "./part";
 import type { RunNotes } from "./run-notes";
 import { type Pair, sumOfPairs } from "./series";
@@ -49,6 +49,7 @@ function totalsOf(tallies: Tally[], work: Pair[], measuredMs: number, latency: H
   return {
     requests: sumOf(tallies, (tally) => tally.requests),
     errors: sumOf(tallies, (tally) => tally.errors),
+    missing: sumOf(tallies, (tally) => tally.missing) || undefined,
     objects: sumOf(tallies, (tally) => tally.objects),
     bytes: sumOf(tallies, (tally) => tally.bytes),
     objectsPerSec: perSecond(objects, measuredMs),
@@ -74,13 +75,14 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
   const tallies = cells.map((cell) => cell.tally);
   const bands = Bands.of(cells.map((cell) => cell.bands));
   const latency = bands.pooled("latency");
+  const ttfb = bands.pooled("ttfb");
   const measuredMs = measuredMsOf(settled);
   const totals = totalsOf(
     tallies,
     settled.map(({ work }) => work),
     measuredMs,
     latency,
-    bands.pooled("ttfb"),
+    ttfb,
   );
   const window = hullOf(settled.map(({ cohort }) => cohort.window));
   const pooled = (name: "errorLatency" | "service"): Histogram =>
@@ -103,7 +105,8 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
     errorLatencyMs: pooled("errorLatency").latencyIfAny(),
     serviceMs,
     unmade: serviceMs || unmade > 0 ? unmade : undefined,
-    gatedLatencyMs: gatedLatencyOf(latency, totals.errors + unmade),
+    latencies: latency,
+    firstBytes: ttfb,
     firstErrors: FailureLog.of(cells.map((cell) => cell.failures)),
     sizeBands: bands.summary(),
     workingSet: workingSetOf(cells, notes),
@@ -113,14 +116,16 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
   };
 }
 
+type PartKind = "hosts" | "agents" | "bitLengths";
+
 interface SettledPart extends Settled {
   part: Part;
 }
 
 /** Scales the parts' work to the cell's, which has finer bins, so that they always add up. */
-function settleParts(settled: Settled, kind: "hosts" | "agents"): SettledPart[] {
+function settleParts(settled: Settled, kind: PartKind): SettledPart[] {
   const { cell, cohort, work } = settled;
-  const parts = [...cell[kind].byName.values()];
+  const parts = [...(cell[kind]?.byName.values() ?? [])];
   const cut = cell.cutAt(cohort.window);
   const shares = parts.map((part) => part.work.within(cut));
   const sum = sumOfPairs(shares);
@@ -145,7 +150,7 @@ export function poolPartTotals(parts: SettledPart[], measuredMs: number): Totals
   );
 }
 
-export function poolParts(settled: Settled[], kind: "hosts" | "agents"): Map<string, PartSummary> {
+export function poolParts(settled: Settled[], kind: PartKind): Map<string, PartSummary> {
   const measuredMs = measuredMsOf(settled);
   const measuredMsByOp = byOp(settled, measuredMsOf);
   const byName = groupBy(

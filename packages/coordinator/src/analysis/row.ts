@@ -1,4 +1,5 @@
 import { keyAt, type RecordBatch } from "@weft/shared/records/batch";
+import { ErrorClass } from "@weft/shared/records/error-classes";
 import type { Failure } from "./summary";
 
 /** One record in milliseconds. A single Row is reused for all of them. */
@@ -40,6 +41,11 @@ export class Row {
     this.failed = batch.errorClass[index] !== 0;
     this.bytes = batch.bytes[index]!;
     this.objects = batch.objects[index]!;
+  }
+
+  /** Of a failure: it met a hole in a data set, which is no fault of the service. */
+  get missing(): boolean {
+    return this.text("errorClass") === ErrorClass.notInDataset;
   }
 
   text(column: "op" | "client" | "endpoint" | "bucket" | "errorClass" | "error" | "requestId"): string {

@@ -43,7 +43,7 @@ export class SegmentTable {
       const segment = this.segment(host, index);
       if (!segment) return;
       if (row.failed) {
-        segment.errors++;
+        if (!row.missing) segment.errors++;
         return;
       }
       const share = first === last ? 1 : (Math.min(to, index + 1) - Math.max(from, index)) / (to - from);

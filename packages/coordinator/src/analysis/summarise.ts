@@ -5,10 +5,19 @@ import type { AnalysisOptions } from "./options";
 import { byOp, poolCells, poolParts, poolPartTotals, type Settled } from "./pooling";
 import { groupId, type RunNotes } from "./run-notes";
 import { MAX_SEGMENTS, Segment } from "./segments";
-import type { AgentSummary, Incident, Section, SegmentBlock, StageSummary, Summary } from "./summary";
+import {
+  type AgentSummary,
+  type Incident,
+  type Section,
+  type SegmentBlock,
+  type StageSummary,
+  type Summary,
+  successesOf,
+} from "./summary";
 import { segmentsIn } from "./timeline";
 import { findWarnings } from "./warnings";
 import type { Cohort } from "./windows";
+import { type WorkResult, worksWarnings } from "./works";
 
 interface State {
   file: string;
@@ -16,6 +25,7 @@ interface State {
   options: AnalysisOptions;
   integrity: Integrity;
   cohorts: Cohort[];
+  works?: WorkResult[];
 }
 
 /** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the requests. */
@@ -103,7 +113,7 @@ function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
       .map(([host, byIndex]) => ({
         op: key.op,
         host: onlyHost ?? host,
-        objectsPerRequest: Math.round(tally.objects / Math.max(1, tally.requests - tally.errors)),
+        objectsPerRequest: Math.round(tally.objects / Math.max(1, successesOf(tally))),
         startMs: axis.anchorMs + first * axis.unitMs,
         segmentMs: axis.unitMs,
         segments: Array.from(
@@ -114,8 +124,14 @@ function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
   });
 }
 
+/** Undefined if no group was asked to verify. */
+function verifiedReadsOf(cohorts: Cohort[], notes: RunNotes): number | undefined {
+  const cells = cohorts.flatMap((cohort) => (notes.plannedGroup(cohort)?.verify ? cohort.cells : []));
+  return cells.length > 0 ? sumOf(cells, ({ key, tally }) => (key.op === "GET" ? successesOf(tally) : 0)) : undefined;
+}
+
 export function summarise(state: State): Summary {
-  const { file, notes, options, integrity } = state;
+  const { file, notes, options, integrity, works } = state;
   const cohorts = state.cohorts.filter((cohort) => !cohort.prepare);
   const cells = cohorts.flatMap((cohort) => settle(cohort, state));
   const prepared = state.cohorts.filter((cohort) => cohort.prepare).flatMap((cohort) => settle(cohort, state));
@@ -123,11 +139,17 @@ export function summarise(state: State): Summary {
   const unmade = options.op || options.host ? unmadeIn(cells) : sumOf([...notes.unmade.values()], Number);
   const { operations, total } = figuresOf(cells, notes, unmade);
   const { type: _type, ...run } = notes.run ?? { type: "run" };
+  const complete = notes.endMs !== undefined && !notes.partial;
+  const audit = integrity.audit(notes, complete);
   return {
     schema: 1,
     file,
-    complete: notes.endMs !== undefined && !notes.partial,
-    warnings: [...notes.warnings, ...findWarnings({ total, prepare, cohorts, notes, options })],
+    complete,
+    warnings: [
+      ...notes.warnings,
+      ...findWarnings({ total, prepare, cohorts, notes, options, audit }),
+      ...worksWarnings(works ?? []),
+    ],
     run: notes.run?.format ? (run as Summary["run"]) : undefined,
     originMs: notes.run?.originMs ?? 0,
     operations,
@@ -136,10 +158,14 @@ export function summarise(state: State): Summary {
     stages: stagesOf(cells, notes),
     agents: agentsOf(cells, notes),
     hosts: sortedByName(poolParts(cells, "hosts")).map(([, host]) => host),
+    bitLengths: options.byBitLength
+      ? [...poolParts(cells, "bitLengths").values()].filter(({ bytes }) => bytes > 0)
+      : undefined,
     events: notes.events.toSorted((a, b) => a.atMs - b.atMs),
     incidents: incidentsOf(cells, notes),
-    verification: integrity.verification(cohorts.some((cohort) => notes.plannedGroup(cohort)?.verify)),
-    audit: integrity.audit(notes.uncertain),
+    verification: integrity.verification(verifiedReadsOf(cohorts, notes)),
+    audit,
+    works,
     ...(options.segmentTable && { segmentBlocks: () => segmentBlocksOf(cells) }),
   };
 }

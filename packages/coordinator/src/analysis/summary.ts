@@ -1,5 +1,7 @@
 import type { Health, NoteOf } from "@weft/shared/records/notes";
+import type { Histogram } from "./histogram";
 import type { Segment } from "./segments";
+import type { WorkResult } from "./works";
 
 /** Nearest-rank percentiles over pooled requests. All 0 when there are none. */
 export interface Latency {
@@ -19,6 +21,8 @@ export interface Totals {
   /** Every attempt. */
   requests: number;
   errors: number;
+  /** Requests for objects that a named data set no longer has. They are neither successes nor `errors`. */
+  missing?: number;
   /** Of successes only, as are the rates and the latency. */
   objects: number;
   bytes: number;
@@ -28,6 +32,12 @@ export interface Totals {
   errorsByClass: Record<string, number>;
   ttfbMs?: Latency;
 }
+
+export const successesOf = ({
+  requests,
+  errors,
+  missing = 0,
+}: Pick<Totals, "requests" | "errors" | "missing">): number => requests - errors - missing;
 
 /** Equal segments from `startMs` on. They lengthen with the run, so that there are at most about 2,000. */
 export interface Timeline {
@@ -84,9 +94,6 @@ export interface WorkingSet {
   repeatAccessMs?: Latency;
 }
 
-/** The percentiles that a threshold can name. */
-export const GATED_PERCENTILES = [25, 50, 75, 90, 95, 98, 99, 99.5, 99.9, 99.99] as const;
-
 export interface OperationSummary extends Totals {
   concurrency: number;
   /** The time that rates are taken over, from the run's origin. */
@@ -106,8 +113,9 @@ export interface OperationSummary extends Totals {
   /** Present when sizes differ. */
   sizeBands?: SizeBand[];
   workingSet?: WorkingSet;
-  /** By percentile, such as `99.9`, with failed and unmade requests as infinitely slow; null where one is reached. */
-  gatedLatencyMs?: Record<string, number | null>;
+  /** Behind `latencyMs` and `ttfbMs`, for other percentiles and for pooling runs. They stay out of the JSON. */
+  latencies?: Histogram;
+  firstBytes?: Histogram;
   errorLatencyMs?: Latency;
   /** Under an arrival rate: latency without the wait to start, and arrivals that never started. */
   serviceMs?: Latency;
@@ -169,6 +177,8 @@ export interface Incident extends Window {
 
 /** Objects, each by its last attempt. */
 export interface Audit {
+  /** It passes only if it ran to its end and read every object. */
+  verdict: "passed" | "failed" | "inconclusive";
   objects: number;
   intact: number;
   lost: number;
@@ -217,12 +227,16 @@ export interface Summary {
   stages?: StageSummary[];
   agents: AgentSummary[];
   hosts: PartSummary[];
+  /** If the options ask: the requests that moved bytes, each part named by the bit length of their size. */
+  bitLengths?: PartSummary[];
   events: Omit<NoteOf<"event">, "type">[];
   incidents?: Incident[];
-  /** Present when reads were verified. Warm-up reads count too. */
-  verification?: { corrupt: number; firstFailures: Failure[] };
+  /** Present when reads were verified. `intact` counts the reported reads, and `corrupt` any, also in the warm-up. */
+  verification?: { intact: number; corrupt: number; firstFailures: Failure[] };
   audit?: Audit;
   thresholds?: ThresholdResult[];
+  /** Of a COSBench file. */
+  works?: WorkResult[];
   /** Present if the options ask for the table. As a function it costs nothing until called, and stays out of the JSON. */
   segmentBlocks?: () => SegmentBlock[];
 }

@@ -8,7 +8,7 @@ import { onlyPrepares } from "./outcome";
 import type { RunNotes } from "./run-notes";
 import { MAX_SEGMENTS } from "./segments";
 import { hullOf, lengthOf, perSecond } from "./spans";
-import type { OperationSummary, Warning } from "./summary";
+import { type Audit, type OperationSummary, successesOf, type Warning } from "./summary";
 import type { Cohort } from "./windows";
 
 const SHORT_RUN_MS = 5000;
@@ -23,6 +23,7 @@ const UNEVEN_MIN_REQUESTS = 30;
 interface Evidence {
   total: OperationSummary;
   prepare?: OperationSummary;
+  audit?: Audit;
   /** The measured ones. */
   cohorts: Cohort[];
   notes: RunNotes;
@@ -30,13 +31,13 @@ interface Evidence {
 }
 
 function tooLittle({ total, notes, options }: Evidence): Warning | undefined {
-  const { requests, errors, measuredMs = 0 } = total;
+  const { requests, measuredMs = 0 } = total;
   if (requests === 0) {
     const filtered = options.op || options.host || options.skipMs || options.offset;
     if (filtered) return { code: "no-requests", message: "No measured request is left after the --analyze filters." };
     return onlyPrepares(notes.run?.plan) ? undefined : { code: "no-requests", message: "No request was measured." };
   }
-  if (errors === requests)
+  if (successesOf(total) === 0)
     return { code: "no-successes", message: `No request succeeded, out of ${formatCount(requests)}.` };
   if (measuredMs >= SHORT_RUN_MS && requests >= FEW_REQUESTS) return undefined;
   return {
@@ -100,7 +101,7 @@ function unevenIn({ cells, threadsByAgent }: Cohort, notes: RunNotes): Warning |
     const tallies = parts.map((part) => part.tally);
     const activeMs = lengthOf(hullOf(tallies.map((tally) => tally.span)));
     if (notes.agents.get(name)?.lost || activeMs === 0) return [];
-    const successes = sumOf(tallies, (tally) => tally.requests - tally.errors);
+    const successes = sumOf(tallies, successesOf);
     const rate = (amount: "bytes" | "objects"): number =>
       perSecond(
         sumOf(tallies, (tally) => tally[amount]),
@@ -143,13 +144,14 @@ function clientLimit({ total, prepare }: Evidence): Warning | undefined {
 }
 
 function incompleteSet({ total }: Evidence): Warning | undefined {
-  const count = total.errorsByClass[ErrorClass.notInDataset];
+  const count = total.missing;
   if (!count) return undefined;
   return {
     code: "dataset-incomplete",
     message:
       `The data set is incomplete: ${counted(count, "request")} asked for objects that are no longer in it. ` +
-      "These are not server errors. Remove the set with `weft cleanup --dataset` and fill it again.",
+      "They do not count as errors. Unless something deleted them, the storage has lost them. " +
+      "Remove the set with `weft cleanup --dataset` and fill it again.",
   };
 }
 
@@ -171,6 +173,27 @@ function segmentsCut({ cohorts }: Evidence): Warning | undefined {
   };
 }
 
-const CHECKS = [tooLittle, longRequests, clientLimit, saturated, uneven, unmadeArrivals, incompleteSet, segmentsCut];
+function auditUnsure({ audit, notes }: Evidence): Warning | undefined {
+  if (audit?.verdict !== "inconclusive" || notes.endMs === undefined) return undefined;
+  const cause =
+    audit.unchecked > 0
+      ? `it could not read ${counted(audit.unchecked, "object")}`
+      : notes.partial
+        ? "the run is partial"
+        : "it had no object to read";
+  return { code: "audit-inconclusive", message: `The audit cannot say that nothing was lost: ${cause}.` };
+}
+
+const CHECKS = [
+  tooLittle,
+  longRequests,
+  clientLimit,
+  saturated,
+  uneven,
+  unmadeArrivals,
+  incompleteSet,
+  auditUnsure,
+  segmentsCut,
+];
 
 export const findWarnings = (evidence: Evidence): Warning[] => CHECKS.flatMap((check) => check(evidence) ?? []);

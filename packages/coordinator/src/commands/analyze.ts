@@ -4,11 +4,12 @@ import type { Summary } from "../analysis/summary";
 import { defineCommand } from "../cli/command";
 import { applyGates, thresholdFlag } from "../gates/gates";
 import { analysisOptionsOf, fullFlag, printReport, reportFlags } from "../report/output";
+import { runFilesOf } from "../runfile/folders";
 
 export default defineCommand({
   args: "FILE...",
   description:
-    "Prints the report of each run file, weft's or warp's, compressed or not. A FILE of - is standard input.",
+    "Prints the report of each run file, weft's or warp's, compressed or not. A FILE may be a folder of them, or - for standard input.",
   flags: { ...reportFlags, ...thresholdFlag, ...fullFlag },
   async run({ flags, args }) {
     if (args.length === 0) throw new UsageError("Name a run file, or - for standard input: weft analyze FILE...");
@@ -17,7 +18,7 @@ export default defineCommand({
     const options = analysisOptionsOf(flags);
     const { loadSummary } = await import("../runfile/load");
     const summaries: Summary[] = [];
-    for (const path of args) summaries.push(await loadSummary(path, options));
+    for (const path of await runFilesOf(args)) summaries.push(await loadSummary(path, options));
     const statuses = summaries.map((summary) => applyGates(summary, flags, exitStatusOf(summary)));
     await printReport(summaries, flags);
     return worstStatus(statuses);

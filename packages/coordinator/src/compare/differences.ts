@@ -1,5 +1,5 @@
 import { formatBytes, formatDuration } from "@weft/shared/units/format";
-import type { OperationSummary, Summary } from "../analysis/summary";
+import { type OperationSummary, type Summary, successesOf } from "../analysis/summary";
 import { aboutRun, ranMs } from "../report/figures";
 import type { LoadedSummary } from "../runfile/load";
 import type { Difference } from "./comparison";
@@ -17,20 +17,20 @@ function differences(before: Traits[], after: Traits[]): Difference[] {
     .filter((difference) => new Set([...difference.before, ...difference.after]).size > 1);
 }
 
-export const isWarps = ({ run }: Summary): boolean => !run;
+export const isWarps = ({ run, writer }: LoadedSummary): boolean => !run && !writer;
 
-/** warp saves only the flags that were set and weft all that shape the load, so between the two only shared ones count. */
+/** warp's formats hold only the flags that were set and weft's all that shape the load, so between the two only shared ones count. */
 export function settingDifferences(before: LoadedSummary[], after: LoadedSummary[]): Difference[] {
   const runs = [...before, ...after];
-  const oneTool = new Set(runs.map(isWarps)).size === 1;
+  const oneFormat = new Set(runs.map(({ run }) => !run)).size === 1;
   const inAll = (name: string): boolean => runs.every((run) => Object.hasOwn(aboutRun(run).settings ?? {}, name));
   const traitsOf = (summary: LoadedSummary): Traits => {
     const { command = "", settings = {} } = aboutRun(summary);
     return new Map([
-      ["tool", summary.run ? `weft ${summary.run.version}` : "warp"],
+      ["tool", summary.run ? `weft ${summary.run.version}` : (summary.writer ?? "warp")],
       ["command", runs.every((run) => aboutRun(run).command) ? command : ""],
       ...Object.entries(settings)
-        .filter(([name]) => oneTool || inAll(name))
+        .filter(([name]) => oneFormat || inAll(name))
         .map(([name, value]): [string, string] => [`--${name}`, value]),
       ...Object.entries(summary.run?.labels ?? {}).map(([name, value]): [string, string] => [`label ${name}`, value]),
     ]);
@@ -46,7 +46,7 @@ export interface RunOperation {
   figures: OperationSummary;
 }
 
-const perSuccess = (amount: number, { requests, errors }: OperationSummary): number => amount / (requests - errors);
+const perSuccess = (amount: number, figures: OperationSummary): number => amount / successesOf(figures);
 
 /** warp's "changed parameters". */
 const PARAMETERS: { name: string; read(run: RunOperation): number; show(value: number): string; ratio: number }[] = [

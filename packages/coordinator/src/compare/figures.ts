@@ -1,4 +1,4 @@
-import type { Latency, OperationSummary } from "../analysis/summary";
+import { type Latency, type OperationSummary, successesOf } from "../analysis/summary";
 import { rankSegments } from "../report/split";
 
 export type FigureUnit = "bytesPerSec" | "objectsPerSec" | "ms" | "percent";
@@ -45,8 +45,10 @@ export const FIGURES: Record<string, Figure> = {
   objectsPerSec: { unit: "objectsPerSec", read: ({ objectsPerSec }) => objectsPerSec },
   successPercent: {
     unit: "percent",
-    read: ({ requests, errors, unmade = 0 }) =>
-      requests + unmade > 0 ? (100 * (requests - errors)) / (requests + unmade) : undefined,
+    read(figures) {
+      const judged = successesOf(figures) + figures.errors + (figures.unmade ?? 0);
+      return judged > 0 ? (100 * successesOf(figures)) / judged : undefined;
+    },
   },
   ...Object.fromEntries([
     ...latencyFigures("latencyMs", ({ latencyMs }) => latencyMs),

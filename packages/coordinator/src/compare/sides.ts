@@ -1,9 +1,7 @@
-import { readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
 import { UsageError } from "@weft/shared/errors";
+import { runFilesOf } from "../runfile/folders";
 
 const SEPARATOR = "vs";
-const RUN_FILE = /\.(csv|csv\.zst|json\.zst)$/i;
 
 /** The files before and after, from `A B` or `A… vs B…`. A folder stands for the run files in it. */
 export async function sidesOf(args: string[]): Promise<[string[], string[]]> {
@@ -16,18 +14,5 @@ export async function sidesOf(args: string[]): Promise<[string[], string[]]> {
     );
   }
   if (args.filter((arg) => arg === "-").length > 1) throw new UsageError("Only one run can come from standard input.");
-  return [await filesOf(sides[0]!), await filesOf(sides[1]!)];
-}
-
-async function filesOf(side: string[]): Promise<string[]> {
-  const files = (await Promise.all(side.map(expand))).flat();
-  // --benchdata X saves one run twice, as X.csv.zst and X.json.zst.
-  return files.filter((file) => !(file.endsWith(".json.zst") && files.includes(file.replace(/json\.zst$/, "csv.zst"))));
-}
-
-async function expand(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const names = (await readdir(path)).filter((name) => RUN_FILE.test(name));
-  if (names.length === 0) throw new UsageError(`The folder ${path} holds no .csv.zst, .json.zst or .csv run file.`);
-  return names.sort().map((name) => join(path, name));
+  return [await runFilesOf(sides[0]!), await runFilesOf(sides[1]!)];
 }

@@ -2,11 +2,11 @@ import { Phase, type RecordBatch } from "@weft/shared/records/batch";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
 import { formatDuration } from "@weft/shared/units/format";
 import { entryOf, sumOf } from "../analysis/collections";
-import { gatedLatencyOf, Histogram, Precision } from "../analysis/histogram";
+import { Histogram, Precision } from "../analysis/histogram";
 import { Row } from "../analysis/row";
 import { hullOf, perSecond } from "../analysis/spans";
 import type { LiveRun, RunObserver } from "../run/observer";
-import { type Gated, judgeFigures, type Threshold } from "./threshold";
+import { type Gated, hasData, judgeFigures, type Threshold } from "./threshold";
 
 export const ABORTED = "abort-on";
 
@@ -21,6 +21,7 @@ const FEW_REQUESTS = 20;
 /** One op's requests that ended in one second. */
 class Second {
   errors = 0;
+  missing = 0;
   bytes = 0;
   objects = 0;
   readonly latency = new Histogram(Precision.fine);
@@ -32,9 +33,11 @@ function gatedOf(seconds: Second[], overMs: number): Gated {
     seconds.map((second) => second.latency),
   );
   const errors = sumOf(seconds, (second) => second.errors);
+  const missing = sumOf(seconds, (second) => second.missing);
   return {
-    requests: latency.count + errors,
+    requests: latency.count + errors + missing,
     errors,
+    missing,
     bytesPerSec: perSecond(
       sumOf(seconds, (second) => second.bytes),
       overMs,
@@ -44,7 +47,7 @@ function gatedOf(seconds: Second[], overMs: number): Gated {
       overMs,
     ),
     latencyMs: latency.latency(),
-    gatedLatencyMs: gatedLatencyOf(latency, errors),
+    latencies: latency,
   };
 }
 
@@ -83,7 +86,7 @@ export class AbortObserver implements RunObserver {
       if (batch.phase[index] !== Phase.measured) continue;
       row.load(batch, index);
       const second = entryOf(entryOf(this.seconds, Math.floor(row.endMs / 1000), newOps), row.text("op"), newSecond);
-      if (row.failed) second.errors++;
+      if (row.failed) second[row.missing ? "missing" : "errors"]++;
       else {
         second.bytes += row.bytes;
         second.objects += row.objects;
@@ -109,7 +112,7 @@ export class AbortObserver implements RunObserver {
       // Silence is a rate of 0, but says nothing of latency or errors.
       const { passed: holds, actualText } = judgeFigures(
         condition,
-        isRate || figures.requests > 0 ? figures : undefined,
+        isRate || hasData(condition, figures) ? figures : undefined,
       );
       if (!holds) continue;
       this.stop(

@@ -1,22 +1,25 @@
 import { UsageError } from "@weft/shared/errors";
 import { formatCount } from "@weft/shared/units/format";
 import { parseDuration, parseSize } from "@weft/shared/units/parse";
+import { nearestRank } from "../analysis/histogram";
 import {
-  GATED_PERCENTILES,
   type Latency,
   type OperationSummary,
   type Summary,
+  successesOf,
   type ThresholdResult,
 } from "../analysis/summary";
 import { formatMiBPerSec, formatMs } from "../report/figures";
 
 export type Gated = Pick<
   OperationSummary,
-  "requests" | "errors" | "unmade" | "bytesPerSec" | "objectsPerSec" | "latencyMs" | "gatedLatencyMs"
+  "requests" | "errors" | "missing" | "unmade" | "bytesPerSec" | "objectsPerSec" | "latencyMs" | "latencies"
 >;
 
 interface Measure {
   isRate?: boolean;
+  /** Every other measure leaves out the requests for objects that a data set lacks. */
+  ofMissing?: boolean;
   /** Undefined when there is no data. */
   read(figures: Gated): number | undefined;
   show(value: number): string;
@@ -39,13 +42,14 @@ const COMPARISONS = {
 };
 
 const failedOrUnmade = ({ errors, unmade = 0 }: Gated): number => errors + unmade;
-const due = ({ requests, unmade = 0 }: Gated): number => requests + unmade;
+const due = (figures: Gated): number => successesOf(figures) + failedOrUnmade(figures);
 
 function percentileOf(figures: Gated, percentile: number): number | undefined {
-  if (figures.gatedLatencyMs) return figures.gatedLatencyMs[percentile] ?? Infinity;
+  const rank = nearestRank(percentile / 100, due(figures));
+  if (rank > successesOf(figures)) return Infinity;
+  if (figures.latencies) return figures.latencies.atRanks([rank])[0];
   // warp's JSON has a few percentiles of the successes, from which those of all requests cannot be had.
-  if (failedOrUnmade(figures) > 0)
-    return failedOrUnmade(figures) / due(figures) > 1 - percentile / 100 ? Infinity : undefined;
+  if (failedOrUnmade(figures) > 0 || percentile < 10) return undefined;
   return figures.latencyMs[`p${percentile}`.replace(".", "") as keyof Latency] || undefined;
 }
 
@@ -54,8 +58,11 @@ function latencyMeasure(name: string): Measure | undefined {
   if (name === "mean" || name === "max") {
     return { read: (figures) => (failedOrUnmade(figures) > 0 ? Infinity : figures.latencyMs[name]), show };
   }
-  const percentile = GATED_PERCENTILES.find((known) => [`p${known}`, `p${known}`.replace(".", "")].includes(name));
-  return percentile && { read: (figures) => percentileOf(figures, percentile), show };
+  // p999 is p99.9.
+  const percentile = Number(/^p(\d+(?:\.\d+)?)$/.exec(name.replace(/^p99(?=\d)/, "p99."))?.[1]);
+  return percentile > 0 && percentile <= 100
+    ? { read: (figures) => percentileOf(figures, percentile), show }
+    : undefined;
 }
 
 function parseNumber(text: string): number {
@@ -69,10 +76,14 @@ const OBJECT_RATE: Measure = {
   read: (figures) => figures.objectsPerSec,
   show: (rate) => `${rate.toFixed(2)} obj/s`,
 };
+const showPercent = (percent: number): string => `${Number(percent.toPrecision(4))}%`;
 const ERROR_COUNT: Measure = { read: failedOrUnmade, show: formatCount };
-const ERROR_PERCENT: Measure = {
-  read: (figures) => (100 * failedOrUnmade(figures)) / due(figures),
-  show: (percent) => `${Number(percent.toPrecision(4))}%`,
+const ERROR_PERCENT: Measure = { read: (figures) => (100 * failedOrUnmade(figures)) / due(figures), show: showPercent };
+const MISSING_COUNT: Measure = { ofMissing: true, read: ({ missing = 0 }) => missing, show: formatCount };
+const MISSING_PERCENT: Measure = {
+  ofMissing: true,
+  read: ({ missing = 0, requests }) => missing && (100 * missing) / requests,
+  show: showPercent,
 };
 
 const ALIASES = new Map(Object.entries({ avg: "mean", median: "p50", objectspersec: "objects", bytespersec: "bytes" }));
@@ -80,8 +91,9 @@ const ALIASES = new Map(Object.entries({ avg: "mean", median: "p50", objectspers
 function parseLimit(name: string, value: string): Pick<Threshold, "measure" | "limit"> {
   const latency = latencyMeasure(name);
   if (latency) return { measure: latency, limit: parseDuration(value) };
-  if (name === "errors") {
-    return { measure: value.endsWith("%") ? ERROR_PERCENT : ERROR_COUNT, limit: parseNumber(value.replace(/%$/, "")) };
+  if (name === "errors" || name === "missing") {
+    const [count, percent] = name === "errors" ? [ERROR_COUNT, ERROR_PERCENT] : [MISSING_COUNT, MISSING_PERCENT];
+    return { measure: value.endsWith("%") ? percent : count, limit: parseNumber(value.replace(/%$/, "")) };
   }
   const amount = value.replace(/\/s$/i, "");
   if (name === "objects" || (name === "throughput" && /obj$/i.test(amount))) {
@@ -90,9 +102,12 @@ function parseLimit(name: string, value: string): Pick<Threshold, "measure" | "l
   if (name === "throughput" && !/[a-z]$/i.test(amount)) {
     throw new UsageError(`The throughput "${value}" needs a unit, such as 500MiB/s or 2000obj/s.`);
   }
+  if (/[KMGT]b$/.test(amount))
+    throw new UsageError(`"${value}" looks like bits. Give bytes, such as 1.25GB/s for 10Gb/s.`);
   if (name === "throughput" || name === "bytes") return { measure: BYTE_RATE, limit: parseSize(amount) };
-  const percentiles = GATED_PERCENTILES.map((percentile) => `p${percentile}`).join(", ");
-  throw new UsageError(`"${name}" is not a measure. Use ${percentiles}, mean, max, throughput, objects or errors.`);
+  throw new UsageError(
+    `"${name}" is not a measure. Use a percentile such as p99 or p99.9, mean, max, throughput, objects, errors or missing.`,
+  );
 }
 
 export function parseThreshold(text: string): Threshold {
@@ -112,6 +127,9 @@ export function parseThreshold(text: string): Threshold {
   };
 }
 
+export const hasData = ({ measure }: Threshold, figures: Gated): boolean =>
+  due(figures) > 0 || Boolean(measure.ofMissing && figures.missing);
+
 /** Whether the comparison holds. Without figures it does not. */
 export function judgeFigures(
   { text, measure, comparison, limit }: Threshold,
@@ -119,11 +137,13 @@ export function judgeFigures(
 ): ThresholdResult {
   const actual = figures && measure.read(figures);
   if (actual === undefined) return { threshold: text, passed: false, actual: null, actualText: "no data" };
+  const leftOut =
+    figures?.missing && !measure.ofMissing ? ` without ${formatCount(figures.missing)} missing from the data set` : "";
   return {
     threshold: text,
     passed: COMPARISONS[comparison](actual, limit),
     actual: Number.isFinite(actual) ? actual : null,
-    actualText: measure.show(actual),
+    actualText: measure.show(actual) + leftOut,
   };
 }
 
@@ -132,5 +152,5 @@ export function judgeThreshold(
   { total, operations }: Pick<Summary, "total" | "operations">,
 ): ThresholdResult {
   const figures = threshold.op === undefined ? total : operations[threshold.op];
-  return judgeFigures(threshold, figures && due(figures) > 0 ? figures : undefined);
+  return judgeFigures(threshold, figures && hasData(threshold, figures) ? figures : undefined);
 }

@@ -44,6 +44,7 @@ export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions {
     segmentMs,
     offset: flags["analyze.offset"],
     limit: flags["analyze.limit"] || undefined,
+    byBitLength: flags.json,
     segmentTable: flags["analyze.out"] ? segmentTable : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import type { OperationSummary, Section, Summary } from "../analysis/summary";
+import { type OperationSummary, type Section, type Summary, successesOf } from "../analysis/summary";
 import { aboutRun, ranMs } from "./figures";
 import type { Cell } from "./tables";
 
@@ -12,12 +12,11 @@ interface Line {
 type Column = [name: string, value: (line: Line) => Cell];
 
 const rounded = (value: number | undefined): Cell => value && Number(value.toFixed(3));
-const succeeded = ({ requests, errors }: OperationSummary): boolean => requests > errors;
 
 const latencyColumns = (["mean", "p50", "p90", "p99", "p999", "max"] as const).map(
   (name): Column => [
     `${name}_ms`,
-    ({ figures }) => (succeeded(figures) ? rounded(figures.latencyMs[name]) : undefined),
+    ({ figures }) => (successesOf(figures) > 0 ? rounded(figures.latencyMs[name]) : undefined),
   ],
 );
 
@@ -35,6 +34,7 @@ const COLUMNS: Column[] = [
   ...(["requests", "errors", "objects", "bytes"] as const).map(
     (name): Column => [name, ({ figures }) => figures[name]],
   ),
+  ["missing", ({ figures }) => figures.missing],
   ["unmade", ({ figures }) => figures.unmade],
   ["objects_per_sec", ({ figures }) => rounded(figures.objectsPerSec)],
   ["mib_per_sec", ({ figures }) => rounded(figures.bytesPerSec / 2 ** 20)],

@@ -1,6 +1,15 @@
 import { VERSION } from "@weft/shared/bundle";
 import { formatBytes } from "@weft/shared/units/format";
-import type { Latency, OperationSummary, PartSummary, SizeBand, Summary, Timeline, Totals } from "../analysis/summary";
+import {
+  type Latency,
+  type OperationSummary,
+  type PartSummary,
+  type SizeBand,
+  type Summary,
+  successesOf,
+  type Timeline,
+  type Totals,
+} from "../analysis/summary";
 import { aboutRun, ranMs } from "./figures";
 import { rankSegments, segmentRates } from "./split";
 
@@ -11,8 +20,6 @@ type Named = [name: string, figures: Totals];
 /** Stands for the client where the figures pool several. */
 const ALL_CLIENTS = "all";
 const MAX_FIRST_ERRORS = 10;
-
-const successesOf = ({ requests, errors }: Totals): number => requests - errors;
 
 const mapOf = (parts: Named[], convert: (figures: Totals, name: string) => unknown): Json =>
   Object.fromEntries(parts.map(([name, figures]) => [name, convert(figures, name)]));
@@ -132,7 +139,8 @@ function aggregate({ title, figures, whole, hosts, clients }: Scope, clock: Cloc
   const only = (parts: Named[]): Named[] => (parts.length === 1 ? [[parts[0]![0], figures]] : []);
   return {
     Title: title,
-    total_requests: figures.requests,
+    // warp knows only successes and errors.
+    total_requests: figures.requests - (figures.missing ?? 0),
     total_objects: figures.objects,
     total_errors: figures.errors,
     total_bytes: figures.bytes,
@@ -175,6 +183,7 @@ export function warpDocument(summary: Summary): Json {
     commandline: aboutRun(summary).commandLine ?? "",
     final: complete,
     warp_version: `weft ${VERSION}`,
+    weft_warnings: summary.warnings,
     total: of("Total", total, {}),
     by_op_type: Object.fromEntries(
       Object.entries(summary.operations).map(([op, whole]) => [
@@ -183,6 +192,11 @@ export function warpDocument(summary: Summary): Json {
       ]),
     ),
     by_host: mapOf(hosts, (host, name) => of(`Host: ${name}`, host, { hosts: [[name, host]] })),
+    by_obj_log_2_size:
+      summary.bitLengths &&
+      mapOf(named(summary.bitLengths), (part, bits) =>
+        of(`Size: ${2 ** (Number(bits) - 1)}->${2 ** Number(bits) - 1}`, part, {}),
+      ),
     by_client: mapOf(clients, (client, name) => of(`Client: ${name}`, client, { clients: [[name, client]] })),
   };
 }

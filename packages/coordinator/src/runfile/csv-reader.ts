@@ -8,6 +8,7 @@ import { missingColumns, RowParser } from "./row-parser";
 
 /** warp's oldest files have commas, and a spreadsheet may save semicolons. */
 const DELIMITER = /[\t,;]/;
+const BARE_CR = /^(\xef\xbb\xbf)?[\t -~]+\r+[ -~]/;
 const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 
 /** Takes a CSV run file's text in chunks of any size, and gives its notes and batches to a sink. */
@@ -79,6 +80,11 @@ export class CsvReader {
 
   /** Until the header has come, any line may be it. */
   private findDelimiter(): boolean {
+    if (BARE_CR.test(this.lines.rest.toString("latin1", 0, 1024))) {
+      throw new UsageError(
+        `${this.name} has lines that end in CR alone. Save it with LF or CRLF, or try: tr '\\r' '\\n' < FILE | weft analyze -`,
+      );
+    }
     const start = this.lines.rest.toString("latin1", 0, 64);
     if (start.length < 64 && !start.includes("\n")) return false;
     if (start.startsWith(BYTE_ORDER_MARK)) this.lines.skip(BYTE_ORDER_MARK.length);

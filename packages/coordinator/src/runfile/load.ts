@@ -11,6 +11,8 @@ import { summaryOfDocument } from "./warp-json/summary";
 export interface LoadedSummary extends Summary {
   /** What a file in one of warp's formats has in place of `run`. */
   warp?: WarpInvocation;
+  /** Such as `weft 1.0.0`, for a document in warp's format that weft wrote. */
+  writer?: string;
 }
 
 /** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. */
@@ -18,7 +20,8 @@ export async function loadSummary(path: string, options: AnalysisOptions = {}): 
   const source = new Source(path);
   if (await source.isJson()) {
     const document = corrected(await readDocument(source));
-    return withCommandLine(summaryOfDocument(document, path, options), document.commandline);
+    const writer = document.warp_version.startsWith("weft") ? document.warp_version : undefined;
+    return { ...withCommandLine(summaryOfDocument(document, path, options), document.commandline), writer };
   }
   const aggregator = new Aggregator(options);
   const commandLine = await readRows(source, aggregator);

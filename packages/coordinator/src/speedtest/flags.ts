@@ -22,7 +22,7 @@ function parseTarget(text: string): Threshold {
   const target = parseThreshold(text);
   if (target.op && target.op !== "PUT" && target.op !== "GET")
     throw new UsageError(`A speedtest makes no ${target.op}.`);
-  if (target.comparison.startsWith("<")) return target;
+  if (target.comparison.startsWith("<") && !target.measure.isRate) return target;
   throw new UsageError(`"${text}" must set an upper bound on latency or errors, such as 'p99<50ms'.`);
 }
 

@@ -1,5 +1,6 @@
 import { formatCount } from "@weft/shared/units/format";
-import type { Latency, OperationSummary, Summary, Warning } from "../analysis/summary";
+import type { Histogram } from "../analysis/histogram";
+import type { OperationSummary, Summary, Warning } from "../analysis/summary";
 import { whyIncomplete } from "../study/incomplete";
 import type { Slot } from "./slot";
 
@@ -8,8 +9,8 @@ export interface Figures {
   bytesPerSec: number;
   elapsedMs: number;
   errors: number;
-  latencyMs: Latency;
-  ttfbMs?: Latency;
+  latencies?: Histogram;
+  firstBytes?: Histogram;
 }
 
 /** What became of one attempt at a slot. Only a valid one has figures; any other has a cause. */
@@ -45,7 +46,14 @@ export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
   }
   const cause = causeOfFailure(slot, total);
   if (cause) return { ...attempt, state: "failed", cause };
-  const { objectsPerSec, bytesPerSec, errors, latencyMs, ttfbMs, window } = total;
-  const figures = { objectsPerSec, bytesPerSec, elapsedMs: window.endMs - window.startMs, errors, latencyMs, ttfbMs };
+  const { objectsPerSec, bytesPerSec, errors, latencies, firstBytes, window } = total;
+  const figures = {
+    objectsPerSec,
+    bytesPerSec,
+    elapsedMs: window.endMs - window.startMs,
+    errors,
+    latencies,
+    firstBytes,
+  };
   return { ...attempt, state: "valid", figures, warnings };
 }

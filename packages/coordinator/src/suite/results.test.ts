@@ -1,5 +1,6 @@
 import { seededRandom } from "@weft/shared/objects/random";
 import { describe, expect, test } from "vitest";
+import { Histogram, Precision } from "../analysis/histogram";
 import { renderStudy } from "../study/output";
 import { outcomeOf } from "./outcome";
 import { suiteReport } from "./report";
@@ -9,7 +10,17 @@ const TIMED = { operation: "get", download: "signed", sizeBytes: 1024, concurren
 const COUNTED = { operation: "delete", sizeBytes: 57, concurrency: 1, count: 100 };
 const byCycle = (values) => new Map(values.flatMap((value, at) => (value ? [[at + 1, value]] : [])));
 
-function summaryOf({ rate = 100, elapsedMs = 1000, errors = 0, objects = 100, complete = true, warnings = [] }) {
+function summaryOf({
+  rate = 100,
+  elapsedMs = 1000,
+  errors = 0,
+  objects = 100,
+  complete = true,
+  warnings = [],
+  ms = 4,
+}) {
+  const latencies = new Histogram(Precision.fine);
+  latencies.add(ms, objects);
   const total = {
     requests: objects + errors,
     errors,
@@ -17,7 +28,7 @@ function summaryOf({ rate = 100, elapsedMs = 1000, errors = 0, objects = 100, co
     objectsPerSec: objects > 0 ? rate : 0,
     bytesPerSec: rate * 1024,
     errorsByClass: { "503 SlowDown": errors },
-    latencyMs: { mean: 4, p50: 3, p99: 9 },
+    latencies,
     window: { startMs: 500, endMs: 500 + elapsedMs },
   };
   return { complete, warnings, total, originMs: 0 };
@@ -146,5 +157,18 @@ describe("results", () => {
     expect(text + markdown + csv).not.toMatch(/NaN|undefined/);
     expect(markdown).toContain("=1\\|\\<b\\>");
     expect(csv).toContain(",'=1|");
+  });
+});
+
+test("a cell's latency is that of its runs' pooled requests, not a mean of percentiles", () => {
+  const runs = [
+    { objects: 9950, ms: 10 },
+    { objects: 50, ms: 1000 },
+    { objects: 50, ms: 7000, complete: false },
+  ];
+  expect(resultsOf(outcomesOf(TIMED, { a: runs })).rows[0].cells[0].latencyMs).toEqual({
+    mean: 14.95,
+    p50: 10,
+    p99: 10,
   });
 });

@@ -1,4 +1,5 @@
 import { groupBy } from "../analysis/collections";
+import { Histogram, Precision } from "../analysis/histogram";
 import type { Warning } from "../analysis/summary";
 import { coefficientOfVariation, mean, sum } from "../statistics/sample";
 import { confidenceInterval } from "../statistics/student";
@@ -24,7 +25,7 @@ export interface Ratio {
   verdict: "leader" | "behind" | "ahead" | "no clear difference" | "no interval";
 }
 
-/** Each is the mean of the runs' own figures, not a percentile of their pooled requests. */
+/** Over the pooled requests of the valid runs. */
 type Delays = Record<"mean" | "p50" | "p99", number>;
 
 export interface Cell {
@@ -93,10 +94,12 @@ export function pairedRatio(own: Map<number, number>, leader: Map<number, number
   return { value, pairs, low, high, verdict: low <= 1 && high >= 1 ? "no clear difference" : clear };
 }
 
-function delaysOf(runs: (Delays | undefined)[]): Delays | undefined {
-  const known = runs.filter((run) => run !== undefined);
-  const over = (field: keyof Delays): number => mean(known.map((run) => run[field]));
-  return known.length > 0 ? { mean: over("mean"), p50: over("p50"), p99: over("p99") } : undefined;
+function delaysOf(runs: (Histogram | undefined)[]): Delays | undefined {
+  const pooled = Histogram.of(
+    Precision.fine,
+    runs.filter((run) => run !== undefined),
+  ).latencyIfAny();
+  return pooled && { mean: pooled.mean, p50: pooled.p50, p99: pooled.p99 };
 }
 
 function cellOf(row: Row, target: string, runs: ValidOutcome[]): Cell {
@@ -112,8 +115,8 @@ function cellOf(row: Row, target: string, runs: ValidOutcome[]): Cell {
     objectsPerSec: over((run) => run.objectsPerSec),
     bytesPerSec: row.operation === "put" || row.operation === "get" ? over((run) => run.bytesPerSec) : undefined,
     elapsedMs: row.count === undefined ? undefined : over((run) => run.elapsedMs),
-    latencyMs: delaysOf(figures.map((run) => run.latencyMs)),
-    ttfbMs: delaysOf(figures.map((run) => run.ttfbMs)),
+    latencyMs: delaysOf(figures.map((run) => run.latencies)),
+    ttfbMs: delaysOf(figures.map((run) => run.firstBytes)),
   };
 }
 

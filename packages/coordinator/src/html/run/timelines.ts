@@ -46,8 +46,13 @@ export function marksOf(summary: Summary): Mark[] {
 }
 
 /** The largest quantile, 1, has no place on an axis of nines. The tables give it. */
-export function distributionOf(label: string, { distribution, requests, errors }: OperationSummary): Series {
-  const points = distribution.filter(({ quantile }) => quantile < 1 && (1 - quantile) * (requests - errors) >= 0.999);
+export function distributionOf(
+  label: string,
+  { distribution, requests, errors, missing = 0 }: OperationSummary,
+): Series {
+  const points = distribution.filter(
+    ({ quantile }) => quantile < 1 && (1 - quantile) * (requests - errors - missing) >= 0.999,
+  );
   return { label, x: points.map(({ quantile }) => quantile), y: points.map(({ ms }) => ms) };
 }
 

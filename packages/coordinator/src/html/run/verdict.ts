@@ -9,7 +9,7 @@ import { leadOf } from "./timelines";
 /** The gravest findings first. */
 export function verdictOf(summary: Summary): Page["verdict"] {
   const { complete, warnings, incidents = [], thresholds = [], audit, verification } = summary;
-  const { requests, errors } = leadOf(summary);
+  const { requests, errors, missing } = leadOf(summary);
   const failed = thresholds.filter(({ passed }) => !passed);
   const grave = [
     audit &&
@@ -30,12 +30,14 @@ export function verdictOf(summary: Summary): Page["verdict"] {
     errors > 0 &&
       errors < requests &&
       `${formatCount(errors)} of ${counted(requests, "request")} failed (${formatShare(errors, requests)}).`,
+    missing &&
+      `${formatCount(missing)} of ${counted(requests, "request")} asked for objects missing from the data set.`,
     incidents.length > 0 && `The service had ${periods.filter(Boolean).join(" and ")}.`,
   ].filter(Boolean);
   const fine = [
-    errors === 0 && requests > 0 && `${counted(requests, "request")} succeeded and none failed.`,
+    errors === 0 && !missing && requests > 0 && `${counted(requests, "request")} succeeded and none failed.`,
     thresholds.length > 0 && failed.length === 0 && "Every threshold passed.",
-    audit && audit.intact > 0 && audit.intact === audit.objects && "The audit found every object intact.",
+    audit?.verdict === "passed" && "The audit found every object intact.",
   ].filter(Boolean);
   const tone = grave.length > 0 ? "bad" : notable.length + warnings.length > 0 ? "warning" : "good";
   return { tone, text: [...grave, ...notable, ...fine].join(" ") };

@@ -1,7 +1,8 @@
 import { printable } from "@weft/shared/text";
-import { formatCount, formatDuration } from "@weft/shared/units/format";
+import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
 import type { Failure, Incident, Summary } from "../../analysis/summary";
 import { counted, formatRates, formatShare } from "../figures";
+import { textTable } from "../tables";
 import { type Block, describeFailure, formatOffset } from "./layout";
 
 /** The first items, and a line for the rest. */
@@ -33,7 +34,9 @@ const failureLines = (failures: Failure[]): Block =>
 
 function verificationBlock({ verification }: Summary): Block {
   if (!verification) return [];
-  if (verification.corrupt === 0) return ["Verification: passed. No read returned wrong bytes."];
+  if (verification.corrupt + verification.intact === 0) return ["Verification: inconclusive. No read succeeded."];
+  if (verification.corrupt === 0)
+    return [`Verification: passed. ${counted(verification.intact, "read")} returned the right bytes.`];
   return [
     `Verification: FAILED. ${counted(verification.corrupt, "read")} returned wrong bytes.`,
     ...failureLines(verification.firstFailures),
@@ -43,13 +46,29 @@ function verificationBlock({ verification }: Summary): Block {
 function auditBlock({ audit }: Summary): Block {
   if (!audit) return [];
   const { objects, intact, lost, corrupt, unchecked, uncertain } = audit;
-  const verdict = lost + corrupt > 0 ? "FAILED" : unchecked > 0 || objects === 0 ? "inconclusive" : "passed";
+  const verdict = audit.verdict === "failed" ? "FAILED" : audit.verdict;
   const counts = Object.entries({ intact, lost, corrupt, ...(unchecked > 0 && { unreadable: unchecked }) });
   return [
     `Audit: ${verdict}. Of ${counted(objects, "stored object")}: ${counts.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ")}.`,
     ...failureLines(audit.firstFailures),
     uncertain > 0 && ` * Left out: ${counted(uncertain, "object")} whose write or delete had no known outcome`,
   ];
+}
+
+/** Every work of a COSBench file, the unmeasured ones too. */
+function worksBlock({ works }: Summary): Block {
+  if (!works) return [];
+  const header = ["Stage", "Work", "Workers", "Operations", "Failed", "Tolerated", "Bytes", "Time", "Status"];
+  const rows = works.map(({ stage, work, workers, operations, failed, afr, bytes, elapsedMs, status }) => [
+    stage,
+    work,
+    ...[workers, operations, failed].map(formatCount),
+    formatShare(afr, 1e6),
+    formatBytes(bytes),
+    formatDuration(elapsedMs),
+    status,
+  ]);
+  return [textTable(header, rows)];
 }
 
 const titled = (title: string, lines: Block): Block => (lines.some(Boolean) ? [title, ...lines] : []);
@@ -68,6 +87,7 @@ export function findingBlocks(summary: Summary, verbose: boolean): Block[] {
       "Stalls and degraded periods:",
       some(incidents, most, (incident) => incidentLines(incident, zeroMs)),
     ),
+    worksBlock(summary),
     verificationBlock(summary),
     auditBlock(summary),
     titled(

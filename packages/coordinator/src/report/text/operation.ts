@@ -1,7 +1,12 @@
-import { ErrorClass } from "@weft/shared/records/error-classes";
 import { printable } from "@weft/shared/text";
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
-import type { Latency, OperationSummary, SizeBand, WorkingSet } from "../../analysis/summary";
+import {
+  type Latency,
+  type OperationSummary,
+  type SizeBand,
+  successesOf,
+  type WorkingSet,
+} from "../../analysis/summary";
 import { counted, formatMiBPerSec, formatMs, formatRates, formatShare } from "../figures";
 import { rankSegments, type SegmentRate } from "../split";
 import { textTable } from "../tables";
@@ -37,13 +42,9 @@ const briefTimes = (latency: Latency): string =>
 const firstByteTimes = (ttfb: Latency): string =>
   `${listed(ttfb, { Avg: "mean", Best: "min", "25th": "p25", Median: "p50", "75th": "p75", "90th": "p90", "99th": "p99", Worst: "max" })} StdDev: ${formatMs(ttfb.stdDev)}`;
 
-export const serverErrors = ({ errors, errorsByClass }: OperationSummary): number =>
-  errors - (errorsByClass[ErrorClass.notInDataset] ?? 0);
-
 function errorLines(figures: OperationSummary, verbose: boolean): Block {
-  const { [ErrorClass.notInDataset]: missing, ...byClass } = figures.errorsByClass;
-  const errors = serverErrors(figures);
-  const classes = Object.entries(byClass);
+  const { errors, missing } = figures;
+  const classes = Object.entries(figures.errorsByClass);
   const shown = verbose ? classes : classes.slice(0, MAX_CLASSES_SHOWN);
   const examples = (name: string): string[] =>
     (figures.firstErrors ?? [])
@@ -76,15 +77,15 @@ function workingSetLines(set: WorkingSet, verbose: boolean): Block {
 
 /** What follows an operation's heading and rates. */
 export function detailLines(figures: OperationSummary, verbose: boolean): Block {
-  const { requests, errors, objects, bytes, httpRequests = 0, retries, recovered = 0, resends, unmade } = figures;
+  const { requests, objects, bytes, httpRequests = 0, retries, recovered = 0, resends, unmade } = figures;
   const done = [
     counted(requests, "request"),
-    objects !== requests - errors && counted(objects, "object"),
+    objects !== successesOf(figures) && counted(objects, "object"),
     bytes > 0 && formatBytes(bytes),
   ];
   return [
     ...errorLines(figures, verbose),
-    requests > errors && ` * Reqs: ${requestTimes(figures.latencyMs)}`,
+    successesOf(figures) > 0 && ` * Reqs: ${requestTimes(figures.latencyMs)}`,
     figures.serviceMs && ` * Service time, without the wait to start: ${briefTimes(figures.serviceMs)}`,
     figures.ttfbMs && ` * TTFB: ${firstByteTimes(figures.ttfbMs)}`,
     ` * Volume: ${done.filter(Boolean).join(", ")}${httpRequests > requests ? `, in ${counted(httpRequests, "HTTP request")}` : ""}`,

@@ -5,7 +5,7 @@ import type { OperationSummary, Section, Summary } from "../../analysis/summary"
 import { counted, formatShare, ranMs } from "../figures";
 import { findingBlocks } from "./findings";
 import { type Block, joinBlocks } from "./layout";
-import { detailLines, ratesOf, serverErrors, sizeBlock, splitBlock } from "./operation";
+import { detailLines, ratesOf, sizeBlock, splitBlock } from "./operation";
 import { partBlocks } from "./parts";
 
 type Figures = Pick<Section, "operations" | "total">;
@@ -24,7 +24,7 @@ function runSideBySide({ operations }: Figures): boolean {
 const ran = (figures: OperationSummary): string => formatDuration(ranMs(figures));
 
 function clusterTotal(total: OperationSummary): Block {
-  const errors = serverErrors(total);
+  const { errors } = total;
   return [
     `Cluster Total: ${ratesOf(total)} over ${ran(total)}.`,
     errors > 0 && `Total Errors: ${errors} (${formatShare(errors, total.requests)} of requests).`,

@@ -117,7 +117,7 @@ export const documentSchema = z.looseObject({
   commandline: z.string().default(""),
   final: z.boolean().default(false),
   warp_version: z.string().default(""),
-  /** What a merge has to say. */
+  /** The warnings of a run or a merge of weft's, for which warp has no field. */
   weft_warnings: list(z.object({ code: z.string(), message: z.string() })),
   total: aggregateSchema,
   by_op_type: map(aggregateSchema),

@@ -171,8 +171,10 @@ function warningsOf(run: AggregatedRun, total: Totals, options: AnalysisOptions)
       code: APPROXIMATE,
       message: "This file holds summaries, not requests. Means are weighted by requests; percentiles are approximate.",
     },
-    ...run.weft_warnings,
+    ...run.weft_warnings.filter(({ code }) => code !== APPROXIMATE),
   ];
+  if (total.requests === 0 && run.weft_warnings.every(({ code }) => code !== "no-requests"))
+    warnings.push({ code: "no-requests", message: `The file holds no ${options.op ?? "request"}.` });
   if (total.errors > 0 && !run.warp_version.startsWith("weft")) {
     const message =
       "warp's JSON mixes failures with successes. They are taken out of the throughput by estimate, and remain in the latency.";

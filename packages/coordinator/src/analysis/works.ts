@@ -1,0 +1,112 @@
+import { Phase, type RecordBatch } from "@weft/shared/records/batch";
+import type { NoteOf } from "@weft/shared/records/notes";
+import { formatCount } from "@weft/shared/units/format";
+import { counted } from "../report/figures";
+import type { Warning } from "./summary";
+
+/** The run's setting that gives each group of the plan, in order, its work's type and afr: `init:0,normal:200000`. */
+export const AFR_SETTING = "afr";
+
+export interface WorkResult {
+  stage: string;
+  work: string;
+  type: string;
+  workers: number;
+  /** An operation counts once however often it was tried, and as failed if its last attempt failed. */
+  operations: number;
+  failed: number;
+  /** Buckets that were not deleted because they hold objects, which is no failure. */
+  keptBuckets: number;
+  bytes: number;
+  /** From the first start to the last end, ramps left out. */
+  elapsedMs: number;
+  afr: number;
+  status: "passed" | "failed" | "not run";
+  firstError?: string;
+}
+
+class Counts {
+  operations = 0;
+  successes = 0;
+  keptBuckets = 0;
+  bytes = 0;
+  startNs = Number.POSITIVE_INFINITY;
+  endNs = Number.NEGATIVE_INFINITY;
+  firstError?: string;
+}
+
+type Planned = Pick<WorkResult, "stage" | "work" | "type" | "workers" | "afr">;
+
+/** Counts the operations of each work of a COSBench file, to hold them against its `afr`. No filter hides any. */
+export class WorkTally {
+  private readonly counts: Counts[][];
+
+  /** By stage and group. */
+  private constructor(private readonly works: Planned[][]) {
+    this.counts = works.map((inStage) => inStage.map(() => new Counts()));
+  }
+
+  static of({ settings, plan }: NoteOf<"run">): WorkTally | undefined {
+    const entries = settings[AFR_SETTING]?.split(",");
+    if (!entries || !plan?.stages) return undefined;
+    let next = 0;
+    const works = plan.stages.map(({ name: stage, groups = [] }) =>
+      groups.map(({ name: work, workers }): Planned => {
+        const [type = "", afr] = entries[next++]?.split(":") ?? [];
+        return { stage, work, type, workers, afr: Number(afr) || 0 };
+      }),
+    );
+    return new WorkTally(works);
+  }
+
+  batch(batch: RecordBatch): void {
+    for (let row = 0; row < batch.count; row++) {
+      const counts = this.counts[batch.stage[row]!]?.[batch.group[row]!];
+      if (!counts || batch.phase[row] === Phase.warmup) continue;
+      if (batch.attempt[row]! <= 1) counts.operations++;
+      const errorClass = batch.strings[batch.errorClass[row]!];
+      if (errorClass === "") {
+        counts.successes++;
+        counts.bytes += batch.bytes[row]!;
+      } else if (errorClass === "bucket not empty") counts.keptBuckets++;
+      else counts.firstError ??= errorClass;
+      counts.startNs = Math.min(counts.startNs, batch.startNs[row]!);
+      counts.endNs = Math.max(counts.endNs, batch.startNs[row]! + batch.durationNs[row]!);
+    }
+  }
+
+  results(): WorkResult[] {
+    return this.works.flatMap((inStage, stage) =>
+      inStage.map((work, group): WorkResult => {
+        const { operations, successes, keptBuckets, bytes, startNs, endNs, firstError } = this.counts[stage]![group]!;
+        const failed = operations - successes - keptBuckets;
+        const verdict = failed * 1e6 > work.afr * operations ? "failed" : "passed";
+        const status = operations === 0 ? "not run" : verdict;
+        const elapsedMs = Math.max(0, endNs - startNs) / 1e6;
+        return { ...work, operations, failed, keptBuckets, bytes, elapsedMs, status, firstError };
+      }),
+    );
+  }
+}
+
+export function worksWarnings(works: WorkResult[]): Warning[] {
+  const warnings: Warning[] = [];
+  for (const { stage, work, type, operations, failed, keptBuckets, afr, firstError, status } of works) {
+    if (status === "failed") {
+      const share = `${formatCount(failed)} of ${counted(operations, "operation")} failed, first with ${firstError}`;
+      warnings.push({
+        code: "afr-exceeded",
+        message: `The stage "${stage}" failed: in "${work}", ${share}, and afr is ${afr}.`,
+      });
+    }
+    if (keptBuckets > 0) {
+      const message = `The stage "${stage}" kept ${counted(keptBuckets, "bucket")} in which there are still objects.`;
+      warnings.push({ code: "bucket-kept", message });
+    }
+    if (status === "not run" && type === "cleanup") {
+      const message = `The stage "${stage}" did not run, so the workload's objects are left. Run a file with only that stage to delete them.`;
+      warnings.push({ code: "not-cleaned", message });
+    }
+  }
+  return warnings;
+}
