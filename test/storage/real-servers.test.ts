@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openSite } from "../../packages/coordinator/src/storage/site";
 import { freshBucket } from "../support/s3-access";
 import { GARAGE, MINIO, SEAWEEDFS, SERVERS } from "../support/servers";
+import { reportOf } from "../support/weft";
 import { lookAlikes, ownKeys, planFor, putAll } from "./plans";
 
 const starting = new Map();
@@ -61,6 +62,13 @@ for (const kind of SERVERS) {
       // MinIO also lists other buckets' uploads.
       const { Uploads } = await server.send("ListMultipartUploads", { Bucket });
       expect(Uploads.map(({ Key }) => Key).filter((key) => key.includes(plan.runId))).toEqual([foreign[0]]);
+    });
+
+    test("cleans up under a prefix that starts with a slash", async () => {
+      const Bucket = freshBucket();
+      const put = ["put", ...server.flags, "--bucket", Bucket, "--prefix", "/lead", "--objects", 3, "--obj.size", 10];
+      expect((await reportOf(put)).total).toMatchObject({ requests: 3, errors: 0 });
+      expect(await server.keysIn(Bucket)).toEqual([]);
     });
 
     test("lists awkward keys exactly, and wipes them only when asked", async () => {

@@ -1,5 +1,5 @@
 import type { Target } from "@weft/shared/plan/target";
-import { namedScope, ownedScope } from "../storage/scope";
+import { namedScope, ownedScopes } from "../storage/scope";
 import { sweep } from "../storage/sweeper";
 import { bucketsOf, manifestKey } from "./manifest";
 import { withManifestStore } from "./manifest-store";
@@ -14,8 +14,8 @@ export const removeDataset = (
   withManifestStore(target, bucket, name, async (store) => {
     const manifest = await store.require();
     await store.write({ ...manifest, state: "partly-deleted", unwritten: [] });
-    const scope = ownedScope(manifest.id, manifest.prefix);
-    const removed = await sweep(store.storage, bucketsOf(bucket, manifest.buckets), () => [scope], onProgress);
+    const scopes = ownedScopes(manifest.id, manifest.prefix);
+    const removed = await sweep(store.storage, bucketsOf(bucket, manifest.buckets), () => scopes, onProgress);
     await sweep(store.storage, [bucket], () => [namedScope(manifestKey(name), new Set())]);
     return removed;
   });

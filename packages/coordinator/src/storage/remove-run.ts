@@ -1,7 +1,7 @@
 import { WeftError } from "@weft/shared/errors";
 import type { Target } from "@weft/shared/plan/target";
 import { probe, withStorage } from "./preflight";
-import { ownedScope } from "./scope";
+import { ownedScopes } from "./scope";
 import { sweep } from "./sweeper";
 
 /** What an earlier run's keys are found by. */
@@ -17,12 +17,12 @@ export function removeRun(
   { id, buckets, prefix }: RunPlace,
   onProgress: (removed: number) => void,
 ): Promise<number> {
-  const scope = ownedScope(id, prefix);
-  const place = { bucket: buckets[0]!, prefix: scope.prefixes[0]! };
+  const scopes = ownedScopes(id, prefix);
+  const place = { bucket: buckets[0]!, prefix: scopes[0]!.prefixes[0]! };
   return withStorage(target, place, async (storage) => {
     if ((await probe(storage, place)) === "missing") {
       throw new WeftError("no-bucket", `The bucket "${place.bucket}" does not exist; check --bucket and --host.`);
     }
-    return sweep(storage, buckets, () => [scope], onProgress);
+    return sweep(storage, buckets, () => scopes, onProgress);
   });
 }

@@ -14,8 +14,7 @@ export interface Scope {
 /** What follows `<id>.` in weft's keys. Without this, the mistyped id `databasedump` would match `databasedump.sql`. */
 const AFTER_BARE_ID = /^(\d+\.rnd|probe-)/;
 
-/** The keys that carry a run's or a data set's id. */
-export function ownedScope(id: string, prefix: string): Scope {
+function ownedUnder(id: string, prefix: string): Scope {
   const prefixes = ownedPrefixes(id, prefix);
   const [bare, ...folders] = prefixes as [string, string, ...string[]];
   const owned = new Set(folders);
@@ -27,6 +26,10 @@ export function ownedScope(id: string, prefix: string): Scope {
       (key.startsWith(bare) && AFTER_BARE_ID.test(key.slice(bare.length))),
   };
 }
+
+/** The keys that carry a run's or a data set's id. MinIO stores them without the slash that a prefix starts with. */
+export const ownedScopes = (id: string, prefix: string): Scope[] =>
+  [...new Set([prefix, prefix.replace(/^\/+/, "")])].map((stored) => ownedUnder(id, stored));
 
 /** One key that the user spelled out, less the versions of it that were there before the run. */
 export const namedScope = (name: string, earlier: ReadonlySet<string | undefined>): Scope => ({

@@ -9,7 +9,7 @@ import { cleanupCommandOf } from "./cleanup-command";
 import { requireExtension } from "./extensions";
 import { listSet } from "./listed-keys";
 import { findRegion } from "./preflight";
-import { namedScope, ownedScope, type Scope, WHOLE_BUCKET } from "./scope";
+import { namedScope, ownedScopes, type Scope, WHOLE_BUCKET } from "./scope";
 import type { Site } from "./site";
 import { Storage } from "./storage";
 import { StorageError } from "./storage-error";
@@ -106,8 +106,8 @@ async function siteOn(storage: Storage, plan: Plan): Promise<Site> {
     },
     async cleanUp(onProgress) {
       if (!cleanup.enabled) return 0;
-      const owned = ownedScope(runId, cleanup.prefix);
-      const scopesOf = (bucket: string): Scope[] => [owned, ...(named.get(bucket) ?? [])];
+      const owned = ownedScopes(runId, cleanup.prefix);
+      const scopesOf = (bucket: string): Scope[] => [...owned, ...(named.get(bucket) ?? [])];
       return sweep(storage, setup.buckets, scopesOf, onProgress).catch((error) => {
         const message = `Cleanup did not finish. ${messageOf(error)} To remove the rest, run this with your keys: ${cleanupCommand}`;
         throw new WeftError("cleanup", message, Exit.partial);
