@@ -151,7 +151,7 @@ function incompleteSet({ total }: Evidence): Warning | undefined {
     message:
       `The data set is incomplete: ${counted(count, "request")} asked for objects that are no longer in it. ` +
       "They do not count as errors. Unless something deleted them, the storage has lost them. " +
-      "Remove the set with `weft cleanup --dataset` and fill it again.",
+      "`weft fill --dataset NAME` restores them.",
   };
 }
 

@@ -31,16 +31,18 @@ export function progressLine(sample: Sample): string {
 }
 
 function lineOf(sample: Sample, best: Sample | undefined): Record<string, string | undefined> {
-  const { rate, latencyMs, errors, cutShort, clientSaturated } = sample;
+  const { rate, latencyMs, errors, unmade, objects, cutShort, clientSaturated } = sample;
+  const time = (ms: number): string => (objects > 0 ? formatMs(ms) : "-");
   const mark = rate === undefined ? "peak" : "highest";
   const notes = [sample === best && mark, cutShort && "cut short", clientSaturated && "client saturated"];
   return {
     ...(rate === undefined ? { Concurrency: formatCount(sample.concurrency) } : { "Arrivals/s": formatNumber(rate) }),
     ...rateColumns(sample),
-    p50: formatMs(latencyMs.p50),
-    p90: formatMs(latencyMs.p90),
-    p99: formatMs(latencyMs.p99),
+    p50: time(latencyMs.p50),
+    p90: time(latencyMs.p90),
+    p99: time(latencyMs.p99),
     Errors: errors > 0 ? formatCount(errors) : undefined,
+    Unmade: unmade ? formatCount(unmade) : undefined,
     Target: targetsText(sample),
     Note: notes.filter(Boolean).join(", "),
   };
@@ -136,10 +138,11 @@ const recordOf = (sample: Sample, best: Sample | undefined): StudyReport["record
   rate: sample.rate,
   bytes_per_sec: sample.bytesPerSec,
   objects_per_sec: sample.objectsPerSec,
-  p50_ms: sample.latencyMs.p50,
-  p90_ms: sample.latencyMs.p90,
-  p99_ms: sample.latencyMs.p99,
+  p50_ms: sample.latencyMs.p50 || undefined,
+  p90_ms: sample.latencyMs.p90 || undefined,
+  p99_ms: sample.latencyMs.p99 || undefined,
   errors: sample.errors,
+  unmade: sample.unmade,
   met: sample.targets && String(meetsTargets(sample)),
   best: String(sample === best),
   client_saturated: String(sample.clientSaturated),

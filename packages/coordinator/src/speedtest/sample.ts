@@ -23,10 +23,13 @@ export interface Sample extends Step, Rates {
   latencyMs: Latency;
   requests: number;
   errors: number;
+  /** Arrivals that never started. */
+  unmade?: number;
   objects: number;
   bytes: number;
   /** The bound on data ended it before its time. */
   cutShort: boolean;
+  /** An agent ran out of CPU, descriptors or ports. */
   clientSaturated: boolean;
   /** Under an arrival rate: each of the targets, and whether it was met. */
   targets?: ThresholdResult[];
@@ -40,7 +43,7 @@ const WHOLE_STEP = 0.95;
 
 /** `served` is the part of the summary's rates that the server is known to have done. */
 export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary, served: number): Sample {
-  const { latencyMs, requests, errors, objects, bytes, window } = summary.total;
+  const { latencyMs, requests, errors, unmade, objects, bytes, window } = summary.total;
   const ratesOf = (rates: Rates): Rates => ({
     bytesPerSec: served * rates.bytesPerSec,
     objectsPerSec: served * rates.objectsPerSec,
@@ -52,10 +55,11 @@ export function sampleOf(step: Step, workers: number, durationMs: number, summar
     latencyMs,
     requests,
     errors,
+    unmade,
     objects,
     bytes,
     cutShort: step.operation === "PUT" && window.endMs - window.startMs < WHOLE_STEP * durationMs,
-    clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated"),
+    clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated" || code === "client-limit"),
     hosts: summary.hosts.map((host) => ({ name: host.name, ...ratesOf(host) })),
     // `served` has taken out the excess that this one warns of.
     warnings: summary.warnings.filter(({ code }) => code !== "long-requests"),

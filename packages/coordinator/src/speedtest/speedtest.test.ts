@@ -16,7 +16,7 @@ const SETTINGS = {
 };
 
 /** A test whose throughput levels off at 9 workers, and whose agent is saturated at the given concurrencies. */
-async function resultsWith(saturatedAt) {
+async function resultsWith(saturatedAt, code = "agent-saturated") {
   const take = async (step) => {
     const rate = Math.min(step.concurrency, 9);
     const total = {
@@ -25,7 +25,7 @@ async function resultsWith(saturatedAt) {
       latencyMs: { p50: 1, p90: 1, p99: 1 },
       window: { startMs: 0, endMs: 1000 },
     };
-    const warnings = saturatedAt.includes(step.concurrency) ? [{ code: "agent-saturated", message: "" }] : [];
+    const warnings = saturatedAt.includes(step.concurrency) ? [{ code, message: "Raise ulimit -n." }] : [];
     return sampleOf(step, step.concurrency, 1000, { total, warnings, hosts: [] }, 1);
   };
   const speedtest = new Speedtest(SETTINGS, { take, removeReadSet: async () => {} }, () => {});
@@ -64,4 +64,10 @@ test.each([
     served,
     6,
   );
+});
+
+test("a climb that ran out of descriptors is the client's limit, and says which", async () => {
+  const { page } = speedtestReport(await resultsWith([14], "client-limit"));
+  expect(page.verdict.text).toMatch(/client gave out/);
+  expect(page.warnings).toContain("PUT: Raise ulimit -n.");
 });

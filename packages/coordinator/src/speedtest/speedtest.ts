@@ -177,6 +177,9 @@ export class Speedtest {
     }
     if (peak && peak.errors > 0) warn("errors", `${peak.errors} of ${peak.requests} requests failed at the peak.`);
     for (const { code, message } of peak?.warnings ?? []) warn(code, message);
+    // It names the limit to raise, and the step that met it is seldom the peak.
+    const limit = samples.flatMap((sample) => sample.warnings).find(({ code }) => code === "client-limit");
+    if (limit && !peak?.warnings.some(({ code }) => code === limit.code)) warn(limit.code, limit.message);
     return warnings;
   }
 }
