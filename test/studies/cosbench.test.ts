@@ -30,6 +30,7 @@ describe.skipIf(!MINIO.available)("on MinIO", () => {
   test("takes the file's endpoint and keys, runs every stage and touches only the keys that it names", async () => {
     await minio.send("CreateBucket", { Bucket: "trial2" });
     await minio.send("PutObject", { Bucket: "trial2", Key: "myobjects21", Body: "theirs" });
+    const buckets = await bucketsOf(minio);
     const text = SAMPLE.replace("accesskey=;secretkey=", `accesskey=${minio.accessKey};secretkey=${minio.secretKey}`);
     const { status, stdout, stderr } = await runWeft(["run", fileOf(text.replace("http://127.0.0.1:9000", minio.url))]);
 
@@ -43,7 +44,7 @@ describe.skipIf(!MINIO.available)("on MinIO", () => {
       expect(stdout).toMatch(line);
     }
     expect(stdout + stderr).not.toContain(minio.secretKey);
-    expect(await bucketsOf(minio)).toEqual(["trial2"]);
+    expect(await bucketsOf(minio)).toEqual(buckets);
     expect(await minio.keysIn("trial2")).toEqual(["myobjects21"]);
     expect(status).toBe(0);
   });

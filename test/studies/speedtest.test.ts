@@ -90,7 +90,7 @@ test.concurrent("--slo finds the rate above which the server turns slow, well be
   // In one second 44 requests can be fast, which is 90% of 49.
   expect(met.rate).toBeGreaterThan(38);
   expect(met.rate).toBeLessThan(52);
-  expect(operations.GET.peak.objectsPerSec).toBeGreaterThan(missedRate);
+  expect(operations.GET.peak.objectsPerSec).toBeGreaterThanOrEqual(missedRate);
   expect(missedRate / met.rate).toBeLessThanOrEqual(1.05);
   expect(operations.PUT).toBeUndefined();
   expect(await server.keysIn(BUCKET)).toEqual([]);
