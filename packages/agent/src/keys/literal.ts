@@ -29,8 +29,18 @@ function drawerOf(
   // With more workers than values, several workers share a value.
   const slices = Math.min(placement.allWorkers, lengthOf(whole));
   const turns = new Map<number, number>();
-  return (worker) => {
-    const slice = share(lengthOf(whole), slices, worker % slices);
+  const sliceOf = (worker: number): Span => share(lengthOf(whole), slices, worker % slices);
+  const hasMadePass = (worker: number): boolean => (turns.get(worker) ?? 0) >= lengthOf(sliceOf(worker));
+  let laggard = placement.workers.from;
+  // A thread's workers share one count, so a quick one finishes a slow one's first pass, or values would be left out.
+  const standInFor = (worker: number): number => {
+    if (selector?.kind !== "sequence" || !hasMadePass(worker)) return worker;
+    while (laggard < placement.workers.to && hasMadePass(laggard)) laggard++;
+    return laggard < placement.workers.to ? laggard : worker;
+  };
+  return (caller) => {
+    const worker = standInFor(caller);
+    const slice = sliceOf(worker);
     const turn = turns.get(worker) ?? 0;
     turns.set(worker, turn + 1);
     const step = selector?.kind === "random" ? Math.floor(random() * lengthOf(slice)) : turn % lengthOf(slice);
