@@ -196,6 +196,7 @@ class Execution {
     this.progress.clear();
     const released = this.crew.release();
     if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
+    for (const observer of options.observers ?? []) observer.ending?.();
     journal.note(this.windows.endNote(this.clock.nowMs()));
     const [saved] = await Promise.all([journal.close(), released]);
     if (failed && !measured) throw reason;

@@ -2,12 +2,15 @@ import type { Plan } from "@weft/shared/plan/plan";
 import { lengthOf } from "@weft/shared/plan/share";
 import type { Group } from "@weft/shared/plan/stage";
 import type { RecordBatch } from "@weft/shared/records/batch";
+import { ErrorClass } from "@weft/shared/records/error-classes";
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
 
 /** Current rates are over this many whole seconds. */
 const RECENT_SECONDS = 3;
 /** Records reach the coordinator within this time, so a second that ended earlier is whole. */
 const SETTLE_MS = 500;
+/** A stage that goes on this long after its deadline is waiting for slow requests. */
+const OVERDUE_MS = 3000;
 
 /** How many successes finish the group, if that is known beforehand. */
 function expectedSuccesses({ stop, operations }: Group, { sets }: Plan): number {
@@ -43,11 +46,11 @@ export class Gauge {
     this.expected = plan.stages[stage]!.groups.reduce((sum, group) => sum + expectedSuccesses(group, plan), 0);
   }
 
-  add({ count, errorClass, startNs, durationNs, delayNs, objects, bytes }: RecordBatch): void {
+  add({ count, strings, errorClass, startNs, durationNs, delayNs, objects, bytes }: RecordBatch): void {
     let [second, tally] = [Number.NaN, emptyTally()];
     for (let row = 0; row < count; row++) {
       if (errorClass[row] !== 0) {
-        this.errors++;
+        if (strings[errorClass[row]!] !== ErrorClass.notInDataset) this.errors++;
         continue;
       }
       const endedIn = Math.floor((startNs[row]! + durationNs[row]! - this.startMs * 1e6) / 1e9);
@@ -76,6 +79,9 @@ export class Gauge {
     const done = `${formatCount(this.successes)} ${this.expected > 0 ? `of ${formatCount(this.expected)}` : "done"}`;
     const errors = `${formatCount(this.errors)} ${this.errors === 1 ? "error" : "errors"}`;
     const elapsed = elapsedMs < 1000 ? "0s" : formatDuration(Math.floor(elapsedMs / 1000) * 1000);
+    if (nowMs > (this.endMs ?? Number.NaN) + OVERDUE_MS) {
+      return [elapsed, errors, done, "waiting for requests in flight (--timeout bounds that)"].join(", ");
+    }
     return [elapsed, ...this.rates(Math.floor((elapsedMs - SETTLE_MS) / 1000)), errors, done].join(", ");
   }
 

@@ -33,6 +33,8 @@ export interface RunResult {
 export interface RunObserver extends Partial<RunSink> {
   /** After set-up and before any load or note. Throwing refuses the run. */
   start?(run: LiveRun): Promise<void> | void;
+  /** The load is over, and the file still takes notes. */
+  ending?(): void;
   /** After the file is closed and before cleanup. */
   finish?(result: RunResult): Promise<void> | void;
   /** Last, however the run ended. */

@@ -25,6 +25,7 @@ export class Progress implements RunSink {
   private timer?: NodeJS.Timeout;
   private title = "";
   private detail = "";
+  private lastLine = "";
   private gauge?: Gauge;
 
   constructor(
@@ -94,6 +95,11 @@ export class Progress implements RunSink {
     const share = fraction === undefined ? "" : `${screen ? ` ${bar(fraction)}` : ""} ${Math.floor(fraction * 100)}%`;
     const detail = gauge?.figures(nowMs) ?? this.detail;
     if (screen) screen(`${title}${share}${detail && `${gauge ? "\n " : ":"} ${detail}`}`);
-    else process.stderr.write(`${title}${share}${detail && `: ${detail}`}\n`);
+    else this.printPlain(`${title}${share}${detail && `: ${detail}`}\n`);
+  }
+
+  private printPlain(line: string): void {
+    if (line !== this.lastLine) process.stderr.write(line);
+    this.lastLine = line;
   }
 }
