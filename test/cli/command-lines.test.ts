@@ -98,6 +98,17 @@ describe.concurrent("the program", () => {
     expect(stderr).not.toContain("hush");
   });
 
+  test("says when --syncstart has just been missed", async () => {
+    const missed = new Date(Date.now() - 60_000).toISOString().slice(11, 16);
+    const { stderr } = await runWeft(["put", "--syncstart", missed, "--dry-run"], { env: { ...offline, TZ: "UTC" } });
+    expect(stderr).toContain("--syncstart is in 24 hours");
+  });
+
+  test("names the flag when calibrate is given an empty size", async () => {
+    const { status, stderr } = await runWeft(["calibrate", "--obj.size", "4KiB,0"], { env: offline });
+    expect([status, stderr]).toEqual([2, "weft: --obj.size: A size must be at least 1 byte.\n"]);
+  });
+
   test("shows a stack only with --debug", async () => {
     expect((await runWeft(["--debug", "get", "--dry-run", "--objects", "0"])).stderr).toMatch(/\n\s+at /);
   });

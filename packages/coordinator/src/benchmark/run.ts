@@ -32,6 +32,12 @@ function checkWritable(pathsByFlag: Record<string, string | undefined>): void {
   }
 }
 
+/** A start that was missed by a minute is tomorrow's, which would look like a hang. */
+function noticeLateStart(startAtMs = 0): void {
+  const hours = (startAtMs - Date.now()) / 3_600_000;
+  if (hours > 12) printNotice(`The next time that the clock shows --syncstart is in ${Math.round(hours)} hours.`);
+}
+
 function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
   const agents = fleet.addresses.length > 0 ? fleet.addresses.join(", ") : "an agent on this machine";
   printNotice(`Dry run: nothing was contacted. This plan would run on ${agents}.`);
@@ -47,6 +53,7 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
   const summaryFile = flags.benchdata && !flags.full ? `${baseNameOf(flags.benchdata)}.json.zst` : undefined;
   checkTimes(flags.at, plan);
   checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html, benchdata: summaryFile });
+  noticeLateStart(flags.syncstart);
   if (flags["dry-run"]) return printPlan(plan, options);
 
   let verdict: ExitStatus = Exit.done;

@@ -1,6 +1,7 @@
 import { Exit, UsageError } from "@weft/shared/errors";
+import { LIMITS } from "@weft/shared/plan/limits";
 import { formatBytes, formatCount } from "@weft/shared/units/format";
-import { parseSize } from "@weft/shared/units/parse";
+import { parseObjectSize } from "../benchmark/object-flags";
 import type { Calibration } from "../calibrate/calibrate";
 import { defineCommand } from "../cli/command";
 import { choiceFlag, durationFlag, integerFlag, switchFlag, valueFlag } from "../cli/flag";
@@ -33,7 +34,7 @@ HTTP over loopback: TLS and the network lower it. Keep a run below about 70% of 
 export default defineCommand({
   description: "Each agent loads a null server on its own machine. No S3 host is contacted.",
   flags: {
-    "obj.size": valueFlag("SIZES", (text) => text.split(",").map(parseSize), {
+    "obj.size": valueFlag("SIZES", (text) => text.split(",").map(parseObjectSize), {
       help: "The object sizes to try, with commas between them.",
       default: "4KiB,10MiB",
     }),
@@ -41,6 +42,7 @@ export default defineCommand({
       help: "Requests in flight per agent. Give several for each core.",
       default: "128",
       min: 1,
+      max: LIMITS.lanesPerAgent,
     }),
     duration: durationFlag({ help: "How long each case is measured.", default: "3s" }),
     "disable-sha256-payload": switchFlag({ help: "Leave uploads unsigned, as they are over TLS." }),

@@ -37,7 +37,7 @@ export function verdictOf(summary: Summary): Page["verdict"] {
   const fine = [
     errors === 0 && !missing && requests > 0 && `${counted(requests, "request")} succeeded and none failed.`,
     thresholds.length > 0 && failed.length === 0 && "Every threshold passed.",
-    audit?.verdict === "passed" && "The audit found every object intact.",
+    audit?.verdict === "passed" && `The audit read back ${counted(audit.intact, "object")} intact.`,
   ].filter(Boolean);
   const tone = grave.length > 0 ? "bad" : notable.length + warnings.length > 0 ? "warning" : "good";
   return { tone, text: [...grave, ...notable, ...fine].join(" ") };
