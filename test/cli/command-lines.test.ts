@@ -77,8 +77,6 @@ describe.concurrent("the program", () => {
   test.each([
     [["gett"], "Did you mean get?"],
     [["iceberg"], "no Iceberg support"],
-    [["get", "--html", "missing/report.html"], "--html: Cannot write"],
-    [["get", "--analyze.out", "."], "it is a folder"],
     [["get", "--ktls"], "no kernel TLS support"],
     [["put", "--checksum", "xxh3"], "no XXH3 checksum"],
     [["get", "--bucket", "\x1b[2J"], "\\u001b[2J"],
@@ -107,6 +105,14 @@ describe.concurrent("the program", () => {
   test("names the flag when calibrate is given an empty size", async () => {
     const { status, stderr } = await runWeft(["calibrate", "--obj.size", "4KiB,0"], { env: offline });
     expect([status, stderr]).toEqual([2, "weft: --obj.size: A size must be at least 1 byte.\n"]);
+  });
+
+  test.each([
+    [["--html", "."], "--html: Cannot write .: it is a folder"],
+    [["--stress", "--benchdata", "missing/run"], "--benchdata: Cannot write missing/run.json.zst"],
+  ])("refuses %j before it uses the network", async (flags, reason) => {
+    const { status, stderr } = await runWeft(["put", ...flags], { env: offline });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);
   });
 
   test("shows a stack only with --debug", async () => {

@@ -43,6 +43,23 @@ describe("the verdict", () => {
   const threshold = { threshold: "p99<5ms", passed: false, actual: 10, actualText: "10ms" };
   test.each([
     ["good", "200 requests succeeded and none failed.", summaryOf(fine)],
+    [
+      "good",
+      "The audit read back 99 objects intact.",
+      {
+        ...summaryOf(fine),
+        audit: {
+          verdict: "passed",
+          objects: 99,
+          intact: 99,
+          lost: 0,
+          corrupt: 0,
+          unchecked: 0,
+          uncertain: 36,
+          firstFailures: [],
+        },
+      },
+    ],
     ["warning", "1 of 200 requests failed (0.5%).", summaryOf(failing(200))],
     ["bad", "All 200 requests failed.", summaryOf(failing(1))],
     ["bad", "No request was measured.", summaryOf([])],

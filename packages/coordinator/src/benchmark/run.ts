@@ -50,11 +50,12 @@ function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
  * before the report, so they may still add to the summary.
  */
 export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
-  const summaryFile = flags.benchdata && !flags.full ? `${baseNameOf(flags.benchdata)}.json.zst` : undefined;
   checkTimes(flags.at, plan);
-  checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html, benchdata: summaryFile });
   noticeLateStart(flags.syncstart);
   if (flags["dry-run"]) return printPlan(plan, options);
+  // Not in a dry run, since a script may make its folders just before the real one.
+  const summaryFile = flags.benchdata && !flags.full ? `${baseNameOf(flags.benchdata)}.json.zst` : undefined;
+  checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html, benchdata: summaryFile });
 
   let verdict: ExitStatus = Exit.done;
   async function report({ summary }: RunResult): Promise<void> {
