@@ -6,7 +6,6 @@ import { CAPABILITIES, type Design, type RunContext, type Workload } from "../wo
 import type { BenchmarkInvocation } from "./flags";
 import { uploadFlags } from "./upload-flags";
 
-const SDK_OPERATIONS = ["put", "get", "stat", "delete", "list", "copy", "get-part", "multipart-put"];
 const WHOLE_BODY_WRITES = ["fill", "put", "copy", "append", "fanout"];
 const UPLOADS_IN_PARTS = ["fill", "put", "multipart-put", "zip-fill"];
 const UPLOADS = [...UPLOADS_IN_PARTS, ...WHOLE_BODY_WRITES, "snowball"];
@@ -31,7 +30,7 @@ export function checkFlags(workload: Workload, run: RunContext, { name, flags }:
 export function checkDesign(
   { sets, prepare, operations }: Design,
   run: RunContext,
-  { name, flags }: BenchmarkInvocation,
+  { flags }: BenchmarkInvocation,
 ): void {
   const isListed = sets.some(({ keys }) => keys.kind === "listed");
   const isDataset = sets.some(({ keys }) => keys.kind === "computed" && keys.id !== run.runId);
@@ -54,12 +53,6 @@ export function checkDesign(
     run.noticeUnused([...Object.keys(uploadFlags), "max-bytes"], "this run uploads nothing.");
   } else if (!steps.some(({ type, options }) => UPLOADS_IN_PARTS.includes(type) && !options?.post)) {
     run.noticeUnused(["part.size"], "this run does not upload in parts.");
-  }
-  if (
-    flags.engine === "sdk" &&
-    operations.some(({ type, options }) => !SDK_OPERATIONS.includes(type) || options?.post)
-  ) {
-    throw new UsageError(`--engine sdk cannot run "${name}" with these flags. Drop --engine.`);
   }
 }
 

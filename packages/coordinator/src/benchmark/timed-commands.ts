@@ -6,7 +6,7 @@ import type { Note } from "@weft/shared/records/notes";
 import { scrub } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
 import { printNotice } from "../cli/notice";
-import type { LiveRun, RunObserver, RunResult } from "../run/observer";
+import type { LiveRun, RunObserver } from "../run/observer";
 import type { TimedCommand } from "./run-flags";
 
 /** A timer cannot wait longer than about 24 days. */
@@ -44,11 +44,11 @@ export class TimedCommands implements RunObserver {
     this.timer = setTimeout(() => this.launchDue(note.startMs));
   }
 
-  finish({ summary }: RunResult): void {
+  ending(): void {
     // A restart that never ran leaves a node down, which the user must know.
     for (const { afterMs, command } of this.waiting) {
       const message = `The run ended before ${formatDuration(afterMs)}, so this did not run: ${this.shown(command)}`;
-      summary.warnings.push({ code: "command-not-run", message });
+      this.run?.note({ type: "warning", code: "command-not-run", message });
     }
     this.close();
   }
