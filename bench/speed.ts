@@ -4,7 +4,7 @@ import { piecesOf } from "../packages/agent/src/payload/content";
 import { GeneratedContent } from "../packages/agent/src/payload/generated";
 import { keyOf } from "../packages/shared/src/objects/keys";
 import { alternate, percent, printTable, verdict, whole } from "./support/figures";
-import { start, startAgent, startNullServer } from "./support/processes";
+import { pinnedTo, start, startAgent, startNullServer } from "./support/processes";
 import { KiB, MiB, nullSet, RUN_MS, runGroups, sample } from "./support/runs";
 
 const [CLIENT_CORE, SERVER_CORE] = [0, 1];
@@ -62,7 +62,7 @@ async function sampleProgram(server, command, kinds) {
 async function measure({ operations, kinds, bytes, keys, settings, verify, tls, warp }) {
   // A verified read needs the true bytes, so its set has one object, which the server is given.
   const set = nullSet(bytes, verify ? { count: 1 } : keys);
-  const body = verify ? bytesOfFirstObject(set) : undefined;
+  const body = bytesOfFirstObject(set);
   const server = await startNullServer({ tls, body, core: SERVER_CORE });
   const agent = await startAgent({ core: CLIENT_CORE });
   const host = `127.0.0.1:${server.port}`;
@@ -114,7 +114,8 @@ async function measure({ operations, kinds, bytes, keys, settings, verify, tls, 
 export async function speed(filter) {
   const rows = [];
   for (const each of CASES.filter(({ title }) => title.includes(filter))) {
-    const { wrk, weft, warp } = await measure(each);
+    const { wrk, weft, warp } = await pinnedTo(SERVER_CORE, () => measure(each));
+    console.error(`${each.title}: ${(weft.perCpuSecond / wrk.perCpuSecond).toFixed(2)} of wrk`);
     const perCpuSecond = weft.perCpuSecond * (each.objects ?? 1);
     const ratio = weft.perCpuSecond / wrk.perCpuSecond;
     const amount = (rate) => (each.bytes >= MiB ? `${whole((rate * each.bytes) / MiB)} MiB` : whole(rate));

@@ -74,3 +74,11 @@ export async function startAgent({ workers = 1, core = undefined } = {}) {
     if (address) return { ...agent, address };
   }
 }
+
+/** Keeps this process, which is the coordinator, on one core while `work` runs. */
+export async function pinnedTo(core, work) {
+  const before = readFileSync("/proc/self/status", "utf8").match(/Cpus_allowed_list:\s+(\S+)/)[1];
+  const pin = (cores) => execFileSync("taskset", ["-acp", String(cores), String(process.pid)]);
+  pin(core);
+  return work().finally(() => pin(before));
+}

@@ -61,7 +61,7 @@ export async function runGroups(
 export const WARMUP_MS = 1500;
 export const SAMPLE_MS = 3000;
 /** Long enough that a client is still running when its sample ends. */
-export const RUN_MS = WARMUP_MS + SAMPLE_MS + 500;
+export const RUN_MS = WARMUP_MS + SAMPLE_MS + 1500;
 
 /** Samples a running client from outside: the server counts its requests, and the kernel its CPU time. */
 export async function sample(server, pid, kinds) {

@@ -153,7 +153,8 @@ export class WorkerLoop {
         if (!(error instanceof Failure)) throw error;
         failure = error;
       }
-      entry.endMs = monotonicMs();
+      entry.startMs = attempt.sentMs || entry.startMs;
+      entry.endMs = attempt.repliedMs || monotonicMs();
       if (entry.endMs > attempt.deadlineMs) failure ??= OVER_TIME;
       hosts.release(host, failure, entry.endMs);
       entry.endpoint = attempt.servedBy ?? host.label;

@@ -4,7 +4,7 @@ import type { ContentLaw } from "@weft/shared/plan/object-set";
 import type { Content } from "./content";
 import { allocateSlab, generateBlock, type Slab } from "./slab";
 
-const BLOCK_BYTES = 4096;
+export const BLOCK_BYTES = 4096;
 /** Two windows, one in each half, fit the first-level cache. */
 const HALF_TABLE_BYTES = 8192 + BLOCK_BYTES;
 /** Duplicates are drawn from this few blocks, so that a few megabytes already show the asked ratio. */

@@ -1,4 +1,5 @@
-import { type Content, PIECE_BYTES, pieceOf } from "./content";
+import { PIECE_BYTES, pieceOf } from "./content";
+import { BLOCK_BYTES, type GeneratedContent } from "./generated";
 
 /** Compares a body, as it arrives, with the content that was written. */
 export class Verifier {
@@ -6,18 +7,21 @@ export class Verifier {
   wrongAt: number | undefined;
 
   constructor(
-    private readonly expected: Content,
+    private readonly expected: GeneratedContent,
     private offset: number,
   ) {}
 
   readonly take = (bytes: Buffer, from: number, to: number): void => {
-    for (let at = from; at < to && this.wrongAt === undefined; at += PIECE_BYTES) {
-      const length = Math.min(PIECE_BYTES, to - at);
-      const piece = pieceOf(this.expected, this.offset, length);
-      if (piece.compare(bytes, at, at + length) !== 0) {
-        this.wrongAt = this.offset + piece.findIndex((byte, index) => byte !== bytes[at + index]);
+    for (let at = from; at < to && this.wrongAt === undefined; ) {
+      // Whole blocks are made in place, where part of one would have to be copied.
+      const skip = this.offset % BLOCK_BYTES;
+      const length = Math.min(PIECE_BYTES - skip, to - at);
+      const blocks = pieceOf(this.expected, this.offset - skip, Math.ceil((skip + length) / BLOCK_BYTES) * BLOCK_BYTES);
+      if (blocks.compare(bytes, at, at + length, skip, skip + length) !== 0) {
+        this.wrongAt = this.offset + blocks.subarray(skip).findIndex((byte, index) => byte !== bytes[at + index]);
       }
       this.offset += length;
+      at += length;
     }
   };
 }

@@ -3,10 +3,14 @@ import type { Endpoint } from "@weft/shared/plan/target";
 /** One try at an operation: where it goes, and what its HTTP requests leave for the record. A lane reuses one. */
 export class Attempt {
   endpoint!: Endpoint;
-  /** These three are by `monotonicMs()`; the last two are 0 until they happen. */
+  /** Times are by `monotonicMs()`, and all but the deadline are 0 until they happen. */
   deadlineMs = Number.POSITIVE_INFINITY;
+  /** When its first request was written, or began to wait for a connection. */
+  sentMs = 0;
   firstByteMs = 0;
   lastByteMs = 0;
+  /** When the latest reply was whole, which is a moment before the job hears of it. */
+  repliedMs = 0;
   httpRequests = 0;
   resends = 0;
   status = 0;
@@ -16,8 +20,10 @@ export class Attempt {
   begin(endpoint: Endpoint, deadlineMs: number): void {
     this.endpoint = endpoint;
     this.deadlineMs = deadlineMs;
+    this.sentMs = 0;
     this.firstByteMs = 0;
     this.lastByteMs = 0;
+    this.repliedMs = 0;
     this.httpRequests = 0;
     this.resends = 0;
     this.status = 0;

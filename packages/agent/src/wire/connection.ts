@@ -3,11 +3,13 @@ import { monotonicMs } from "@weft/shared/clock";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { formatDuration } from "@weft/shared/units/format";
 import type { Slab } from "../payload/slab";
+import { afterReads, afterSigning } from "./rounds";
+import type { ReplyHead } from "./reply-head";
 import { HEAD_ROOM_BYTES } from "./body";
 import type { Dial, SocketEvents } from "./dial";
 import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
-import { type ReplyHead, type ReplyListener, ReplyParser } from "./reply-parser";
+import { type ReplyListener, ReplyParser } from "./reply-parser";
 import type { Uplink } from "./uplink";
 
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -61,7 +63,8 @@ export class Connection implements SocketEvents, ReplyListener {
     this.idledMs = this.socket ? (this.progressed ? 0 : this.quietMs) : -1;
     this.progressed = true;
     this.parser.begin(exchange.bodiless);
-    if (this.socket) this.writeRequest(this.socket, exchange);
+    if (this.socket) afterSigning(this.writeRequest);
+    else exchange.attempt.sentMs ||= monotonicMs();
     return new Promise((resolve, reject) => {
       this.resolve = resolve;
       this.reject = reject;
@@ -84,14 +87,16 @@ export class Connection implements SocketEvents, ReplyListener {
     this.isClosed = true;
     this.hangUp();
     this.home.closed(this, failure);
-    if (this.exchange) this.reject(failure);
+    if (!this.exchange) return;
+    this.exchange.attempt.repliedMs = 0;
     this.exchange = undefined;
+    this.reject(failure);
   }
 
   onOpen(socket: Socket): void {
     this.socket = socket;
     this.progressed = true;
-    if (this.exchange) this.writeRequest(socket, this.exchange);
+    if (this.exchange) this.writeRequest();
     else this.home.idle(this);
   }
 
@@ -159,17 +164,23 @@ export class Connection implements SocketEvents, ReplyListener {
     if (sentAll && this.parser.reusable && this.home.keepAlive && (exchange.succeeded || !this.slab))
       this.home.idle(this);
     else this.close();
-    this.resolve(exchange);
+    exchange.attempt.repliedMs = monotonicMs();
+    const { resolve } = this;
+    afterReads(() => resolve(exchange));
   }
 
-  private writeRequest(socket: Socket, { head, body }: Exchange): void {
+  private readonly writeRequest = (): void => {
+    const { socket, exchange } = this;
+    if (!socket || !exchange) return;
+    const { head, body, attempt } = exchange;
+    attempt.sentMs ||= monotonicMs();
     const headAlone = !body || head.length > HEAD_ROOM_BYTES;
     if (headAlone) {
       this.home.traffic.sentBytes += head.length;
       socket.write(head, "latin1");
     }
     if (body) this.writeSlice(socket, headAlone ? "" : head);
-  }
+  };
 
   private writeSlice(socket: Socket, head: string): void {
     const exchange = this.exchange!;

@@ -2,7 +2,7 @@ import { monotonicMs } from "@weft/shared/clock";
 import type { Attempt } from "./attempt";
 import type { Body } from "./body";
 import { badReply } from "./failure";
-import type { ReplyHead } from "./reply-parser";
+import type { ReplyHead } from "./reply-head";
 
 /** A listing page of 5,000 long keys is about 8 MB. */
 const MAX_DOCUMENT_BYTES = 32 * 2 ** 20;

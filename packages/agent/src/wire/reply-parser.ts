@@ -1,56 +1,8 @@
 import { badReply } from "./failure";
+import { notHttp, ReplyHead } from "./reply-head";
 
 const MAX_HEAD_BYTES = 65_536;
 const MAX_LINE_BYTES = 8192;
-const HEAD_END = Buffer.from("\r\n\r\n");
-const STATUS_LINE = /^HTTP\/1\.[01] [1-9]\d\d[ \r]/;
-
-export class ReplyHead {
-  readonly status: number;
-  private readonly lowerCase: string;
-
-  /** `text` ends with the last header's CRLF. */
-  constructor(private readonly text: string) {
-    if (!STATUS_LINE.test(text) || text.includes("\n\n")) throw notHttp();
-    this.status = (text.charCodeAt(9) - 48) * 100 + (text.charCodeAt(10) - 48) * 10 + text.charCodeAt(11) - 48;
-    this.lowerCase = text.toLowerCase();
-  }
-
-  /** By lower-case name. Repeats are joined by commas. */
-  header(name: string): string | undefined {
-    return this.valueAfter(`\n${name}:`);
-  }
-
-  /** The Content-Length, or -1 without one. */
-  get contentLength(): number {
-    const value = this.valueAfter("\ncontent-length:");
-    if (value === undefined) return -1;
-    const match = /^(\d{1,15})(?:, ?\1)*$/.exec(value);
-    if (!match) throw badReply("The reply's Content-Length is not one number.");
-    return Number(match[1]);
-  }
-
-  get transferEncoding(): string | undefined {
-    return this.valueAfter("\ntransfer-encoding:");
-  }
-
-  get keepsAlive(): boolean {
-    const options = this.valueAfter("\nconnection:");
-    const isHttp11 = this.text.charCodeAt(7) === 49;
-    return options === undefined ? isHttp11 : isHttp11 ? !/\bclose\b/i.test(options) : /keep-alive/i.test(options);
-  }
-
-  private valueAfter(label: string): string | undefined {
-    let values: string | undefined;
-    for (let at = this.lowerCase.indexOf(label); at >= 0; at = this.lowerCase.indexOf(label, at + 1)) {
-      const value = this.text.slice(at + label.length, this.text.indexOf("\n", at + 1)).trim();
-      values = values === undefined ? value : `${values},${value}`;
-    }
-    return values;
-  }
-}
-
-const notHttp = (): unknown => badReply("The reply is not HTTP/1.1.");
 
 export interface ReplyListener {
   onHead(head: ReplyHead): void;
@@ -116,24 +68,22 @@ export class ReplyParser {
   }
 
   private readHead(bytes: Buffer, at: number, length: number): number {
-    // Nearly always the whole head is in one piece. The buffer may hold stale bytes beyond `length`.
-    const end = this.partial === "" ? bytes.indexOf(HEAD_END, at) : -1;
-    if (end >= 0 && end + 4 <= length) {
-      this.takeHead(bytes.toString("latin1", at, end + 2));
-      return end + 4;
-    }
     const heldBytes = this.partial.length;
-    const text = this.partial + bytes.toString("latin1", at, Math.min(length, at + MAX_HEAD_BYTES + 4));
-    const textEnd = text.indexOf("\r\n\r\n", Math.max(0, heldBytes - 3));
-    if (textEnd >= 0) {
-      this.partial = "";
-      this.takeHead(text.slice(0, textEnd + 2));
-      return at + textEnd + 4 - heldBytes;
-    }
-    if (!"HTTP/1.".startsWith(text.slice(0, 7)) || text.includes("\n\n", Math.max(0, heldBytes - 1))) throw notHttp();
-    this.limitHead(text.length);
-    this.partial = text;
-    return length;
+    const head = (heldBytes === 0 && ReplyHead.read(bytes, at, length)) || this.gatherHead(bytes, at, length);
+    if (!head) return length;
+    this.partial = "";
+    this.takeHead(head);
+    return at + head.byteLength - heldBytes;
+  }
+
+  /** Joins the pieces of a head that was cut, which is rare. */
+  private gatherHead(bytes: Buffer, at: number, length: number): ReplyHead | undefined {
+    const piece = bytes.toString("latin1", at, Math.min(length, at + MAX_HEAD_BYTES + 1));
+    this.partial += piece;
+    if (!"HTTP/1.".startsWith(this.partial.slice(0, 7))) throw notHttp();
+    const head = piece.includes("\n") ? ReplyHead.read(Buffer.from(this.partial, "latin1"), 0, this.partial.length) : undefined;
+    if (!head) this.limitHead(this.partial.length);
+    return head;
   }
 
   private limitHead(moreBytes: number): void {
@@ -141,10 +91,9 @@ export class ReplyParser {
       throw badReply(`The reply's headers pass ${MAX_HEAD_BYTES} bytes.`);
   }
 
-  private takeHead(text: string): void {
-    this.limitHead(text.length);
-    this.headBytes += text.length;
-    const head = new ReplyHead(text);
+  private takeHead(head: ReplyHead): void {
+    this.limitHead(head.byteLength);
+    this.headBytes += head.byteLength;
     if (head.status < 200) return;
     this.reusable = head.keepsAlive;
     this.state = this.bodiless || head.status === 204 || head.status === 304 ? "done" : this.bodyState(head);

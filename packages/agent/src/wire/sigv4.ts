@@ -13,22 +13,28 @@ export type Headers = Readonly<Record<string, string>>;
 export const NO_HEADERS: Headers = {};
 
 export const headerLines = (headers: Headers): string =>
-  Object.entries(headers).reduce((lines, [name, value]) => `${lines}${name}: ${value}\r\n`, "");
+  Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`).join("");
 
-/** The canonical headers, cut where the host, the payload's hash and the date go. */
+/** One set of headers as the canonical request and the wire have them, cut where a host or a payload's hash goes. */
 interface Template {
-  pieces: [string, string, string, string];
-  names: string;
-  lines: string;
+  stamp: Stamp;
+  canonical: [beforeHost: string, beforeHash: string, beforeHashAgain: string];
+  lines: [beforeHash: string, beforeSignature: string];
 }
 
-function templateOf(headers: Headers): Template {
+function templateOf(headers: Headers, stamp: Stamp): Template {
   const gap = "\0";
-  const all: Headers = { ...headers, host: gap, "x-amz-content-sha256": gap, "x-amz-date": gap };
+  const added = { "x-amz-content-sha256": gap, "x-amz-date": stamp.date };
+  const all: Headers = { ...headers, ...added, host: gap };
   const sorted = Object.keys(all).sort();
   const canonical = sorted.map((name) => `${name}:${all[name]!.trim().replace(/ +/g, " ")}\n`).join("");
   const names = sorted.join(";");
-  return { pieces: `${canonical}\n${names}\n`.split(gap) as Template["pieces"], names, lines: headerLines(headers) };
+  const authorization = `authorization: ${ALGORITHM} Credential=${stamp.credential}, SignedHeaders=${names}, Signature=`;
+  return {
+    stamp,
+    canonical: `\n${canonical}\n${names}\n`.split(gap) as Template["canonical"],
+    lines: (headerLines({ ...headers, ...added }) + authorization).split(gap) as Template["lines"],
+  };
 }
 
 /** What all signatures of one second share. */
@@ -91,10 +97,10 @@ export class SignerV4 {
     headers: Headers,
     payloadHash: string,
   ): string {
-    const { pieces, names, lines } = this.template(headers);
-    const canonical = `${method}\n${path}\n${query}\n${pieces[0]}${host}${pieces[1]}${payloadHash}${pieces[2]}${stamp.date}${pieces[3]}${payloadHash}`;
-    this.signature = stamp.request.hex(hash("sha256", canonical));
-    return `${lines}x-amz-content-sha256: ${payloadHash}\r\nx-amz-date: ${stamp.date}\r\nauthorization: ${ALGORITHM} Credential=${stamp.credential}, SignedHeaders=${names}, Signature=${this.signature}\r\n`;
+    const { canonical, lines } = this.template(headers, stamp);
+    const request = `${method}\n${path}\n${query}${canonical[0]}${host}${canonical[1]}${payloadHash}${canonical[2]}${payloadHash}`;
+    this.signature = stamp.request.hex(hash("sha256", request));
+    return `${lines[0]}${payloadHash}${lines[1]}${this.signature}\r\n`;
   }
 
   /** The query of a presigned URL. The request must carry `headers` too. */
@@ -115,10 +121,10 @@ export class SignerV4 {
     return `${signed}&X-Amz-Signature=${stamp.request.hex(hash("sha256", canonical))}`;
   }
 
-  private template(headers: Headers): Template {
+  private template(headers: Headers, stamp: Stamp): Template {
     let template = this.templates.get(headers);
-    if (!template) {
-      template = templateOf(withSessionToken(headers, this.keys));
+    if (template?.stamp !== stamp) {
+      template = templateOf(withSessionToken(headers, this.keys), stamp);
       this.templates.set(headers, template);
     }
     return template;
