@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { piecesOf } from "../packages/agent/src/payload/content";
 import { GeneratedContent } from "../packages/agent/src/payload/generated";
 import { keyOf } from "../packages/shared/src/objects/keys";
-import { alternate, percent, printTable, verdict, whole } from "./support/figures";
+import { alternate, percent, printTable, ROUNDS, verdict, whole } from "./support/figures";
 import { pinnedTo, start, startAgent, startNullServer } from "./support/processes";
-import { KiB, MiB, nullSet, RUN_MS, runGroups, sample } from "./support/runs";
+import { KiB, MiB, nullSet, sample, sampleAgent } from "./support/runs";
 
 const [CLIENT_CORE, SERVER_CORE] = [0, 1];
 const CONNECTIONS = 32;
@@ -55,18 +55,18 @@ function bytesOfFirstObject({ keys, sizes }) {
 async function sampleProgram(server, command, kinds) {
   const client = start(command, { core: CLIENT_CORE, stdio: "ignore" });
   const figures = await sample(server, client.pid, kinds);
-  await client.ended;
+  await client.stop();
   return figures;
 }
 
-async function measure({ operations, kinds, bytes, keys, settings, verify, tls, warp }) {
+async function measure({ operations, kinds, bytes, keys, settings, verify, tls, warp, target }) {
   // A verified read needs the true bytes, so its set has one object, which the server is given.
   const set = nullSet(bytes, verify ? { count: 1 } : keys);
   const body = bytesOfFirstObject(set);
   const server = await startNullServer({ tls, body, core: SERVER_CORE });
   const agent = await startAgent({ core: CLIENT_CORE });
   const host = `127.0.0.1:${server.port}`;
-  const seconds = `${Math.ceil(RUN_MS / 1000)}s`;
+  const seconds = "60s";
   const wrk = [
     "wrk",
     "-t1",
@@ -94,19 +94,12 @@ async function measure({ operations, kinds, bytes, keys, settings, verify, tls, 
     "--noclear",
     ...(tls ? ["--tls", "--insecure"] : []),
   ];
-  const group = { workers: CONNECTIONS, operations, verify, stop: { durationMs: RUN_MS } };
-  const weft = async () => {
-    const [figures] = await Promise.all([
-      sample(server, agent.pid, kinds),
-      runGroups(server, [agent.address], [set], [group], { target: settings }),
-    ]);
-    return figures;
-  };
-  const results = await alternate({
+  const measurements = {
     wrk: () => sampleProgram(server, wrk, ["get"]),
-    weft,
+    weft: () => sampleAgent(server, agent, kinds, set, { workers: CONNECTIONS, operations, verify }, settings),
     ...(hasWarp && warp && { warp: () => sampleProgram(server, ["warp", ...warp, ...warpFlags], kinds) }),
-  });
+  };
+  const results = await alternate(measurements, target || verify ? 2 * ROUNDS + 1 : ROUNDS);
   await Promise.all([agent.stop(), server.stop()]);
   return results;
 }

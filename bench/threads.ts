@@ -1,7 +1,7 @@
 // Threads that shared something would each do less per CPU-second as more are added.
 import { alternate, percent, printTable, whole } from "./support/figures";
 import { startAgent, startNullServer } from "./support/processes";
-import { KiB, MiB, nullSet, RUN_MS, runGroups, sample } from "./support/runs";
+import { KiB, MiB, nullSet, sampleAgent } from "./support/runs";
 
 const CASES = [
   { title: "4 KiB GET", type: "get", bytes: 4 * KiB },
@@ -14,11 +14,10 @@ export async function threads() {
   for (const { title, type, bytes } of CASES) {
     const withThreads = (workers) => async () => {
       const agent = await startAgent({ workers });
-      const group = { workers: 32 * workers, operations: [{ type }], stop: { durationMs: RUN_MS } };
-      const [figures] = await Promise.all([
-        sample(server, agent.pid, [type]),
-        runGroups(server, [agent.address], [nullSet(bytes)], [group]),
-      ]);
+      const figures = await sampleAgent(server, agent, [type], nullSet(bytes), {
+        workers: 32 * workers,
+        operations: [{ type }],
+      });
       await agent.stop();
       return figures;
     };

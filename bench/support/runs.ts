@@ -58,8 +58,8 @@ export async function runGroups(
   return summary;
 }
 
-export const WARMUP_MS = 1500;
-export const SAMPLE_MS = 3000;
+export const WARMUP_MS = 1000;
+export const SAMPLE_MS = 2000;
 /** Long enough that a client is still running when its sample ends. */
 export const RUN_MS = WARMUP_MS + SAMPLE_MS + 1500;
 
@@ -86,4 +86,15 @@ export async function sample(server, pid, kinds) {
     cpu: cpu / seconds,
     serverCpu: serverCpu / seconds,
   };
+}
+
+/** Samples an agent under one group, and ends the run as soon as it has the sample. */
+export async function sampleAgent(server, agent, kinds, set, group, target = {}) {
+  let run: unknown;
+  const options = { target, observers: [{ start: (live) => void (run = live) }] };
+  const [figures] = await Promise.all([
+    sample(server, agent.pid, kinds).finally(() => run.endStage("sampled", "The sample is taken.")),
+    runGroups(server, [agent.address], [set], [{ ...group, stop: { durationMs: 60_000 } }], options),
+  ]);
+  return figures;
 }

@@ -1,4 +1,4 @@
-import { bucketOf, keyOf } from "@weft/shared/objects/keys";
+import { bucketOf, namerOf } from "@weft/shared/objects/keys";
 import { mix, mixText, mixWide, toUnit } from "@weft/shared/objects/random";
 import { sizeAt } from "@weft/shared/objects/sizes";
 import { LIMITS } from "@weft/shared/plan/limits";
@@ -10,6 +10,7 @@ import type { KeySource, ObjectRef } from "./source";
 /** Names and sizes a computed set's objects. */
 export class ComputedSet {
   private readonly idHash: number;
+  private readonly nameOf: (index: number) => string;
   /** New keys come from a range of this thread's own, above any set's count. */
   readonly firstNewIndex: number;
 
@@ -20,11 +21,12 @@ export class ComputedSet {
     threadIndex: number,
   ) {
     this.idHash = mixText(0, keys.id);
+    this.nameOf = namerOf(keys);
     this.firstNewIndex = (agentIndex * LIMITS.threadsPerAgent + threadIndex + 1) * LIMITS.objects;
   }
 
   objectAt(index: number, generation: number, slot: number, versionId?: string): ObjectRef {
-    const key = keyOf(this.keys, index);
+    const key = this.nameOf(index);
     const hash = mix(mixWide(this.idHash, index), generation);
     const size = sizeAt(this.sizes, toUnit(hash, mix(hash, index | 0)));
     return { bucket: bucketOf(this.keys, index), key, versionId, size, contentName: key, generation, slot };

@@ -36,21 +36,22 @@ export class GeneratedContent implements Content {
       into.fill(0, at, at + length);
       return;
     }
+    const address = into.byteOffset;
     for (let done = 0; done < length; ) {
       const block = Math.floor((offset + done) / BLOCK_BYTES);
       const within = offset + done - block * BLOCK_BYTES;
       const step = Math.min(length - done, BLOCK_BYTES - within);
       if (step === BLOCK_BYTES) {
-        this.writeBlock(block, into, at + done);
+        this.writeBlock(block, into, at + done, address);
       } else {
-        this.writeBlock(block, edge, 0);
+        this.writeBlock(block, edge, 0, edge.byteOffset);
         edge.copy(into, at + done, within, within + step);
       }
       done += step;
     }
   }
 
-  private writeBlock(block: number, into: Slab, at: number): void {
+  private writeBlock(block: number, into: Slab, at: number, slabAddress: number): void {
     const { compressRatio, dedupeRatio } = this.law;
     let high = mix(this.high, block);
     let low = mix(this.low, block ^ high);
@@ -62,7 +63,7 @@ export class GeneratedContent implements Content {
     // Multiples of 16 keep the loads aligned.
     const first = firstHalf + (windows & 0x1ff0);
     const second = secondHalf + ((windows >>> 16) & 0x1ff0);
-    generateBlock(into.byteOffset + at, first, second, high, low, mix(high, windows), mix(windows, low));
+    generateBlock(slabAddress + at, first, second, high, low, mix(high, windows), mix(windows, low));
     if (compressRatio > 1) into.fill(0, at + randomBytesPerBlock(compressRatio), at + BLOCK_BYTES);
   }
 }

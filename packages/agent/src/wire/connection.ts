@@ -3,13 +3,13 @@ import { monotonicMs } from "@weft/shared/clock";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { formatDuration } from "@weft/shared/units/format";
 import type { Slab } from "../payload/slab";
-import { afterReads, afterSigning } from "./rounds";
-import type { ReplyHead } from "./reply-head";
 import { HEAD_ROOM_BYTES } from "./body";
 import type { Dial, SocketEvents } from "./dial";
 import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
+import type { ReplyHead } from "./reply-head";
 import { type ReplyListener, ReplyParser } from "./reply-parser";
+import { afterReads, afterSigning } from "./rounds";
 import type { Uplink } from "./uplink";
 
 const CONNECT_TIMEOUT_MS = 15_000;

@@ -1,7 +1,13 @@
 import { badReply, type Failure } from "./failure";
 
-const [LF, CR, SPACE, COLON, ZERO] = [10, 13, 32, 58, 48];
-const LOWER_CASE_BIT = 32;
+/** An enum, because the bundler inlines its values and turns constants into variables. */
+enum Byte {
+  lineFeed = 10,
+  carriageReturn = 13,
+  space = 32,
+  zero = 48,
+  colon = 58,
+}
 const VERSION = Buffer.from("HTTP/1.");
 const CONTENT_LENGTH = Buffer.from("content-length:");
 const TRANSFER_ENCODING = Buffer.from("transfer-encoding:");
@@ -10,10 +16,10 @@ const CONNECTION = Buffer.from("connection:");
 export const notHttp = (): Failure => badReply("The reply is not HTTP/1.1.");
 
 function isNamed(bytes: Buffer, at: number, label: Buffer): boolean {
-  if (bytes[at + label.length - 1] !== COLON) return false;
+  if (bytes[at + label.length - 1] !== Byte.colon) return false;
   for (let index = 0; index < label.length - 1; index++) {
     // The second test keeps a CR from passing for a hyphen.
-    if ((bytes[at + index]! | LOWER_CASE_BIT) !== label[index] || bytes[at + index]! < SPACE) return false;
+    if ((bytes[at + index]! | 0x20) !== label[index] || bytes[at + index]! < Byte.space) return false;
   }
   return true;
 }
@@ -22,7 +28,7 @@ function isNamed(bytes: Buffer, at: number, label: Buffer): boolean {
 function numberAt(bytes: Buffer, from: number, to: number): number {
   let value = to > from && to - from <= 15 ? 0 : Number.NaN;
   for (let at = from; at < to; at++) {
-    const digit = bytes[at]! - ZERO;
+    const digit = bytes[at]! - Byte.zero;
     value = digit >= 0 && digit <= 9 ? value * 10 + digit : Number.NaN;
   }
   return value;
@@ -41,8 +47,9 @@ export class ReplyHead {
   static read(bytes: Buffer, from: number, to: number): ReplyHead | undefined {
     const head = new ReplyHead();
     for (let at = from, line = from; at < to; at++) {
-      if (bytes[at] !== LF) continue;
-      if (at === line || bytes[at - 1] !== CR) throw notHttp();
+      while (at < to && bytes[at] !== Byte.lineFeed) at++;
+      if (at === to) break;
+      if (at === line || bytes[at - 1] !== Byte.carriageReturn) throw notHttp();
       if (line === from) {
         head.readStatus(bytes, from);
       } else if (at - line > 1) {
@@ -95,14 +102,16 @@ export class ReplyHead {
   private readStatus(bytes: Buffer, at: number): void {
     for (let index = 0; index < VERSION.length; index++) if (bytes[at + index] !== VERSION[index]) throw notHttp();
     this.status = numberAt(bytes, at + 9, at + 12);
-    const isSpaced = bytes[at + 8] === SPACE && (bytes[at + 12] === SPACE || bytes[at + 12] === CR);
+    const isSpaced =
+      bytes[at + 8] === Byte.space && (bytes[at + 12] === Byte.space || bytes[at + 12] === Byte.carriageReturn);
     if (!(isSpaced && numberAt(bytes, at + 7, at + 8) <= 1 && this.status >= 100)) throw notHttp();
   }
 
   private readHeader(bytes: Buffer, from: number, to: number): void {
     if (isNamed(bytes, from, CONTENT_LENGTH)) {
       const valueAt = from + CONTENT_LENGTH.length;
-      this.plainLength = this.plainLength === -1 && bytes[valueAt] === SPACE ? numberAt(bytes, valueAt + 1, to) : Number.NaN;
+      this.plainLength =
+        this.plainLength === -1 && bytes[valueAt] === Byte.space ? numberAt(bytes, valueAt + 1, to) : Number.NaN;
     }
     this.hasEncoding ||= isNamed(bytes, from, TRANSFER_ENCODING);
     this.hasConnection ||= isNamed(bytes, from, CONNECTION);

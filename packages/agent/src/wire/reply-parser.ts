@@ -81,7 +81,9 @@ export class ReplyParser {
     const piece = bytes.toString("latin1", at, Math.min(length, at + MAX_HEAD_BYTES + 1));
     this.partial += piece;
     if (!"HTTP/1.".startsWith(this.partial.slice(0, 7))) throw notHttp();
-    const head = piece.includes("\n") ? ReplyHead.read(Buffer.from(this.partial, "latin1"), 0, this.partial.length) : undefined;
+    const head = piece.includes("\n")
+      ? ReplyHead.read(Buffer.from(this.partial, "latin1"), 0, this.partial.length)
+      : undefined;
     if (!head) this.limitHead(this.partial.length);
     return head;
   }

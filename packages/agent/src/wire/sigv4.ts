@@ -13,7 +13,9 @@ export type Headers = Readonly<Record<string, string>>;
 export const NO_HEADERS: Headers = {};
 
 export const headerLines = (headers: Headers): string =>
-  Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`).join("");
+  Object.entries(headers)
+    .map(([name, value]) => `${name}: ${value}\r\n`)
+    .join("");
 
 /** One set of headers as the canonical request and the wire have them, cut where a host or a payload's hash goes. */
 interface Template {

@@ -34,9 +34,18 @@ export const bucketOf = ({ buckets }: Naming, index: number): string => buckets[
 export const folderOf = ({ buckets, folders }: Naming, index: number): number =>
   Math.floor(index / buckets.length) % (folders || 1);
 
-/** `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. */
-export const keyOf = (naming: Naming, index: number): string =>
-  `${folderPrefix(naming, folderOf(naming, index))}${index}.rnd`;
+/** Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. */
+export function namerOf(naming: Naming): (index: number) => string {
+  const starts = new Map<number, string>();
+  return (index) => {
+    const folder = folderOf(naming, index);
+    // `join` gives a flat string, which is quicker to copy into each request than a concatenation.
+    if (!starts.has(folder)) starts.set(folder, [...folderPrefix(naming, folder)].join(""));
+    return `${starts.get(folder)}${index}.rnd`;
+  };
+}
+
+export const keyOf = (naming: Naming, index: number): string => namerOf(naming)(index);
 
 /** The index in a computed key. */
 export const indexOfKey = (key: string): number => Number(/(\d+)\.rnd$/.exec(key)?.[1]);
