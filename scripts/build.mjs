@@ -24,6 +24,8 @@ const bundles = await Promise.all([
     target: "node20",
     format: "esm",
     splitting: true,
+    // Inlines constants, which a bundle would otherwise turn into variables.
+    minifySyntax: true,
     banner: { js: commonJsGlobals },
     define: { WEFT_BUNDLE_URL: "import.meta.url", WEFT_VERSION: JSON.stringify(version) },
     // Optional native accelerators of ws and msgpackr.

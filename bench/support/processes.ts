@@ -82,3 +82,10 @@ export async function pinnedTo(core, work) {
   pin(core);
   return work().finally(() => pin(before));
 }
+
+/** Lets this process, which is the coordinator, use only the time that others leave, as if on a machine of its own. */
+export function outOfTheWay(work) {
+  const schedule = (policy) => execFileSync("chrt", ["-a", policy, "-p", "0", String(process.pid)]);
+  schedule("--idle");
+  return work().finally(() => schedule("--other"));
+}

@@ -90,10 +90,10 @@ export async function sample(server, pid, kinds) {
 
 /** Samples an agent under one group, and ends the run as soon as it has the sample. */
 export async function sampleAgent(server, agent, kinds, set, group, target = {}) {
-  let run: unknown;
-  const options = { target, observers: [{ start: (live) => void (run = live) }] };
+  const runs = [];
+  const options = { target, observers: [{ start: (run) => runs.push(run) }] };
   const [figures] = await Promise.all([
-    sample(server, agent.pid, kinds).finally(() => run.endStage("sampled", "The sample is taken.")),
+    sample(server, agent.pid, kinds).finally(() => runs[0].endStage("sampled", "The sample is taken.")),
     runGroups(server, [agent.address], [set], [{ ...group, stop: { durationMs: 60_000 } }], options),
   ]);
   return figures;

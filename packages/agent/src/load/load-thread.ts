@@ -150,10 +150,9 @@ export class LoadThread {
       plan.target.keepAlive &&
       (bucket || plan.target.lookup === "path")
     ) {
-      await warmConnections(
-        hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? "")),
-        allLanes,
-      );
+      const routes = hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? ""));
+      wire.client.rehearse(routes[0]!);
+      await warmConnections(routes, allLanes);
     }
   }
 

@@ -10,7 +10,24 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
     delete(): void;
   }
 
+  /** Bytes in the codec's heap. */
+  export interface Vector {
+    resize(length: number, fill: number): void;
+    delete(): void;
+  }
+
+  export interface Codec {
+    compressBound(length: number): number;
+    /** Gives the frame's length, or a negative number. */
+    compress(into: Vector, from: Vector, level: number): number;
+    delete(): void;
+  }
+
   export interface ZstdBinding {
+    VectorU8: new () => Vector;
+    ZstdCodec: new () => Codec;
+    cloneToVector(into: Vector, from: Uint8Array): void;
+    toTypedArrayView(vector: Vector): Uint8Array;
     ZstdCompressStreamBinding: new () => ZstdStream;
     ZstdDecompressStreamBinding: new () => ZstdStream;
   }

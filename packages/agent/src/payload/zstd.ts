@@ -1,6 +1,7 @@
 import type { ZstdBinding } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
 
-/** The codec's heap is fixed at 16 MiB, so input goes in by slices. */
+/** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
+const AT_ONCE_BYTES = 2 * 2 ** 20;
 const SLICE_BYTES = 128 * 1024;
 
 /** The package's own loader cannot be silenced, and prints to stdout when the heap runs out. */
@@ -11,9 +12,9 @@ async function newInstance(): Promise<ZstdBinding> {
       print() {},
       printErr() {},
       onRuntimeInitialized() {
-        // The module is a thenable that resolves to itself, so it must not reach a promise.
-        const { ZstdCompressStreamBinding, ZstdDecompressStreamBinding } = this;
-        resolve({ ZstdCompressStreamBinding, ZstdDecompressStreamBinding });
+        // The module is a thenable that resolves to itself, so a promise must not see its `then`.
+        // biome-ignore lint/suspicious/noThenProperty: this hides one.
+        resolve(Object.create(this, { then: { value: undefined } }));
       },
     }),
   );
@@ -30,10 +31,26 @@ let compressing: Promise<ZstdBinding> | undefined;
 export async function loadZstd(): Promise<Zstd> {
   compressing ??= newInstance();
   const binding = await compressing;
-  return { compressFrame: (bytes, level) => compressFrame(binding, bytes, level) };
+  return {
+    compressFrame: (bytes, level) =>
+      (bytes.length > AT_ONCE_BYTES ? compressBySlices : compressAtOnce)(binding, bytes, level),
+  };
 }
 
-function compressFrame(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
+function compressAtOnce(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
+  const [codec, input, output] = [new binding.ZstdCodec(), new binding.VectorU8(), new binding.VectorU8()];
+  try {
+    binding.cloneToVector(input, bytes);
+    output.resize(codec.compressBound(bytes.length), 0);
+    const length = codec.compress(output, input, level);
+    if (length < 0) throw new Error("zstd could not compress");
+    return binding.toTypedArrayView(output).slice(0, length);
+  } finally {
+    for (const held of [codec, input, output]) held.delete();
+  }
+}
+
+function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
   const stream = new binding.ZstdCompressStreamBinding();
   const pieces: Uint8Array[] = [];
   const keep = (piece: Uint8Array): void => void pieces.push(piece);

@@ -7,7 +7,7 @@ import { Exchange } from "./exchange";
 import { type Failure, replyFailure } from "./failure";
 import { messageOf, type S3Request, type Signing } from "./request";
 import { type Network, Route } from "./route";
-import { SignerV4 } from "./sigv4";
+import { NO_HEADERS, SignerV4 } from "./sigv4";
 import type { Transport } from "./transport";
 import { Uplink } from "./uplink";
 import { elementText } from "./xml";
@@ -86,6 +86,11 @@ export class WireClient implements Network, Transport {
     }
     if (!exchange.succeeded) throw failureIn(exchange, exchange.text());
     return exchange;
+  }
+
+  /** Signs a request and drops it. The first signature takes milliseconds, which would delay the common start. */
+  rehearse(route: Route): void {
+    messageOf({ method: "GET", bucket: "", key: "key", headers: NO_HEADERS }, route, "/", this.signing, this.epochMs());
   }
 
   checkTimeouts(nowMs: number): void {

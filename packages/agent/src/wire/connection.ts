@@ -9,7 +9,7 @@ import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
 import type { ReplyHead } from "./reply-head";
 import { type ReplyListener, ReplyParser } from "./reply-parser";
-import { afterReads, afterSigning } from "./rounds";
+import { afterReads, afterSigning, inUploadTurn } from "./rounds";
 import type { Uplink } from "./uplink";
 
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -195,7 +195,7 @@ export class Connection implements SocketEvents, ReplyListener {
       uplink.giveBack(slab);
       if (this.slab === slab) this.slab = undefined;
       this.progressed = true;
-      if (!body.done) uplink.queue(() => this.continueUpload(socket, exchange));
+      if (!body.done) inUploadTurn(() => this.continueUpload(socket, exchange));
     });
   }
 

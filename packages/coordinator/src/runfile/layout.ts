@@ -35,7 +35,17 @@ export const HEADER_LINE = `${FIELDS.join("\t")}\n`;
 
 export const noteLine = (note: Note): string => `# ${JSON.stringify(note)}\n`;
 
-export const Byte = { tab: 9, lf: 10, cr: 13, space: 32, quote: 34, hash: 35, apostrophe: 39, zero: 48 } as const;
+/** An enum, so that the bundler puts the values into the loops that scan bytes. */
+export enum Byte {
+  tab = 9,
+  lf = 10,
+  cr = 13,
+  space = 32,
+  quote = 34,
+  hash = 35,
+  apostrophe = 39,
+  zero = 48,
+}
 
 /** warp takes a row with an empty `error` for a success, so the class always leads the message. */
 export const joinError = (errorClass: string, message: string): string =>

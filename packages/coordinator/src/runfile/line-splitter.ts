@@ -20,6 +20,7 @@ export class LineSplitter {
   readonly from = new Int32Array(MAX_FIELDS + 1);
   readonly to = new Int32Array(MAX_FIELDS + 1);
   private readonly escaped: number[] = [];
+  private words = new DataView(this.bytes.buffer);
   private nextLine = 1;
   private position = 0;
   private filled = 0;
@@ -37,7 +38,10 @@ export class LineSplitter {
     const { rest } = this;
     // One more for a line feed that stops every scan, so that the loops need no other bound.
     const needed = rest.length + chunk.length + 1;
-    if (needed > this.bytes.length) this.bytes = Buffer.alloc(2 * needed);
+    if (needed + 4 > this.bytes.length) {
+      this.bytes = Buffer.alloc(2 * needed + 4);
+      this.words = new DataView(this.bytes.buffer);
+    }
     rest.copy(this.bytes);
     this.bytes.set(chunk, rest.length);
     this.position = 0;
@@ -78,7 +82,7 @@ export class LineSplitter {
 
   /** Gives the place of the line's end, which is `filled` if that has not come yet. */
   private scanFields(): number {
-    const { bytes, delimiter, from, to } = this;
+    const { bytes, from, to } = this;
     let at = this.position;
     for (let field = 0; field < MAX_FIELDS; field++) {
       let byte = bytes[at]!;
@@ -87,7 +91,8 @@ export class LineSplitter {
         byte = bytes[at]!;
       } else {
         const start = at;
-        while (byte !== delimiter && byte !== Byte.lf) byte = bytes[++at]!;
+        at = this.fieldEnd(at);
+        byte = bytes[at]!;
         from[field] = start;
         to[field] = byte === Byte.lf && at > start && bytes[at - 1] === Byte.cr ? at - 1 : at;
       }
@@ -98,6 +103,20 @@ export class LineSplitter {
       at++;
     }
     throw new LineError(`it has more than ${MAX_FIELDS} fields`);
+  }
+
+  /** Finds the next delimiter or line feed, four bytes at a time. */
+  private fieldEnd(start: number): number {
+    const { words } = this;
+    const delimiters = Math.imul(this.delimiter, 0x0101_0101);
+    for (let at = start; ; at += 4) {
+      const word = words.getInt32(at, true);
+      const a = word ^ delimiters;
+      const b = word ^ 0x0a0a_0a0a;
+      // The lowest bit set here is the top bit of the first byte that is zero in either.
+      const found = (((a - 0x0101_0101) & ~a) | ((b - 0x0101_0101) & ~b)) & 0x8080_8080;
+      if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+    }
   }
 
   private scanQuoted(field: number, opening: number): number {
