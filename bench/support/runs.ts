@@ -26,7 +26,7 @@ export async function runGroups(
   addresses,
   sets,
   groups,
-  { target = {}, observers = [], mayFail = false } = {},
+  { target = {}, observers = [], prepare = undefined } = {},
 ) {
   const plan = parsePlan({
     runId: randomId(),
@@ -40,7 +40,10 @@ export async function runGroups(
     },
     setup: { buckets: [] },
     sets,
-    stages: [{ name: "bench", phase: "measured", groups }],
+    stages: [
+      ...(prepare ? [{ name: "prepare", phase: "prepare", groups: [prepare] }] : []),
+      { name: "bench", phase: "measured", groups },
+    ],
   });
   const about = { command: "bench", commandLine: "", settings: {}, labels: {} };
   const file = join(scratch, "run.csv.zst");
@@ -52,7 +55,7 @@ export async function runGroups(
     agentsOnly: true,
     quiet: true,
   });
-  if (!summary.complete || (summary.total.errors > 0 && !mayFail)) {
+  if (!summary.complete || summary.total.errors > 0) {
     throw new Error(`The run failed: ${JSON.stringify([summary.total.errorsByClass, summary.warnings])}`);
   }
   return summary;

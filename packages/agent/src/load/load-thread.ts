@@ -157,7 +157,8 @@ export class LoadThread {
   }
 
   async run(startAtMs: number): Promise<GroupOutcome[]> {
-    this.nextHealthMs = startAtMs;
+    // The first tick after the start opens the first sample. A little later, so that it delays no first request.
+    this.nextHealthMs = startAtMs + FLUSH_MS;
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
     try {
       const running = Array.from(this.groups, async (group) =>

@@ -1,6 +1,6 @@
 import { endpointLabel } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { z } from "zod";
+import * as z from "zod";
 import type { ObjectRef } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
 import { Failure } from "../wire/failure";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Attempt } from "../wire/attempt";
 import { Failure } from "../wire/failure";
 import type { S3Request } from "../wire/request";

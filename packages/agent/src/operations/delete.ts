@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { KeySource, ObjectRef, Outcome } from "../keys/source";
 import type { S3Api } from "../s3/api";
 import type { Attempt } from "../wire/attempt";

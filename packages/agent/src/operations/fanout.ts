@@ -1,5 +1,5 @@
 // MinIO's extension that stores one upload under many keys.
-import { z } from "zod";
+import * as z from "zod";
 import { contentOf } from "../keys/source";
 import { postObject } from "../s3/post-object";
 import { badReply, replyFailure } from "../wire/failure";

@@ -1,5 +1,5 @@
 import { portion } from "@weft/shared/plan/share";
-import { z } from "zod";
+import * as z from "zod";
 import type { KeySource, ObjectRef } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
 import { WriteJob } from "./jobs";

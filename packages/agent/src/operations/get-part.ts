@@ -1,5 +1,5 @@
 import { sizeAt } from "@weft/shared/objects/sizes";
-import { z } from "zod";
+import * as z from "zod";
 import { UNKNOWN_SIZE } from "../keys/source";
 import { partBytesFor } from "../s3/multipart";
 import { download, ReadJob } from "./jobs";

@@ -1,7 +1,7 @@
 import type { Random } from "@weft/shared/objects/random";
 import { logarithmicSize } from "@weft/shared/objects/sizes";
 import type { Span } from "@weft/shared/plan/share";
-import { z } from "zod";
+import * as z from "zod";
 import type { ObjectRef } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
 import { download, ReadJob } from "./jobs";

@@ -2,7 +2,7 @@ import { folderPrefix } from "@weft/shared/objects/keys";
 import type { ComputedKeys } from "@weft/shared/plan/object-set";
 import { portion } from "@weft/shared/plan/share";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { z } from "zod";
+import * as z from "zod";
 import type { Listing, Page, S3Api } from "../s3/api";
 import type { Attempt } from "../wire/attempt";
 import { badReply, Failure } from "../wire/failure";

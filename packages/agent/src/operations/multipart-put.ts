@@ -1,6 +1,6 @@
 import { sizeAt } from "@weft/shared/objects/sizes";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { z } from "zod";
+import * as z from "zod";
 import { contentOf, type ObjectRef, type Outcome } from "../keys/source";
 import { sliceOf } from "../payload/content";
 import type { Part, Upload } from "../s3/api";

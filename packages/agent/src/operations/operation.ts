@@ -2,7 +2,7 @@ import type { Random } from "@weft/shared/objects/random";
 import type { ObjectSet } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group } from "@weft/shared/plan/stage";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { KeySource, Outcome } from "../keys/source";
 import type { KeyStore } from "../keys/store";
 import type { Placement } from "../load/placement";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { contentOf, type ObjectRef } from "../keys/source";
 import { writeObject } from "../s3/multipart";
 import { postObject } from "../s3/post-object";

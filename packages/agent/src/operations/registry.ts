@@ -2,7 +2,7 @@ import { Exit, WeftError } from "@weft/shared/errors";
 import { sizeAt } from "@weft/shared/objects/sizes";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group, Operation } from "@weft/shared/plan/stage";
-import { z } from "zod";
+import * as z from "zod";
 import append from "./append";
 import audit from "./audit";
 import { createBucket, deleteBucket } from "./bucket";

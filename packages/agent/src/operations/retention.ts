@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ObjectRef } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
 import { xmlDocument } from "../wire/xml";

@@ -1,6 +1,6 @@
 // MinIO's extension that unpacks an uploaded tar archive into objects.
 import { setImmediate } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { bufferContent, type Content, piecesOf, sliceOf } from "../payload/content";
 import { WriteJob } from "./jobs";
 import { memberContent } from "./members";

@@ -1,5 +1,5 @@
 // MinIO's extension that reads a member of a zip archive as if it were an object.
-import { z } from "zod";
+import * as z from "zod";
 import { writeObject } from "../s3/multipart";
 import { discard } from "../wire/exchange";
 import { filling } from "./fill";

@@ -2,7 +2,7 @@ import { WeftError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { type ComputedKeys, type ObjectSet, objectSetSchema, setId } from "@weft/shared/plan/object-set";
 import { printable } from "@weft/shared/text";
-import { z } from "zod";
+import * as z from "zod";
 
 /** Also fixes how keys, sizes and bytes derive from the id: a change to any of them needs a new format. */
 export const MANIFEST_FORMAT = 1;

@@ -2,7 +2,7 @@ import { UsageError } from "@weft/shared/errors";
 import { bucketName, setId } from "@weft/shared/plan/object-set";
 import { targetSchema } from "@weft/shared/plan/target";
 import type { Note } from "@weft/shared/records/notes";
-import { z } from "zod";
+import * as z from "zod";
 import { readRunFile } from "../runfile/reader";
 
 /** The little that cleanup takes from a file's plan, so that it works on files of other versions too. */

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@weft/shared/errors";
 import { formatBytes } from "@weft/shared/units/format";
-import { z } from "zod";
+import * as z from "zod";
 import { printNotice } from "../cli/notice";
 import { loadSummary } from "../runfile/load";
 import { type Outcome, outcomeOf } from "./outcome";

@@ -1,5 +1,5 @@
 import { formatBytes, formatDuration } from "@weft/shared/units/format";
-import { z } from "zod";
+import * as z from "zod";
 import { counted } from "../report/figures";
 
 export const OPERATIONS = ["put", "get", "stat", "list", "delete"] as const;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Row, rowKey, rowSchema } from "./row";
 
 const whole = z.coerce.number().int().min(0).max(1e6);

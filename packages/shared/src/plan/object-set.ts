@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "./limits";
 
 const byteCount = z.int().min(0).max(LIMITS.objectBytes);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../errors";
 import { LIMITS } from "./limits";
 import { bucketName, objectSetSchema, setId } from "./object-set";

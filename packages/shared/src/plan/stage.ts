@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "./limits";
 
 const spanMs = z.number().min(0).max(LIMITS.durationMs);

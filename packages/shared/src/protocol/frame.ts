@@ -1,5 +1,5 @@
 import { Packr } from "msgpackr";
-import type { z } from "zod";
+import type * as z from "zod";
 import { WeftError } from "../errors";
 import { type ToAgent, type ToCoordinator, toAgentSchema, toCoordinatorSchema } from "./messages";
 

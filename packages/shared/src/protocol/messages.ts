@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../plan/limits";
 import { planSchema } from "../plan/plan";
 import { keysSchema } from "../plan/target";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Plan } from "../plan/plan";
 
 export const RUN_FILE_FORMAT = 1;

@@ -1,6 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
 import { printable } from "@weft/shared/text";
-import { z } from "zod";
+import * as z from "zod";
 import type { Source } from "../source";
 
 /** A day's run of a few dozen clients. The document has to be held whole. */
