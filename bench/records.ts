@@ -33,7 +33,7 @@ async function live(server, agent) {
     "--concurrent",
     32,
     "--duration",
-    `${RUN_MS}ms`,
+    "17s",
     "--format",
     "json",
     "--noclear",
@@ -41,7 +41,7 @@ async function live(server, agent) {
   let reportedMs = 0;
   coordinator.child.stdout.once("readable", () => (reportedMs = Date.now()));
   const [{ perCpuSecond }, report] = await Promise.all([
-    sample(server, coordinator.pid, ["get"]),
+    sample(server, coordinator.pid, ["get"], { warmupMs: 6000, sampleMs: 10_000 }),
     text(coordinator.child.stdout).then(JSON.parse),
   ]);
   return { perCpuSecond, reportMs: reportedMs - report.originMs - report.total.window.endMs };

@@ -67,7 +67,7 @@ export const SAMPLE_MS = 2000;
 export const RUN_MS = WARMUP_MS + SAMPLE_MS + 1500;
 
 /** Samples a running client from outside: the server counts its requests, and the kernel its CPU time. */
-export async function sample(server, pid, kinds) {
+export async function sample(server, pid, kinds, { warmupMs = WARMUP_MS, sampleMs = SAMPLE_MS } = {}) {
   const read = async () => {
     const tally = await server.tally();
     const requests = kinds.reduce((sum, kind) => sum + tally[kind], 0);
@@ -78,9 +78,9 @@ export async function sample(server, pid, kinds) {
     if (waits > 1500) throw new Error("The client made no request in 30 s.");
     await sleep(20);
   }
-  await sleep(WARMUP_MS);
+  await sleep(warmupMs);
   const before = await read();
-  await sleep(SAMPLE_MS);
+  await sleep(sampleMs);
   const after = await read();
   const [requests, cpu, serverCpu, seconds] = Object.keys(after).map((name) => after[name] - before[name]);
   return {
