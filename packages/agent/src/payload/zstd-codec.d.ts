@@ -20,6 +20,9 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
     compressBound(length: number): number;
     /** Gives the frame's length, or a negative number. */
     compress(into: Vector, from: Vector, level: number): number;
+    /** What a frame's header says that it holds, or a negative number if it does not say. */
+    contentSize(frame: Vector): number;
+    decompress(into: Vector, frame: Vector): number;
     delete(): void;
   }
 

@@ -1,4 +1,4 @@
-import type { ZstdBinding } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
+import type { Codec, Vector, ZstdBinding } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
 
 /** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
 const AT_ONCE_BYTES = 2 * 2 ** 20;
@@ -37,17 +37,40 @@ export async function loadZstd(): Promise<Zstd> {
   };
 }
 
-function compressAtOnce(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
+/** Copies bytes into the heap, lets `work` fill a vector and say how far, and copies that out. */
+function atOnce(
+  binding: ZstdBinding,
+  bytes: Uint8Array,
+  work: (codec: Codec, input: Vector, output: Vector) => number,
+): Uint8Array | undefined {
   const [codec, input, output] = [new binding.ZstdCodec(), new binding.VectorU8(), new binding.VectorU8()];
   try {
     binding.cloneToVector(input, bytes);
-    output.resize(codec.compressBound(bytes.length), 0);
-    const length = codec.compress(output, input, level);
-    if (length < 0) throw new Error("zstd could not compress");
-    return binding.toTypedArrayView(output).slice(0, length);
+    const length = work(codec, input, output);
+    return length < 0 ? undefined : binding.toTypedArrayView(output).slice(0, length);
   } finally {
     for (const held of [codec, input, output]) held.delete();
   }
+}
+
+function compressAtOnce(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
+  const frame = atOnce(binding, bytes, (codec, input, output) => {
+    output.resize(codec.compressBound(bytes.length), 0);
+    return codec.compress(output, input, level);
+  });
+  if (!frame) throw new Error("zstd could not compress");
+  return frame;
+}
+
+/** Undefined for a frame that is long, damaged, or silent about its length. */
+function decompressAtOnce(binding: ZstdBinding, frame: Uint8Array): Uint8Array | undefined {
+  if (frame.length > AT_ONCE_BYTES) return undefined;
+  return atOnce(binding, frame, (codec, input, output) => {
+    const length = codec.contentSize(input);
+    if (length <= 0 || length > AT_ONCE_BYTES) return -1;
+    output.resize(length, 0);
+    return codec.decompress(output, input);
+  });
 }
 
 function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
@@ -68,7 +91,7 @@ function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number
 
 export interface Decompressor {
   /** What this much more input yields; `corrupt` for bad data, `too-large` for a window beyond the heap. */
-  push(input: Uint8Array): Uint8Array[] | "corrupt" | "too-large";
+  push(input: Uint8Array, isWholeFrame?: boolean): Uint8Array[] | "corrupt" | "too-large";
   close(): void;
 }
 
@@ -81,10 +104,12 @@ export async function openDecompressor(): Promise<Decompressor> {
   let aborted = false;
   stream.begin();
   return {
-    push(input) {
+    push(input, isWholeFrame) {
       const pieces: Uint8Array[] = [];
       const keep = (piece: Uint8Array): void => void pieces.push(piece);
       try {
+        const content = isWholeFrame && decompressAtOnce(binding, input);
+        if (content) return [content];
         return stream.transform(input, keep) && stream.flush(keep) ? pieces : "corrupt";
       } catch {
         aborted = true;

@@ -6,6 +6,8 @@ import { FrameScanner, type Piece, startsWithZstd } from "./frame-scanner";
 
 /** A frame is held back until it is whole, unless it is larger than any that weft writes. */
 const MAX_HELD_BYTES = 32 * 2 ** 20;
+/** A short frame decompresses faster in one call. A piece yields 128 KiB at most, so this bounds what one call gives. */
+const MAX_JOINED_PIECES = 32;
 
 /** Reads the first bytes of a stream, and gives the stream back whole. */
 async function peek(
@@ -72,8 +74,8 @@ export class Source {
     const decompressor = await openDecompressor();
     let yielded = false;
     try {
-      for await (const { bytes } of this.pieces(chunks)) {
-        const output = decompressor.push(bytes);
+      for await (const { bytes, isWholeFrame } of this.pieces(chunks)) {
+        const output = decompressor.push(bytes, isWholeFrame);
         if (output === "too-large" || (output === "corrupt" && !yielded)) throw this.undecodable();
         if (output === "corrupt") {
           this.cut = true;
@@ -93,7 +95,9 @@ export class Source {
    * Half a frame of weft's is dropped, so that rows and their receipt come together. warp's files, and recompressed
    * ones, are a single frame, so the first gives all that it can.
    */
-  private async *pieces(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Piece> {
+  private async *pieces(
+    chunks: AsyncGenerator<Uint8Array>,
+  ): AsyncGenerator<{ bytes: Uint8Array; isWholeFrame?: boolean }> {
     const scanner = new FrameScanner();
     const held: Piece[] = [];
     let roomBytes = 0;
@@ -102,6 +106,9 @@ export class Source {
         held.push(piece);
         // Each piece is charged for its own upkeep too, or a file of empty blocks could fill the memory.
         roomBytes -= piece.bytes.length + 256;
+        if (piece.endsFrame && roomBytes >= 0 && held.length <= MAX_JOINED_PIECES) {
+          yield { bytes: Buffer.concat(held.splice(0).map(({ bytes }) => bytes)), isWholeFrame: true };
+        }
         if (piece.endsFrame || roomBytes < 0) yield* held.splice(0);
         if (piece.endsFrame) roomBytes = MAX_HELD_BYTES;
       }

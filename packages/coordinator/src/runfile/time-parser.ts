@@ -78,9 +78,8 @@ export class TimeParser {
   }
 }
 
-export function sameBytes(known: Uint8Array, bytes: Uint8Array, from: number, to: number): boolean {
+function sameBytes(known: Uint8Array, bytes: Uint8Array, from: number, to: number): boolean {
   if (known.length !== to - from) return false;
-  // From the end, where host names and zones differ.
   for (let at = known.length - 1; at >= 0; at--) if (known[at] !== bytes[from + at]) return false;
   return true;
 }
