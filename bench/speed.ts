@@ -108,7 +108,7 @@ export async function speed(filter) {
   const rows = [];
   for (const each of CASES.filter(({ title }) => title.includes(filter))) {
     const { wrk, weft, warp } = await pinnedTo(SERVER_CORE, () => measure(each));
-    console.error(`${each.title}: ${(weft.perCpuSecond / wrk.perCpuSecond).toFixed(2)} of wrk`);
+    console.error(`Measured ${each.title}.`);
     const perCpuSecond = weft.perCpuSecond * (each.objects ?? 1);
     const ratio = weft.perCpuSecond / wrk.perCpuSecond;
     const amount = (rate) => (each.bytes >= MiB ? `${whole((rate * each.bytes) / MiB)} MiB` : whole(rate));
@@ -116,7 +116,7 @@ export async function speed(filter) {
       each.title,
       amount(perCpuSecond),
       (1e6 / perCpuSecond).toFixed(perCpuSecond > 1e6 ? 2 : 1),
-      ...(each.objects ? ["", ""] : [amount(wrk.perCpuSecond), ratio.toFixed(2)]),
+      ...(each.objects ? ["", ""] : [amount(wrk.perCpuSecond), ratio.toFixed(ratio < 0.1 ? 3 : 2)]),
       each.target && verdict(each.target, ratio >= each.target),
       `${percent(weft.cpu)}, ${percent(weft.serverCpu)}`,
       `${percent(wrk.cpu)}, ${percent(wrk.serverCpu)}`,
