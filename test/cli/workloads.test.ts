@@ -133,7 +133,14 @@ describe.skipIf(!MINIO.available)("on MinIO", () => {
     await expectWorkload(used.server, Bucket, entry, distributed);
     const { Versions = [], DeleteMarkers = [] } = await used.server.send("ListObjectVersions", { Bucket });
     const { Uploads = [] } = await used.server.send("ListMultipartUploads", { Bucket });
-    expect([...Versions, ...DeleteMarkers, ...Uploads]).toEqual([]);
+    // MinIO lists other buckets' open uploads too, and other tests have some. Only this bucket's have parts to list.
+    const isHere = ({ Key, UploadId }) =>
+      used.server.send("ListParts", { Bucket, Key, UploadId }).then(
+        () => true,
+        (error) => error.name !== "NoSuchUpload",
+      );
+    const here = await Promise.all(Uploads.map(isHere));
+    expect([...Versions, ...DeleteMarkers, ...Uploads.filter((_, at) => here[at])]).toEqual([]);
   }
 
   test.concurrent.for(Object.entries(OTHERS))("%s runs and leaves nothing", (entry) => expectCleanRun(entry, false));
