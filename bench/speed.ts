@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { piecesOf } from "../packages/agent/src/payload/content";
 import { GeneratedContent } from "../packages/agent/src/payload/generated";
-import { keyOf } from "../packages/shared/src/objects/keys";
+import { namerOf } from "../packages/shared/src/objects/keys";
 import { alternate, percent, printTable, ROUNDS, verdict, whole } from "./support/figures";
 import { pinnedTo, start, startAgent, startNullServer } from "./support/processes";
 import { KiB, MiB, nullSet, sample, sampleAgent } from "./support/runs";
@@ -48,7 +48,7 @@ const CASES = [
 
 function bytesOfFirstObject({ keys, sizes }) {
   const law = { compressRatio: 1, dedupeRatio: 1, zeros: false };
-  const key = keyOf({ prefix: "", folders: 256, ...keys }, 0);
+  const key = namerOf({ prefix: "", folders: 256, ...keys })(0);
   return Buffer.concat([...piecesOf(new GeneratedContent(key, 0, sizes.bytes, law))]);
 }
 

@@ -1,4 +1,4 @@
-import { keyOf, randomId } from "../../packages/shared/src/objects/keys";
+import { namerOf, randomId } from "../../packages/shared/src/objects/keys";
 import { parsePlan } from "../../packages/shared/src/plan/plan";
 
 /** A plan for `openSite`, which looks at little but the target, the set-up and the cleanup. */
@@ -16,7 +16,7 @@ export function planFor(target, bucket, { setup = {}, cleanup = {}, type = "put"
   });
 }
 
-export const ownKeys = (plan, count) => Array.from({ length: count }, (_, index) => keyOf(plan.sets[0].keys, index));
+export const ownKeys = (plan, count) => Array.from({ length: count }, (_, index) => namerOf(plan.sets[0].keys)(index));
 
 /** Keys that resemble a run's own and are not. */
 export const lookAlikes = ({ runId, cleanup: { prefix } }) => [

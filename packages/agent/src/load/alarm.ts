@@ -1,4 +1,5 @@
 import { monotonicMs } from "@weft/shared/clock";
+import Queue from "denque";
 
 /** Timers count in whole milliseconds and run late, so the last stretch before a precise alarm is napped through. */
 const NAP_FROM_MS = 1.5;
@@ -13,8 +14,7 @@ export const naps = { totalMs: 0 };
 
 /** Wakes lanes at due times that never go backwards, with one timer for all. */
 export class Alarm {
-  private sleepers: { dueMs: number; wake: () => void }[] = [];
-  private first = 0;
+  private readonly sleepers = new Queue<{ dueMs: number; wake: () => void }>();
   private timer: NodeJS.Timeout | undefined;
 
   /** A precise alarm is late by about a tenth of a millisecond instead of one. */
@@ -23,18 +23,17 @@ export class Alarm {
   /** `dueMs` is by `monotonicMs()`. */
   until(dueMs: number): Promise<void> {
     return new Promise((wake) => {
-      if (this.sleepers.push({ dueMs, wake }) === this.first + 1) this.arm();
+      if (this.sleepers.push({ dueMs, wake }) === 1) this.arm();
     });
   }
 
   wakeAll(): void {
     clearTimeout(this.timer);
-    for (const { wake } of this.sleepers.splice(0).slice(this.first)) wake();
-    this.first = 0;
+    while (this.sleepers.length > 0) this.sleepers.shift()!.wake();
   }
 
   private arm(): void {
-    const leftMs = this.sleepers[this.first]!.dueMs - monotonicMs();
+    const leftMs = this.sleepers.peekFront()!.dueMs - monotonicMs();
     if (!this.precise) this.timer = setTimeout(this.ring, Math.min(LONGEST_TIMER_MS, Math.ceil(leftMs)));
     else if (leftMs < NAP_FROM_MS + 1) setImmediate(this.nap);
     else this.timer = setTimeout(this.ring, Math.min(LONGEST_TIMER_MS, Math.floor(leftMs - NAP_FROM_MS)));
@@ -42,7 +41,7 @@ export class Alarm {
 
   private readonly nap = (): void => {
     const beforeMs = monotonicMs();
-    const leftMs = (this.sleepers[this.first]?.dueMs ?? 0) - beforeMs;
+    const leftMs = (this.sleepers.peekFront()?.dueMs ?? 0) - beforeMs;
     if (leftMs > 0) {
       Atomics.wait(neverSignalled, 0, 0, Math.min(NAP_MS, leftMs));
       naps.totalMs += monotonicMs() - beforeMs;
@@ -52,12 +51,7 @@ export class Alarm {
 
   private readonly ring = (): void => {
     const nowMs = monotonicMs();
-    while (this.first < this.sleepers.length && this.sleepers[this.first]!.dueMs <= nowMs)
-      this.sleepers[this.first++]!.wake();
-    if (this.first * 2 >= this.sleepers.length) {
-      this.sleepers = this.sleepers.slice(this.first);
-      this.first = 0;
-    }
+    while (this.sleepers.length > 0 && this.sleepers.peekFront()!.dueMs <= nowMs) this.sleepers.shift()!.wake();
     if (this.sleepers.length > 0) this.arm();
   };
 }

@@ -10,7 +10,7 @@ import { Failure } from "../wire/failure";
 import { Alarm } from "./alarm";
 import type { GroupOutcome } from "./assignment";
 import type { Budget } from "./budget";
-import type { HostPool } from "./hosts";
+import type { Host, HostPool } from "./hosts";
 import type { Mix } from "./mix";
 import type { Placement } from "./placement";
 import type { Entry, Recorder } from "./recorder";
@@ -134,48 +134,62 @@ export class WorkerLoop {
         if (!tooLate) this.alarm.wakeAll();
         return;
       }
-      await this.perform(job, entry, attempt, storedBytes);
+      // The attempts run here, since a function of their own would cost each operation a promise.
+      let outcome: Outcome = "refused";
+      for (entry.attemptNumber = 1; ; entry.attemptNumber++) {
+        const host = this.begin(entry, attempt);
+        let failure: Failure | undefined;
+        try {
+          const result = await job.run(attempt);
+          job.accept?.(result);
+        } catch (error) {
+          if (!(error instanceof Failure)) throw error;
+          failure = job.explain?.(error) ?? error;
+        }
+        failure = this.record(job, entry, attempt, host, failure);
+        // A request that was sent again may have landed the first time, on a server that then died.
+        const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0;
+        if (mayHaveLanded) outcome = failure ? "uncertain" : "done";
+        if (!failure || !(await this.awaitRetry(job, entry, failure, mayHaveLanded ? storedBytes : 0))) break;
+      }
+      job.settle(outcome);
     }
   }
 
-  private async perform(job: Job, entry: Entry, attempt: Attempt, storedBytes: number): Promise<void> {
-    const { hosts, recorder, budget, group, phase, timeoutMs = NEVER } = this.parts;
-    let outcome: Outcome = "refused";
-    entry.op = phase === "prepare" ? "PREPARE" : job.op;
-    for (entry.attemptNumber = 1; ; entry.attemptNumber++) {
-      entry.startMs = monotonicMs();
-      const host = hosts.pick(entry.startMs);
-      attempt.begin(host.endpoint, entry.startMs + timeoutMs);
-      let failure: Failure | undefined;
-      try {
-        await job.run(attempt);
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        failure = error;
-      }
-      entry.startMs = attempt.sentMs || entry.startMs;
-      entry.endMs = attempt.repliedMs || monotonicMs();
-      if (entry.endMs > attempt.deadlineMs) failure ??= OVER_TIME;
-      hosts.release(host, failure, entry.endMs);
-      entry.endpoint = attempt.servedBy ?? host.label;
-      entry.phase = this.phaseAt(entry.plannedMs || entry.startMs);
-      recorder.add(entry, job, attempt, failure);
-      this.parts.tick(entry.endMs);
+  private begin(entry: Entry, attempt: Attempt): Host {
+    const { hosts, timeoutMs = NEVER } = this.parts;
+    entry.startMs = monotonicMs();
+    const host = hosts.pick(entry.startMs);
+    attempt.begin(host.endpoint, entry.startMs + timeoutMs);
+    return host;
+  }
 
-      const isWarmup = entry.phase === Phase.warmup;
-      if (isWarmup && entry.attemptNumber === 1) budget.uncount();
-      if (!failure) {
-        if (!isWarmup) budget.moved(job.bytes);
-        return job.settle("done");
-      }
-      // A request that was sent again may have landed the first time, on a server that then died.
-      const mayHaveLanded = !failure.isRefusal || attempt.resends > 0;
-      if (mayHaveLanded) outcome = "uncertain";
-      const mayRetry = failure.isPassing && entry.attemptNumber <= group.retries;
-      if (mayRetry && (await this.backOff(entry)) && budget.store(mayHaveLanded ? storedBytes : 0)) continue;
-      if (group.mustSucceed && !this.isStopped) this.giveUp(job, entry, failure);
-      return job.settle(outcome);
-    }
+  /** Gives the attempt's failure, which may be that it succeeded too late. */
+  private record(job: Job, entry: Entry, attempt: Attempt, host: Host, met: Failure | undefined): Failure | undefined {
+    const { hosts, recorder, budget, phase } = this.parts;
+    entry.startMs = attempt.sentMs || entry.startMs;
+    entry.endMs = attempt.repliedMs || monotonicMs();
+    const failure = met ?? (entry.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
+    hosts.release(host, failure, entry.endMs);
+    entry.op = phase === "prepare" ? "PREPARE" : job.op;
+    entry.endpoint = attempt.servedBy ?? host.label;
+    entry.phase = this.phaseAt(entry.plannedMs || entry.startMs);
+    recorder.add(entry, job, attempt, failure);
+    this.parts.tick(entry.endMs);
+
+    const isWarmup = entry.phase === Phase.warmup;
+    if (isWarmup && entry.attemptNumber === 1) budget.uncount();
+    if (!isWarmup && !failure) budget.moved(job.bytes);
+    return failure;
+  }
+
+  /** Says whether a failed job gets another attempt, which would store so many more bytes. */
+  private async awaitRetry(job: Job, entry: Entry, failure: Failure, storedBytes: number): Promise<boolean> {
+    const { budget, group } = this.parts;
+    const mayRetry = failure.isPassing && entry.attemptNumber <= group.retries;
+    if (mayRetry && (await this.backOff(entry)) && budget.store(storedBytes)) return true;
+    if (group.mustSucceed && !this.isStopped) this.giveUp(job, entry, failure);
+    return false;
   }
 
   private phaseAt(ms: number): number {

@@ -4,7 +4,8 @@ import * as z from "zod";
 import type { ObjectRef } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
 import { Failure } from "../wire/failure";
-import { download, ReadJob } from "./jobs";
+import { Download } from "./download";
+import { type Read, ReadJob } from "./jobs";
 import { defineOperation, type OperationContext } from "./operation";
 
 const MOST_HOSTS_ASKED = 8;
@@ -18,7 +19,8 @@ async function readBack(context: OperationContext, attempt: Attempt, object: Obj
   for (let turn = 0; turn < asked; turn++) {
     attempt.endpoint = endpoints[(first + Math.floor((turn * endpoints.length) / asked)) % endpoints.length]!;
     try {
-      return await download(context, attempt, object, {});
+      const download = new Download(context, {});
+      return download.check(await download.start(attempt, object), object);
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
       if (failure.status === 404) denial = failure;
@@ -42,12 +44,10 @@ export default defineOperation({
   core: true,
   create(context) {
     const objects = context.store.ledger(context.setIndex, context.placement).acknowledged();
+    const read: Read = { start: (attempt, object) => readBack(context, attempt, object) };
     return () => {
       const { value: object } = objects.next();
-      return (
-        object &&
-        new ReadJob("AUDIT", context, { wasRead() {} }, object, (attempt) => readBack(context, attempt, object))
-      );
+      return object && new ReadJob("AUDIT", context, { wasRead() {} }, object, read);
     };
   },
 });

@@ -2,7 +2,8 @@ import { sizeAt } from "@weft/shared/objects/sizes";
 import * as z from "zod";
 import { UNKNOWN_SIZE } from "../keys/source";
 import { partBytesFor } from "../s3/multipart";
-import { download, ReadJob } from "./jobs";
+import { Download } from "./download";
+import { ReadJob } from "./jobs";
 import { defineOperation } from "./operation";
 
 export default defineOperation({
@@ -18,9 +19,7 @@ export default defineOperation({
       const partBytes = partBytesFor(size, context.plan.upload);
       const index = Math.floor(context.random() * Math.ceil(size / partBytes));
       const part = { from: index * partBytes, to: Math.min(size, (index + 1) * partBytes) };
-      return new ReadJob("GET", context, keys, object, (attempt) =>
-        download(context, attempt, object, { partNumber: index + 1 }, part),
-      );
+      return new ReadJob("GET", context, keys, object, new Download(context, { partNumber: index + 1 }, part));
     };
   },
 });

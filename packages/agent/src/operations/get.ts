@@ -2,9 +2,8 @@ import type { Random } from "@weft/shared/objects/random";
 import { logarithmicSize } from "@weft/shared/objects/sizes";
 import type { Span } from "@weft/shared/plan/share";
 import * as z from "zod";
-import type { ObjectRef } from "../keys/source";
-import type { Attempt } from "../wire/attempt";
-import { download, ReadJob } from "./jobs";
+import { Download } from "./download";
+import { ReadJob } from "./jobs";
 import { defineOperation } from "./operation";
 
 /** `bytes` long, or by the law of random sizes, at a uniform offset. */
@@ -27,13 +26,12 @@ export default defineOperation({
   create(context, { range, rangeBytes, auth }) {
     const keys = context.keys();
     const whole = { auth: auth === "signed" ? undefined : auth };
-    const get = (attempt: Attempt, object: ObjectRef): Promise<number> => download(context, attempt, object, whole);
     return (worker) => {
       const object = keys.toRead(worker);
       if (!object) return undefined;
-      if (!range && !rangeBytes) return new ReadJob("GET", context, keys, object, get);
-      const options = { ...whole, range: rangeIn(object.size, rangeBytes, context.random) };
-      return new ReadJob("GET", context, keys, object, (attempt) => download(context, attempt, object, options));
+      const options =
+        range || rangeBytes ? { ...whole, range: rangeIn(object.size, rangeBytes, context.random) } : whole;
+      return new ReadJob("GET", context, keys, object, new Download(context, options));
     };
   },
 });

@@ -1,16 +1,18 @@
 // The shapes of job that most operations have: read one object, or write one.
-import type { Span } from "@weft/shared/plan/share";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { contentOf, type KeySource, type ObjectRef, type Outcome, UNKNOWN_SIZE } from "../keys/source";
-import { Verifier } from "../payload/verifier";
-import type { GetOptions } from "../s3/api";
+import { type KeySource, type ObjectRef, type Outcome, UNKNOWN_SIZE } from "../keys/source";
 import type { Attempt } from "../wire/attempt";
-import { discard } from "../wire/exchange";
 import { Failure } from "../wire/failure";
 import type { Job, OperationContext } from "./operation";
 
-/** `perform` resolves with the payload bytes read. */
-export class ReadJob implements Job {
+/** One way to read an object. */
+export interface Read {
+  start(attempt: Attempt, object: ObjectRef): Promise<number>;
+  /** Gives the payload bytes read, or throws a Failure. Without it, they are what `start` resolved with. */
+  check?(result: number, object: ObjectRef): number;
+}
+
+export class ReadJob implements Job<number> {
   readonly bucket: string;
   readonly key: string;
   bytes = 0;
@@ -21,21 +23,24 @@ export class ReadJob implements Job {
     private readonly context: OperationContext,
     private readonly keys: Pick<KeySource, "wasRead">,
     private readonly object: ObjectRef,
-    private readonly perform: (attempt: Attempt, object: ObjectRef) => Promise<number>,
+    private readonly read: Read,
   ) {
     this.bucket = object.bucket;
     this.key = object.key;
   }
 
-  async run(attempt: Attempt): Promise<void> {
-    try {
-      this.bytes = await this.perform(attempt, this.object);
-    } catch (failure) {
-      const { keys } = this.context.set;
-      if (!(failure instanceof Failure && failure.status === 404 && keys.kind === "computed" && keys.dataset))
-        throw failure;
-      throw new Failure(ErrorClass.notInDataset, "The data set no longer has this object.", 404, failure.requestId);
-    }
+  run(attempt: Attempt): Promise<number> {
+    return this.read.start(attempt, this.object);
+  }
+
+  accept(result: number): void {
+    this.bytes = this.read.check?.(result, this.object) ?? result;
+  }
+
+  explain(failure: Failure): Failure {
+    const { keys } = this.context.set;
+    if (!(failure.status === 404 && keys.kind === "computed" && keys.dataset)) return failure;
+    return new Failure(ErrorClass.notInDataset, "The data set no longer has this object.", 404, failure.requestId);
   }
 
   settle(): void {
@@ -44,7 +49,7 @@ export class ReadJob implements Job {
 }
 
 /** `perform` resolves with the new version's id. */
-export class WriteJob implements Job {
+export class WriteJob implements Job<string | undefined> {
   readonly bucket: string;
   readonly key: string;
   bytes: number;
@@ -62,8 +67,12 @@ export class WriteJob implements Job {
     this.bytes = object.size;
   }
 
-  async run(attempt: Attempt): Promise<void> {
-    this.versionId = await this.perform(attempt, this.object);
+  run(attempt: Attempt): Promise<string | undefined> {
+    return this.perform(attempt, this.object);
+  }
+
+  accept(versionId: string | undefined): void {
+    this.versionId = versionId;
   }
 
   settle(outcome: Outcome): void {
@@ -75,23 +84,4 @@ export function checkSize(expected: number, actual: number, verify: boolean): vo
   if (expected === actual || expected === UNKNOWN_SIZE) return;
   const message = `Expected ${expected} bytes and got ${actual}${verify ? `: wrong from offset ${Math.min(expected, actual)} of the body` : ""}.`;
   throw new Failure(verify ? ErrorClass.corrupt : ErrorClass.wrongSize, message);
-}
-
-/** GETs an object or the part of it in `expected`, checks what came, and resolves with its length. */
-export async function download(
-  context: OperationContext,
-  attempt: Attempt,
-  object: ObjectRef,
-  options: GetOptions,
-  expected: Span | undefined = options.range,
-): Promise<number> {
-  const { verify } = context.group;
-  const verifier = verify ? new Verifier(contentOf(object, context.set.content), expected?.from ?? 0) : undefined;
-  const bytes = await context.s3.get(attempt, object, options, verifier?.take ?? discard);
-  if (verifier?.wrongAt !== undefined) {
-    const version = object.versionId ? ` of version ${object.versionId}` : "";
-    throw new Failure(ErrorClass.corrupt, `The byte at offset ${verifier.wrongAt}${version} is not the one written.`);
-  }
-  checkSize(expected ? expected.to - expected.from : object.size, bytes, verify);
-  return bytes;
 }

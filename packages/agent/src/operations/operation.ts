@@ -9,17 +9,22 @@ import type { Placement } from "../load/placement";
 import type { S3Api } from "../s3/api";
 import type { WireApi } from "../s3/wire-api";
 import type { Attempt } from "../wire/attempt";
+import type { Failure } from "../wire/failure";
 
 /** One operation, ready to be timed. Each attempt at it becomes a record. */
-export interface Job {
+export interface Job<Result = unknown> {
   readonly op: string;
   readonly bucket: string;
   readonly key: string;
-  /** What a success counts. `run` may set them. */
+  /** What a success counts. `run` or `accept` may set them. */
   bytes: number;
   objects: number;
   /** Makes the requests and checks the replies. Rejects with a Failure. */
-  run(attempt: Attempt): Promise<unknown>;
+  run(attempt: Attempt): Promise<Result>;
+  /** Takes what `run` resolved with, and may throw a Failure. Checking here spares a small request one more promise. */
+  accept?(result: Result): void;
+  /** What a failure means to this job. */
+  explain?(failure: Failure): Failure;
   /** Called once, after the last attempt or instead of the first. */
   settle(outcome: Outcome): void;
 }

@@ -23,7 +23,7 @@ export default defineOperation({
     const keys = context.keys();
     const post = async (attempt: Attempt, object: ObjectRef): Promise<string | undefined> => {
       const { reply } = await postObject(context.wire, attempt, object, contentOf(object, context.set.content));
-      return reply!.header("x-amz-version-id");
+      return reply!.versionId;
     };
     const [op, write] = options.post ? ["POST", post] : ["PUT", putter(context, options.partLanes)];
     return (worker) => {

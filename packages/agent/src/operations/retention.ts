@@ -27,7 +27,7 @@ export default defineOperation({
     };
     return (worker) => {
       const object = keys.toRead(worker);
-      return object && new ReadJob("RETENTION", context, keys, object, retain);
+      return object && new ReadJob("RETENTION", context, keys, object, { start: retain });
     };
   },
 });

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import type { ObjectRef } from "../keys/source";
-import type { Attempt } from "../wire/attempt";
-import { checkSize, ReadJob } from "./jobs";
+import { checkSize, type Read, ReadJob } from "./jobs";
 import { defineOperation } from "./operation";
 
 export default defineOperation({
@@ -10,11 +8,13 @@ export default defineOperation({
   core: true,
   create(context) {
     const keys = context.keys();
-    const stat = async (attempt: Attempt, object: ObjectRef): Promise<number> => {
-      const size = await context.s3.head(attempt, object);
-      // A reply without a length is no evidence against the object.
-      checkSize(object.size, size, context.group.verify && size >= 0);
-      return 0;
+    const stat: Read = {
+      start: (attempt, object) => context.s3.head(attempt, object),
+      check(size, object) {
+        // A reply without a length is no evidence against the object.
+        checkSize(object.size, size, context.group.verify && size >= 0);
+        return 0;
+      },
     };
     return (worker) => {
       const object = keys.toRead(worker);

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { writeObject } from "../s3/multipart";
 import { discard } from "../wire/exchange";
 import { filling } from "./fill";
-import { checkSize, ReadJob } from "./jobs";
+import { checkSize, type Read, ReadJob } from "./jobs";
 import { memberContent } from "./members";
 import { defineOperation } from "./operation";
 
@@ -46,21 +46,19 @@ export const zipGet = defineOperation({
     const { wire, set, random } = context;
     const keys = context.keys();
     const headers = { ...wire.readHeaders, "x-minio-extract": "true" };
+    const extract: Read = {
+      async start(attempt, { bucket, key, size }) {
+        const { bodyBytes } = await wire.client.send(attempt, { method: "GET", bucket, key, headers, sink: discard });
+        checkSize(size, bodyBytes, false);
+        return bodyBytes;
+      },
+    };
     return (worker) => {
       const archive = keys.toRead(worker);
       if (!archive) return undefined;
       const key = `${archiveKey(archive.key)}/${memberName(Math.floor(random() * files))}`;
-      return new ReadJob("GET", context, keys, { ...archive, key }, async (attempt) => {
-        const { bodyBytes } = await wire.client.send(attempt, {
-          method: "GET",
-          bucket: archive.bucket,
-          key,
-          headers,
-          sink: discard,
-        });
-        checkSize(memberContent(set, key).size, bodyBytes, false);
-        return bodyBytes;
-      });
+      const member = { ...archive, key, size: memberContent(set, key).size };
+      return new ReadJob("GET", context, keys, member, extract);
     };
   },
 });

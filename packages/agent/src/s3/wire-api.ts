@@ -4,7 +4,8 @@ import { type Checksum, digestOf } from "../payload/checksums";
 import { bufferContent, type Content } from "../payload/content";
 import type { Attempt } from "../wire/attempt";
 import { ChunkedBody } from "../wire/body";
-import { failureIn, type WireClient } from "../wire/client";
+import { failureIn } from "../wire/call";
+import type { WireClient } from "../wire/client";
 import type { Exchange, Sink } from "../wire/exchange";
 import { badReply } from "../wire/failure";
 import { canTrail, type S3Request } from "../wire/request";
@@ -15,7 +16,9 @@ import type { GetOptions, Listing, Located, Page, Part, S3Api, Upload } from "./
 import { creationHeaders, customerKeyHeaders, rangeHeader, storageHeaders } from "./object-headers";
 
 const versionQuery = ({ versionId }: Located): Query | undefined => (versionId ? { versionId } : undefined);
-const versionIn = (exchange: Exchange): string | undefined => exchange.reply!.header("x-amz-version-id");
+const bodyBytesIn = (exchange: Exchange): number => exchange.bodyBytes;
+const sizeIn = (exchange: Exchange): number => exchange.reply!.contentLength;
+const versionIn = (exchange: Exchange): string | undefined => exchange.reply!.versionId;
 
 /** The document of a 200 reply, which S3 may also use for an error that came late. */
 function documentIn(exchange: Exchange, ...roots: string[]): string {
@@ -40,7 +43,7 @@ export class WireApi implements S3Api {
     this.writeHeaders = creationHeaders(plan);
   }
 
-  async get(attempt: Attempt, object: Located, { range, partNumber, auth }: GetOptions, sink: Sink): Promise<number> {
+  get(attempt: Attempt, object: Located, { range, partNumber, auth }: GetOptions, sink: Sink): Promise<number> {
     const { bucket, key, versionId } = object;
     const query = partNumber ? { partNumber: String(partNumber), versionId } : versionQuery(object);
     const request: S3Request = {
@@ -53,17 +56,21 @@ export class WireApi implements S3Api {
       auth,
       sink,
     };
-    return (await this.client.send(attempt, request)).bodyBytes;
+    return this.client.call(attempt, request, bodyBytesIn);
   }
 
-  async head(attempt: Attempt, object: Located): Promise<number> {
+  head(attempt: Attempt, object: Located): Promise<number> {
     const { bucket, key } = object;
     const request: S3Request = { method: "HEAD", bucket, key, headers: this.readHeaders, query: versionQuery(object) };
-    return (await this.client.send(attempt, request)).reply!.contentLength;
+    return this.client.call(attempt, request, sizeIn);
   }
 
-  async put(attempt: Attempt, object: Located, content: Content): Promise<string | undefined> {
-    return versionIn((await this.upload(attempt, object, this.writeHeaders, content)).exchange);
+  put(attempt: Attempt, object: Located, content: Content): Promise<string | undefined> {
+    const { bucket, key } = object;
+    const headers = this.writeHeaders;
+    return this.checksum || this.plan.upload.md5
+      ? this.upload(attempt, object, headers, content).then(({ exchange }) => versionIn(exchange))
+      : this.client.call(attempt, { method: "PUT", bucket, key, headers, content }, versionIn);
   }
 
   /** A PUT of content with the run's MD5 and checksum. */

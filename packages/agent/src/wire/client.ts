@@ -2,15 +2,15 @@ import { monotonicMs } from "@weft/shared/clock";
 import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
 import { PIECE_BYTES } from "../payload/content";
 import type { Attempt } from "./attempt";
-import { type Connection, STALE } from "./connection";
+import { Call, type Transmit } from "./call";
+import type { Connection } from "./connection";
 import { Exchange } from "./exchange";
-import { type Failure, replyFailure } from "./failure";
+import type { Failure } from "./failure";
 import { messageOf, type S3Request, type Signing } from "./request";
 import { type Network, Route } from "./route";
 import { NO_HEADERS, SignerV4 } from "./sigv4";
 import type { Transport } from "./transport";
 import { Uplink } from "./uplink";
-import { elementText } from "./xml";
 
 export interface ClientOptions {
   target: Target;
@@ -74,18 +74,13 @@ export class WireClient implements Network, Transport {
   }
 
   /** Resolves with a 2xx reply, and otherwise rejects with a Failure. */
-  async send(attempt: Attempt, request: S3Request): Promise<Exchange> {
-    let exchange: Exchange;
-    attempt.httpRequests++;
-    try {
-      exchange = await this.transmit(attempt, request, false);
-    } catch (failure) {
-      if (failure !== STALE) throw failure;
-      attempt.resends++;
-      exchange = await this.transmit(attempt, request, true);
-    }
-    if (!exchange.succeeded) throw failureIn(exchange, exchange.text());
-    return exchange;
+  send(attempt: Attempt, request: S3Request): Promise<Exchange> {
+    return this.call(attempt, request, (exchange) => exchange);
+  }
+
+  /** As `send`, but resolves with what `read` makes of the reply, which spares the caller a promise of its own. */
+  call<Result>(attempt: Attempt, request: S3Request, read: (exchange: Exchange) => Result): Promise<Result> {
+    return new Call(attempt, request, read, this.transmit).result;
   }
 
   /** Signs a request and drops it. The first signature takes milliseconds, which would delay the common start. */
@@ -106,8 +101,9 @@ export class WireClient implements Network, Transport {
     this.refusal = undefined;
   }
 
-  private transmit(attempt: Attempt, request: S3Request, afresh: boolean): Promise<Exchange> {
-    if (this.refusal) throw this.refusal;
+  private readonly transmit: Transmit = (call, afresh) => {
+    if (this.refusal) return call.onFailure(this.refusal);
+    const { attempt, request } = call;
     const publicRoute = request.auth === "anonymous" ? this.publicRoute : undefined;
     attempt.servedBy = publicRoute?.label;
     const route = publicRoute ?? this.routeTo(attempt.endpoint, request.bucket);
@@ -117,15 +113,7 @@ export class WireClient implements Network, Transport {
         ? "/"
         : `/${request.bucket}/`;
     const { head, body } = messageOf(request, route, root, this.signing, this.epochMs());
-    return (afresh ? route.open() : route.take()).send(
-      new Exchange(attempt, head, body, request.method === "HEAD", request.sink),
-    );
-  }
-}
-
-/** The failure that an S3 error document describes. Its other elements echo the request's headers, so they are dropped. */
-export function failureIn({ reply }: Exchange, document: string): Failure {
-  const code = elementText(document, "Code") ?? reply!.header("x-minio-error-code");
-  const requestId = reply!.header("x-amz-request-id") ?? elementText(document, "RequestId");
-  return replyFailure(reply!.status, code, elementText(document, "Message") ?? "", requestId);
+    const connection = afresh ? route.open() : route.take();
+    connection.send(new Exchange(attempt, head, body, request.method === "HEAD", request.sink, call));
+  };
 }

@@ -38,8 +38,6 @@ export class Connection implements SocketEvents, ReplyListener {
   private readonly parser = new ReplyParser(this);
   private readonly hangUp: () => void;
   private exchange: Exchange | undefined;
-  private resolve!: (exchange: Exchange) => void;
-  private reject!: (failure: unknown) => void;
   private slab: Slab | undefined;
   /** Time is known only to the last `check`, which spares the hot path a clock reading. */
   private progressed = true;
@@ -56,8 +54,7 @@ export class Connection implements SocketEvents, ReplyListener {
     this.hangUp = dial(this);
   }
 
-  /** Resolves when the reply is whole, whatever its status. Rejects with a Failure. */
-  send(exchange: Exchange): Promise<Exchange> {
+  send(exchange: Exchange): void {
     this.exchange = exchange;
     this.heard = false;
     this.idledMs = this.socket ? (this.progressed ? 0 : this.quietMs) : -1;
@@ -65,10 +62,6 @@ export class Connection implements SocketEvents, ReplyListener {
     this.parser.begin(exchange.bodiless);
     if (this.socket) afterSigning(this.writeRequest);
     else exchange.attempt.sentMs ||= monotonicMs();
-    return new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
-    });
   }
 
   /** Enforces the time-outs. */
@@ -87,10 +80,11 @@ export class Connection implements SocketEvents, ReplyListener {
     this.isClosed = true;
     this.hangUp();
     this.home.closed(this, failure);
-    if (!this.exchange) return;
-    this.exchange.attempt.repliedMs = 0;
+    const { exchange } = this;
+    if (!exchange) return;
     this.exchange = undefined;
-    this.reject(failure);
+    exchange.attempt.repliedMs = 0;
+    exchange.listener.onFailure(failure!);
   }
 
   onOpen(socket: Socket): void {
@@ -165,8 +159,7 @@ export class Connection implements SocketEvents, ReplyListener {
       this.home.idle(this);
     else this.close();
     exchange.attempt.repliedMs = monotonicMs();
-    const { resolve } = this;
-    afterReads(() => resolve(exchange));
+    afterReads(() => exchange.listener.onReply(exchange));
   }
 
   private readonly writeRequest = (): void => {
@@ -190,8 +183,16 @@ export class Connection implements SocketEvents, ReplyListener {
     const end = body.next(slab, slab.write(head, 0, "latin1"), uplink.sliceBytes);
     if (body.done) exchange.attempt.lastByteMs = monotonicMs();
     traffic.sentBytes += end;
+    const slice = slab.subarray(0, end);
+    // The last slice seldom has to wait, and a write without a callback is cheaper. TLS always reports later.
+    const mayBeTaken = body.done && !("encrypted" in socket);
+    if (mayBeTaken) socket.write(slice);
+    if (mayBeTaken && socket.writableLength === 0) {
+      uplink.giveBack(slab);
+      return;
+    }
     this.slab = slab;
-    socket.write(slab.subarray(0, end), () => {
+    socket.write(mayBeTaken ? "" : slice, () => {
       uplink.giveBack(slab);
       if (this.slab === slab) this.slab = undefined;
       this.progressed = true;

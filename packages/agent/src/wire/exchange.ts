@@ -1,7 +1,7 @@
 import { monotonicMs } from "@weft/shared/clock";
 import type { Attempt } from "./attempt";
 import type { Body } from "./body";
-import { badReply } from "./failure";
+import { badReply, type Failure } from "./failure";
 import type { ReplyHead } from "./reply-head";
 
 /** A listing page of 5,000 long keys is about 8 MB. */
@@ -11,6 +11,13 @@ const MAX_ERROR_BYTES = 16_384;
 /** Takes a download's bytes, which are valid only during the call. */
 export type Sink = (bytes: Buffer, from: number, to: number) => void;
 export const discard: Sink = () => {};
+
+/** Hears once how an exchange ended. */
+export interface ExchangeListener {
+  /** The reply is whole, whatever its status. */
+  onReply(exchange: Exchange): void;
+  onFailure(failure: Failure): void;
+}
 
 /** One HTTP request and its reply. */
 export class Exchange {
@@ -25,6 +32,7 @@ export class Exchange {
     readonly body: Body | undefined,
     readonly bodiless: boolean,
     private readonly sink: Sink | undefined,
+    readonly listener: ExchangeListener,
   ) {}
 
   get succeeded(): boolean {

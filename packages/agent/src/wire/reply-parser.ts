@@ -3,6 +3,8 @@ import { notHttp, ReplyHead } from "./reply-head";
 
 const MAX_HEAD_BYTES = 65_536;
 const MAX_LINE_BYTES = 8192;
+const HEAD_SLACK_BYTES = 32;
+const VERSION = "HTTP/1.";
 
 export interface ReplyListener {
   onHead(head: ReplyHead): void;
@@ -23,6 +25,8 @@ export class ReplyParser {
   private partial = "";
   /** Interim heads and trailers count too, so that a server cannot send them for ever. */
   private headBytes = 0;
+  /** So much is decoded at first, which holds the head and little of the body. */
+  private usualHeadBytes = 1024;
 
   constructor(private readonly listener: ReplyListener) {}
 
@@ -69,23 +73,19 @@ export class ReplyParser {
 
   private readHead(bytes: Buffer, at: number, length: number): number {
     const heldBytes = this.partial.length;
-    const head = (heldBytes === 0 && ReplyHead.read(bytes, at, length)) || this.gatherHead(bytes, at, length);
-    if (!head) return length;
-    this.partial = "";
+    const to = Math.min(length, at + Math.max(this.usualHeadBytes, heldBytes));
+    const piece = bytes.toString("latin1", at, to);
+    const text = this.partial + piece;
+    const head = heldBytes === 0 || piece.includes("\n") ? ReplyHead.read(text) : undefined;
+    this.partial = head ? "" : text;
+    if (!head) {
+      if (heldBytes < VERSION.length && !VERSION.startsWith(text.slice(0, VERSION.length))) throw notHttp();
+      this.limitHead(text.length);
+      return to;
+    }
+    this.usualHeadBytes = head.byteLength + HEAD_SLACK_BYTES;
     this.takeHead(head);
     return at + head.byteLength - heldBytes;
-  }
-
-  /** Joins the pieces of a head that was cut, which is rare. */
-  private gatherHead(bytes: Buffer, at: number, length: number): ReplyHead | undefined {
-    const piece = bytes.toString("latin1", at, Math.min(length, at + MAX_HEAD_BYTES + 1));
-    this.partial += piece;
-    if (!"HTTP/1.".startsWith(this.partial.slice(0, 7))) throw notHttp();
-    const head = piece.includes("\n")
-      ? ReplyHead.read(Buffer.from(this.partial, "latin1"), 0, this.partial.length)
-      : undefined;
-    if (!head) this.limitHead(this.partial.length);
-    return head;
   }
 
   private limitHead(moreBytes: number): void {

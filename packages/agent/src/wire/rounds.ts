@@ -1,24 +1,22 @@
 // A thread works in rounds: it reads every ready socket, then lets those lanes record and sign, then writes all their
 // requests. Replies are timed without waiting for other lanes, and each kind of work costs far less done in a row.
+import Queue from "denque";
 
 /** A reply that arrives during a round waits for its end, so a round is kept to a few tenths of a millisecond. */
 const ROUND_TASKS = 24;
 
 function roundStep(schedule: (run: () => void) => unknown, mostTasks: number): (task: () => void) => void {
-  let waiting: (() => void)[] = [];
-  let first = 0;
+  const waiting = new Queue<() => void>();
+  let isScheduled = false;
   const run = (): void => {
-    const tasks = waiting.slice(first, first + mostTasks);
-    first += tasks.length;
-    if (first < waiting.length) schedule(run);
-    if (first * 2 >= waiting.length) {
-      waiting = waiting.slice(first);
-      first = 0;
-    }
-    for (const task of tasks) task();
+    for (let left = Math.min(mostTasks, waiting.length); left > 0; left--) waiting.shift()!();
+    isScheduled = waiting.length > 0;
+    if (isScheduled) schedule(run);
   };
   return (task) => {
-    if (waiting.push(task) === first + 1) schedule(run);
+    waiting.push(task);
+    if (!isScheduled) schedule(run);
+    isScheduled = true;
   };
 }
 

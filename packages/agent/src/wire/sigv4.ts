@@ -22,6 +22,8 @@ interface Template {
   stamp: Stamp;
   canonical: [beforeHost: string, beforeHash: string, beforeHashAgain: string];
   lines: [beforeHash: string, beforeSignature: string];
+  /** The same with the hash of an empty payload in place. Each piece less is a copy less for every read. */
+  empty?: { afterHost: string; beforeSignature: string };
 }
 
 function templateOf(headers: Headers, stamp: Stamp): Template {
@@ -99,10 +101,24 @@ export class SignerV4 {
     headers: Headers,
     payloadHash: string,
   ): string {
-    const { canonical, lines } = this.template(headers, stamp);
-    const request = `${method}\n${path}\n${query}${canonical[0]}${host}${canonical[1]}${payloadHash}${canonical[2]}${payloadHash}`;
-    this.signature = stamp.request.hex(hash("sha256", request));
-    return `${lines[0]}${payloadHash}${lines[1]}${this.signature}\r\n`;
+    const template = this.template(headers, stamp);
+    const { canonical, lines } = template;
+    let afterHost: string;
+    let beforeSignature: string;
+    if (payloadHash === EMPTY_SHA256) {
+      template.empty ??= {
+        afterHost: [canonical[1], canonical[2], ""].join(payloadHash),
+        beforeSignature: lines.join(payloadHash),
+      };
+      ({ afterHost, beforeSignature } = template.empty);
+    } else {
+      afterHost = canonical[1] + payloadHash + canonical[2] + payloadHash;
+      beforeSignature = lines[0] + payloadHash + lines[1];
+    }
+    this.signature = stamp.request.hex(
+      hash("sha256", `${method}\n${path}\n${query}${canonical[0]}${host}${afterHost}`),
+    );
+    return `${beforeSignature}${this.signature}\r\n`;
   }
 
   /** The query of a presigned URL. The request must carry `headers` too. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { WeftError } from "@weft/shared/errors";
-import { bucketOf, keyOf } from "@weft/shared/objects/keys";
+import { bucketOf, namerOf } from "@weft/shared/objects/keys";
 import { objectSetSchema } from "@weft/shared/plan/object-set";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -14,7 +14,7 @@ test("a manifest of format 1 names the same objects as when it was written", () 
   const manifest = parseManifest(text, "m.json");
   expect(manifest).toEqual(fixture);
   const { keys } = setOf(manifest, "bench");
-  expect([0, 4, 998].map((index) => `${bucketOf(keys, index)}/${keyOf(keys, index)}`)).toEqual([
+  expect([0, 4, 998].map((index) => `${bucketOf(keys, index)}/${namerOf(keys)(index)}`)).toEqual([
     "bench/sets/00-k3x9q0w7m2ab/0.rnd",
     "bench-2/sets/9d-k3x9q0w7m2ab/4.rnd",
     "bench-3/sets/9c-k3x9q0w7m2ab/998.rnd",

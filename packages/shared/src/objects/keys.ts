@@ -34,18 +34,23 @@ export const bucketOf = ({ buckets }: Naming, index: number): string => buckets[
 export const folderOf = ({ buckets, folders }: Naming, index: number): number =>
   Math.floor(index / buckets.length) % (folders || 1);
 
+const DIGITS = Array.from({ length: 1000 }, (_, value) => String(value));
+const THREE_DIGITS = DIGITS.map((digits) => digits.padStart(3, "0"));
+
+/** V8 caches the numbers that it turns into text, which keeps each one alive until a full collection. */
+const decimal = (value: number): string =>
+  value < 1000 ? DIGITS[value]! : decimal(Math.floor(value / 1000)) + THREE_DIGITS[value % 1000];
+
 /** Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. */
 export function namerOf(naming: Naming): (index: number) => string {
-  const starts = new Map<number, string>();
+  const starts: string[] = [];
   return (index) => {
     const folder = folderOf(naming, index);
     // `join` gives a flat string, which is quicker to copy into each request than a concatenation.
-    if (!starts.has(folder)) starts.set(folder, [...folderPrefix(naming, folder)].join(""));
-    return `${starts.get(folder)}${index}.rnd`;
+    starts[folder] ??= [...folderPrefix(naming, folder)].join("");
+    return `${starts[folder]}${decimal(index)}.rnd`;
   };
 }
-
-export const keyOf = (naming: Naming, index: number): string => namerOf(naming)(index);
 
 /** The index in a computed key. */
 export const indexOfKey = (key: string): number => Number(/(\d+)\.rnd$/.exec(key)?.[1]);

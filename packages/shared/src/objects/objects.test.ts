@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { lengthOf, portion, share } from "../plan/share";
-import { indexOfKey, keyOf, ownedPrefixes } from "./keys";
+import { indexOfKey, namerOf, ownedPrefixes } from "./keys";
 import { meanSize, sizeAt } from "./sizes";
 
 const naming = fc.record({
@@ -14,7 +14,7 @@ const naming = fc.record({
 test("the id and prefix alone find every key, and the key gives back its index", () =>
   fc.assert(
     fc.property(naming, fc.maxSafeNat(), (naming, index) => {
-      const key = keyOf(naming, index);
+      const key = namerOf(naming)(index);
       const found = (id) => ownedPrefixes(id, naming.prefix).filter((start) => key.startsWith(start)).length;
       expect([found(naming.id), found("abcdefgh123"), indexOfKey(key)]).toEqual([1, 0, index]);
     }),
@@ -22,7 +22,7 @@ test("the id and prefix alone find every key, and the key gives back its index",
 
 test("keys keep the names that stored data sets have", () => {
   const set = { id: "abcdefgh1234", prefix: "p", buckets: ["a"] };
-  expect([256, 1000, 0].map((folders) => keyOf({ ...set, folders }, 257))).toEqual([
+  expect([256, 1000, 0].map((folders) => namerOf({ ...set, folders })(257))).toEqual([
     "p/9d-abcdefgh1234/257.rnd",
     "p/9d-abcdefgh1234/1/257.rnd",
     "p/abcdefgh1234.257.rnd",

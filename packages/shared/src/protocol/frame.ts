@@ -1,27 +1,23 @@
-import { Packr } from "msgpackr";
 import type * as z from "zod";
 import { WeftError } from "../errors";
+import { pack, unpack } from "../message-pack";
 import { type ToAgent, type ToCoordinator, toAgentSchema, toCoordinatorSchema } from "./messages";
 
 /** Room for a full batch of the longest keys and error texts, or a plan at its limits. */
 export const MAX_FRAME_BYTES = 32 * 2 ** 20;
 
-// Without references, a small frame cannot stand for a huge or cyclic value.
-const packr = new Packr({ useRecords: false, structuredClone: false });
+export const encodeFrame = (message: ToAgent | ToCoordinator): Uint8Array => pack(message);
 
-/** The copy frees the frame from msgpackr's shared buffer, which a spooled frame would otherwise keep alive. */
-export const encodeFrame = (message: ToAgent | ToCoordinator): Uint8Array => new Uint8Array(packr.pack(message));
-
-function unpack(frame: Uint8Array): unknown {
+function unpackFrame(frame: Uint8Array): unknown {
   try {
-    return packr.unpack(frame);
+    return unpack(frame);
   } catch {
     throw new WeftError("bad-message", "a message is not MessagePack");
   }
 }
 
 function decodeWith<Message>(schema: z.ZodType<Message>, frame: Uint8Array): Message {
-  const result = schema.safeParse(unpack(frame));
+  const result = schema.safeParse(unpackFrame(frame));
   if (result.success) return result.data;
   // Only the place is named, since the value may be a secret.
   const place = result.error.issues[0]!.path.join(".").slice(0, 200);

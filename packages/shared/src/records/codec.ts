@@ -1,23 +1,23 @@
-import { Packr } from "msgpackr";
 import { WeftError } from "../errors";
+import { pack, unpack } from "../message-pack";
 import { COLUMN_NAMES, COLUMNS, keyStart, MAX_BATCH_ROWS, PHASES, type RecordBatch, STRING_COLUMNS } from "./batch";
 
-const packr = new Packr({ useRecords: false });
 const ROW_BYTES = COLUMN_NAMES.reduce((sum, name) => sum + COLUMNS[name].BYTES_PER_ELEMENT, 0);
+const columnsArena = Buffer.allocUnsafeSlow(MAX_BATCH_ROWS * ROW_BYTES);
 const SPAN_COLUMNS = ["durationNs", "bytes"] as const;
 const OPTIONAL_TIME_COLUMNS = ["firstByteNs", "lastByteNs", "delayNs"] as const;
 
 /** `[count, strings, columns, keys]` in MessagePack. The columns lie end to end, little-endian, widest first. */
 export function encodeBatch(batch: RecordBatch): Uint8Array<ArrayBuffer> {
   const { count } = batch;
-  const columns = Buffer.concat(
-    COLUMN_NAMES.map(
-      (name) => new Uint8Array(batch[name].buffer, batch[name].byteOffset, count * batch[name].BYTES_PER_ELEMENT),
-    ),
-  );
+  let packedBytes = 0;
+  for (const name of COLUMN_NAMES) {
+    const { buffer, byteOffset, BYTES_PER_ELEMENT } = batch[name];
+    columnsArena.set(new Uint8Array(buffer, byteOffset, count * BYTES_PER_ELEMENT), packedBytes);
+    packedBytes += count * BYTES_PER_ELEMENT;
+  }
   const keys = Buffer.from(batch.keys.buffer, batch.keys.byteOffset, keyStart(batch, count));
-  // A copy with a buffer of its own, which can move to another thread.
-  return new Uint8Array(packr.pack([count, batch.strings, columns, keys]));
+  return pack([count, batch.strings, columnsArena.subarray(0, packedBytes), keys]);
 }
 
 /** Decodes and checks a peer's batch. */
@@ -42,7 +42,7 @@ export function decodeBatch(bytes: Uint8Array): RecordBatch {
 
 function unpackFields(bytes: Uint8Array): [number, string[], Uint8Array, Uint8Array] {
   try {
-    const [count, strings, columns, keys] = packr.unpack(bytes);
+    const [count, strings, columns, keys] = unpack(bytes) as [number, string[], Uint8Array, Uint8Array];
     return [count, strings, columns, keys];
   } catch {
     throw malformed("framing");

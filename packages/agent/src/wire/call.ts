@@ -1,0 +1,51 @@
+import type { Attempt } from "./attempt";
+import { STALE } from "./connection";
+import type { Exchange, ExchangeListener } from "./exchange";
+import { type Failure, replyFailure } from "./failure";
+import type { S3Request } from "./request";
+import { elementText } from "./xml";
+
+/** Puts a call's request on a connection: a new one if `afresh`. */
+export type Transmit = (call: Call<unknown>, afresh: boolean) => void;
+
+/** One S3 request from its sending to its result. It is sent again only if its connection was stale. */
+export class Call<Result> implements ExchangeListener {
+  readonly result: Promise<Result>;
+  private settle!: { resolve(result: Result): void; reject(failure: unknown): void };
+
+  constructor(
+    readonly attempt: Attempt,
+    readonly request: S3Request,
+    private readonly read: (exchange: Exchange) => Result,
+    private readonly transmit: Transmit,
+  ) {
+    this.result = new Promise((resolve, reject) => {
+      this.settle = { resolve, reject };
+      attempt.httpRequests++;
+      transmit(this, false);
+    });
+  }
+
+  onReply(exchange: Exchange): void {
+    try {
+      if (!exchange.succeeded) throw failureIn(exchange, exchange.text());
+      this.settle.resolve(this.read(exchange));
+    } catch (failure) {
+      this.settle.reject(failure);
+    }
+  }
+
+  onFailure(failure: Failure): void {
+    if (failure === STALE) {
+      this.attempt.resends++;
+      this.transmit(this, true);
+    } else this.settle.reject(failure);
+  }
+}
+
+/** The failure that an S3 error document describes. Its other elements echo the request's headers, so they are dropped. */
+export function failureIn({ reply }: Exchange, document: string): Failure {
+  const code = elementText(document, "Code") ?? reply!.header("x-minio-error-code");
+  const requestId = reply!.header("x-amz-request-id") ?? elementText(document, "RequestId");
+  return replyFailure(reply!.status, code, elementText(document, "Message") ?? "", requestId);
+}
