@@ -6,7 +6,7 @@ import type { Stage } from "@weft/shared/plan/stage";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { KeyStore } from "../keys/store";
-import { largeWriteBytes, operationsOf, setsChangedBy } from "../operations/registry";
+import { areAllLargeWrites, largeWriteBytes, operationsOf, setsChangedBy } from "../operations/registry";
 import { loadChecksum } from "../payload/checksums";
 import type { S3Api } from "../s3/api";
 import { WireApi } from "../s3/wire-api";
@@ -97,6 +97,7 @@ export class LoadThread {
     const { store, s3, wire, hosts, recorder, tick } = this;
     this.abortAtMs = Number.POSITIVE_INFINITY;
     for (const transport of this.transports) transport.resume();
+    wire.client.uplink.uploadsOnly = stage.groups.every((group) => areAllLargeWrites(plan, operationsOf(plan, group)));
     this.groups = [];
     let firstThread = 0;
     let allLanes = 0;

@@ -81,3 +81,12 @@ export const largeWriteBytes = ({ sets }: Plan, operations: ResolvedOperation[])
       kind.effect === "writes" ? sizeAt(sets[set]!.sizes, 0.999) * (kind.objectsPerWrite?.(options) ?? 1) : 0,
     ),
   );
+
+/** Eight of the longest slices, so that a wait behind one is a small part of such an upload's time. */
+const LARGE_UPLOAD_BYTES = 4 * 2 ** 20;
+
+export const areAllLargeWrites = ({ sets }: Plan, operations: ResolvedOperation[]): boolean =>
+  operations.every(
+    ({ kind, set }) =>
+      (kind.effect === "writes" || kind.effect === "fills") && sizeAt(sets[set]!.sizes, 0) >= LARGE_UPLOAD_BYTES,
+  );

@@ -7,19 +7,22 @@ import { ALGORITHM, EMPTY_SHA256, type Stamp } from "./sigv4";
 
 /** Room in a slab, beyond a slice of content, for a request's head and the chunks' framing. */
 export const HEAD_ROOM_BYTES = 4096;
-export const FRAMING_ROOM_BYTES = 1024;
+export const FRAMING_ROOM_BYTES = 2048;
 
 /** A request's body as it goes on the wire, made a slice at a time. */
 export interface Body {
   /** The Content-Length. */
   readonly length: number;
   readonly done: boolean;
+  /** Whether its bytes are hashed as they are made. */
+  readonly isHashed: boolean;
   /** Writes about `sliceBytes` more at `at`, and returns where they end. */
   next(slab: Slab, at: number, sliceBytes: number): number;
 }
 
 export class PlainBody implements Body {
   readonly length: number;
+  readonly isHashed = false;
   private offset = 0;
 
   constructor(private readonly content: Content) {
@@ -68,6 +71,7 @@ export class SignatureChain {
 /** S3's `aws-chunked` encoding: signed chunks, a trailing checksum, or both. */
 export class ChunkedBody implements Body {
   readonly length: number;
+  readonly isHashed = true;
   done = false;
   /** The content's checksum, once it is all sent. */
   checksumValue: string | undefined;
@@ -94,8 +98,7 @@ export class ChunkedBody implements Body {
   }
 
   next(slab: Slab, from: number, sliceBytes: number): number {
-    // Hashing is several times slower than generating, so a slice is shorter to take about as long.
-    const until = Math.min(this.content.size, this.offset + sliceBytes / 2);
+    const until = Math.min(this.content.size, this.offset + sliceBytes);
     let at = from;
     while (this.offset < until) {
       at = this.writeChunk(slab, at, Math.min(this.chunkBytes, this.content.size - this.offset));

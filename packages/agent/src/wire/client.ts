@@ -42,7 +42,7 @@ export class WireClient implements Network, Transport {
     this.localAddress = localAddress;
     this.keepAlive = target.keepAlive;
     this.uplink = new Uplink(agentLanes);
-    const chunkBytes = Math.min(PIECE_BYTES, this.uplink.sliceBytes);
+    const chunkBytes = Math.min(PIECE_BYTES, this.uplink.slabBytes);
     this.signing = { signer: undefined, version: target.signature, signPayload: target.signPayload, chunkBytes };
     if (target.credentials.kind === "keys") this.setKeys(target.credentials);
     const base = target.publicBase;

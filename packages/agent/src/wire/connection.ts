@@ -180,7 +180,7 @@ export class Connection implements SocketEvents, ReplyListener {
     const body = exchange.body!;
     const { uplink, traffic } = this.home;
     const slab = uplink.borrow();
-    const end = body.next(slab, slab.write(head, 0, "latin1"), uplink.sliceBytes);
+    const end = body.next(slab, slab.write(head, 0, "latin1"), uplink.sliceBytesOf(body));
     if (body.done) exchange.attempt.lastByteMs = monotonicMs();
     traffic.sentBytes += end;
     const slice = slab.subarray(0, end);
