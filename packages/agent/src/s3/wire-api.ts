@@ -6,12 +6,13 @@ import type { Attempt } from "../wire/attempt";
 import { ChunkedBody } from "../wire/body";
 import { failureIn } from "../wire/call";
 import type { WireClient } from "../wire/client";
+import { EntryCounter } from "../wire/entry-counter";
 import type { Exchange, Sink } from "../wire/exchange";
 import { badReply } from "../wire/failure";
 import { canTrail, type S3Request } from "../wire/request";
 import { type Headers, NO_HEADERS } from "../wire/sigv4";
 import { decodeListedKey, encodeKey, type Query } from "../wire/uri";
-import { countElements, element, elementText, xmlDocument } from "../wire/xml";
+import { element, elementText, escaped, xmlDocument } from "../wire/xml";
 import type { GetOptions, Listing, Located, Page, Part, S3Api, Upload } from "./api";
 import { creationHeaders, customerKeyHeaders, rangeHeader, storageHeaders } from "./object-headers";
 
@@ -21,11 +22,10 @@ const sizeIn = (exchange: Exchange): number => exchange.reply!.contentLength;
 const versionIn = (exchange: Exchange): string | undefined => exchange.reply!.versionId;
 
 /** The document of a 200 reply, which S3 may also use for an error that came late. */
-function documentIn(exchange: Exchange, ...roots: string[]): string {
-  const document = exchange.text();
+function documentIn(exchange: Exchange, root: string, document: string = exchange.text()): string {
   if (document.includes("<Error>")) throw failureIn(exchange, document);
-  if (roots.some((root) => document.includes(`<${root}`))) return document;
-  throw badReply(`The reply is not a ${roots[0]} document.`);
+  if (document.includes(`<${root}`)) return document;
+  throw badReply(`The reply is not a ${root} document.`);
 }
 
 /** The S3 calls on weft's own client. */
@@ -145,7 +145,7 @@ export class WireApi implements S3Api {
   async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void> {
     let entries = "<Quiet>true</Quiet>";
     for (const { key, versionId } of objects) {
-      entries += `<Object>${element("Key", key)}${versionId ? element("VersionId", versionId) : ""}</Object>`;
+      entries += `<Object><Key>${escaped(key)}</Key>${versionId ? element("VersionId", versionId) : ""}</Object>`;
     }
     const request: S3Request = { method: "POST", bucket, key: "", headers: NO_HEADERS, query: { delete: "" } };
     documentIn(await this.sendDocument(attempt, request, xmlDocument("Delete", entries)), "DeleteResult");
@@ -165,9 +165,11 @@ export class WireApi implements S3Api {
         ? { versions: "", "key-marker": from?.marker, "version-id-marker": from?.versionMarker }
         : { "list-type": "2", "fetch-owner": "true", "continuation-token": from?.marker }),
     };
-    const exchange = await this.client.send(attempt, { method: "GET", bucket, key: "", headers: NO_HEADERS, query });
-    const document = documentIn(exchange, versions ? "ListVersionsResult" : "ListBucketResult");
-    const entries = countElements(document, versions ? "Version" : "Contents");
+    const counter = new EntryCounter(versions ? "Version" : "Contents");
+    const request: S3Request = { method: "GET", bucket, key: "", headers: NO_HEADERS, query, sink: counter.take };
+    const exchange = await this.client.send(attempt, request);
+    const document = documentIn(exchange, versions ? "ListVersionsResult" : "ListBucketResult", counter.rest());
+    const entries = counter.count;
     if (elementText(document, "IsTruncated") !== "true") return { entries };
     const marker = elementText(document, versions ? "NextKeyMarker" : "NextContinuationToken") ?? "";
     const versionMarker = versions ? elementText(document, "NextVersionIdMarker") : undefined;

@@ -8,6 +8,10 @@ import type { ReplyHead } from "./reply-head";
 const MAX_DOCUMENT_BYTES = 32 * 2 ** 20;
 const MAX_ERROR_BYTES = 16_384;
 
+export function limitDocument(bytes: number): void {
+  if (bytes >= MAX_DOCUMENT_BYTES) throw badReply(`The reply's document passes ${MAX_DOCUMENT_BYTES} bytes.`);
+}
+
 /** Takes a download's bytes, which are valid only during the call. */
 export type Sink = (bytes: Buffer, from: number, to: number) => void;
 export const discard: Sink = () => {};
@@ -44,11 +48,10 @@ export class Exchange {
     if (succeeded && !this.body && this.attempt.firstByteMs === 0) this.attempt.firstByteMs = monotonicMs();
     if (succeeded && this.sink) {
       this.sink(bytes, from, to);
-    } else if (this.bodyBytes < (succeeded ? MAX_DOCUMENT_BYTES : MAX_ERROR_BYTES)) {
+    } else if (succeeded || this.bodyBytes < MAX_ERROR_BYTES) {
+      limitDocument(this.bodyBytes);
       this.kept ??= [];
       this.kept.push(Buffer.copyBytesFrom(bytes, from, to - from));
-    } else if (succeeded) {
-      throw badReply(`The reply's document passes ${MAX_DOCUMENT_BYTES} bytes.`);
     }
     this.bodyBytes += to - from;
   }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countElements, element, elementText } from "./xml";
+import { element, elementText } from "./xml";
 
 test("any text survives as an element's text", () =>
   fc.assert(
@@ -8,7 +8,7 @@ test("any text survives as an element's text", () =>
       fc.array(fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("<Key>", "&amp;", "&#60;", "\r\n"))),
       (pieces) => {
         const document = `<List>${element("Key", pieces.join(""))}</List>`;
-        expect([elementText(document, "Key"), countElements(document, "Key")]).toEqual([pieces.join(""), 1]);
+        expect([elementText(document, "Key"), document.split("<Key>").length - 1]).toEqual([pieces.join(""), 1]);
       },
     ),
   ));

@@ -12,17 +12,15 @@ export function elementText(document: string, name: string): string | undefined 
   return text.includes("&") ? parser.parse(`<text>${text}</text>`).text : text;
 }
 
-/** Text cannot hold a `<`, so every match is an element. */
-export function countElements(document: string, name: string): number {
-  const tag = `<${name}>`;
-  let count = 0;
-  for (let at = document.indexOf(tag); at >= 0; at = document.indexOf(tag, at + tag.length)) count++;
-  return count;
-}
-
 /** Line breaks are escaped too, or the server would normalise them and name another key. */
-export const element = (name: string, text: string): string =>
-  `<${name}>${text.replace(/[<>&\r\n\t\u0085\u2028]/g, (char) => `&#${char.charCodeAt(0)};`)}</${name}>`;
+const SPECIAL = /[<>&\r\n\t\u0085\u2028]/;
+const EVERY_SPECIAL = new RegExp(SPECIAL, "g");
+
+/** A test costs far less than a replacement that finds nothing, and a batch of deletes has many keys. */
+export const escaped = (text: string): string =>
+  SPECIAL.test(text) ? text.replace(EVERY_SPECIAL, (char) => `&#${char.charCodeAt(0)};`) : text;
+
+export const element = (name: string, text: string): string => `<${name}>${escaped(text)}</${name}>`;
 
 export const xmlDocument = (root: string, inside: string): string =>
   `<${root} xmlns="http://s3.amazonaws.com/doc/2006-03-01/">${inside}</${root}>`;
