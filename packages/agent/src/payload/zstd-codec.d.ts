@@ -12,6 +12,7 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
 
   /** Bytes in the codec's heap. */
   export interface Vector {
+    size(): number;
     resize(length: number, fill: number): void;
     delete(): void;
   }
@@ -29,7 +30,6 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
   export interface ZstdBinding {
     VectorU8: new () => Vector;
     ZstdCodec: new () => Codec;
-    cloneToVector(into: Vector, from: Uint8Array): void;
     toTypedArrayView(vector: Vector): Uint8Array;
     ZstdCompressStreamBinding: new () => ZstdStream;
     ZstdDecompressStreamBinding: new () => ZstdStream;

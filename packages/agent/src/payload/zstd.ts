@@ -25,52 +25,61 @@ export interface Zstd {
   compressFrame(bytes: Uint8Array, level: number): Uint8Array;
 }
 
-let compressing: Promise<ZstdBinding> | undefined;
+/** Works on whole frames in one call. Its vectors stay in the heap, since sizing a new one fills it byte by byte. */
+class Workbench {
+  private held?: { codec: Codec; input: Vector; output: Vector };
 
-/** Loads the compressor, once per thread. */
-export async function loadZstd(): Promise<Zstd> {
-  compressing ??= newInstance();
-  const binding = await compressing;
-  return {
-    compressFrame: (bytes, level) =>
-      (bytes.length > AT_ONCE_BYTES ? compressBySlices : compressAtOnce)(binding, bytes, level),
-  };
-}
+  constructor(private readonly binding: ZstdBinding) {}
 
-/** Copies bytes into the heap, lets `work` fill a vector and say how far, and copies that out. */
-function atOnce(
-  binding: ZstdBinding,
-  bytes: Uint8Array,
-  work: (codec: Codec, input: Vector, output: Vector) => number,
-): Uint8Array | undefined {
-  const [codec, input, output] = [new binding.ZstdCodec(), new binding.VectorU8(), new binding.VectorU8()];
-  try {
-    binding.cloneToVector(input, bytes);
-    const length = work(codec, input, output);
-    return length < 0 ? undefined : binding.toTypedArrayView(output).slice(0, length);
-  } finally {
-    for (const held of [codec, input, output]) held.delete();
+  compress(bytes: Uint8Array, level: number): Uint8Array {
+    const { codec, input, output } = this.load(bytes);
+    output.resize(codec.compressBound(bytes.length), 0);
+    const length = codec.compress(output, input, level);
+    if (length < 0) throw new Error("zstd could not compress");
+    return this.binding.toTypedArrayView(output).slice(0, length);
+  }
+
+  /** The bytes are valid until the next call. Undefined for a frame that is long, damaged, or silent about its length. */
+  decompress(frame: Uint8Array): Uint8Array | undefined {
+    if (frame.length > AT_ONCE_BYTES) return undefined;
+    const { codec, input, output } = this.load(frame);
+    const size = codec.contentSize(input);
+    if (size <= 0 || size > AT_ONCE_BYTES) return undefined;
+    if (output.size() < size) output.resize(size, 0);
+    const length = codec.decompress(output, input);
+    return length < 0 ? undefined : this.binding.toTypedArrayView(output).subarray(0, length);
+  }
+
+  /** Makes room for a stream. */
+  clear(): void {
+    for (const part of Object.values(this.held ?? {})) part.delete();
+    this.held = undefined;
+  }
+
+  private load(bytes: Uint8Array): NonNullable<Workbench["held"]> {
+    const { binding } = this;
+    this.held ??= { codec: new binding.ZstdCodec(), input: new binding.VectorU8(), output: new binding.VectorU8() };
+    this.held.input.resize(bytes.length, 0);
+    binding.toTypedArrayView(this.held.input).set(bytes);
+    return this.held;
   }
 }
 
-function compressAtOnce(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
-  const frame = atOnce(binding, bytes, (codec, input, output) => {
-    output.resize(codec.compressBound(bytes.length), 0);
-    return codec.compress(output, input, level);
-  });
-  if (!frame) throw new Error("zstd could not compress");
-  return frame;
-}
+let compressing: Promise<Zstd> | undefined;
 
-/** Undefined for a frame that is long, damaged, or silent about its length. */
-function decompressAtOnce(binding: ZstdBinding, frame: Uint8Array): Uint8Array | undefined {
-  if (frame.length > AT_ONCE_BYTES) return undefined;
-  return atOnce(binding, frame, (codec, input, output) => {
-    const length = codec.contentSize(input);
-    if (length <= 0 || length > AT_ONCE_BYTES) return -1;
-    output.resize(length, 0);
-    return codec.decompress(output, input);
+/** Loads the compressor, once per thread. */
+export function loadZstd(): Promise<Zstd> {
+  compressing ??= newInstance().then((binding) => {
+    const workbench = new Workbench(binding);
+    return {
+      compressFrame(bytes, level) {
+        if (bytes.length <= AT_ONCE_BYTES) return workbench.compress(bytes, level);
+        workbench.clear();
+        return compressBySlices(binding, bytes, level);
+      },
+    };
   });
+  return compressing;
 }
 
 function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number): Uint8Array {
@@ -90,7 +99,10 @@ function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number
 }
 
 export interface Decompressor {
-  /** What this much more input yields; `corrupt` for bad data, `too-large` for a window beyond the heap. */
+  /**
+   * What this much more input yields, valid until the next call; `corrupt` for bad data, `too-large` for a window
+   * beyond the heap.
+   */
   push(input: Uint8Array, isWholeFrame?: boolean): Uint8Array[] | "corrupt" | "too-large";
   close(): void;
 }
@@ -101,6 +113,7 @@ const idleInstances: ZstdBinding[] = [];
 export async function openDecompressor(): Promise<Decompressor> {
   const binding = idleInstances.pop() ?? (await newInstance());
   const stream = new binding.ZstdDecompressStreamBinding();
+  const workbench = new Workbench(binding);
   let aborted = false;
   stream.begin();
   return {
@@ -108,8 +121,9 @@ export async function openDecompressor(): Promise<Decompressor> {
       const pieces: Uint8Array[] = [];
       const keep = (piece: Uint8Array): void => void pieces.push(piece);
       try {
-        const content = isWholeFrame && decompressAtOnce(binding, input);
+        const content = isWholeFrame && workbench.decompress(input);
         if (content) return [content];
+        workbench.clear();
         return stream.transform(input, keep) && stream.flush(keep) ? pieces : "corrupt";
       } catch {
         aborted = true;
@@ -118,6 +132,7 @@ export async function openDecompressor(): Promise<Decompressor> {
     },
     close() {
       if (aborted) return;
+      workbench.clear();
       stream.delete();
       idleInstances.push(binding);
     },

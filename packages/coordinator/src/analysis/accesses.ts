@@ -56,7 +56,7 @@ export class Accesses {
     read[SAMPLE] = mix(a, b);
     read[PLACE] = mix(b, 1) | 1;
     read[START_MS] = row.startMs;
-    read[LATENCY_MS] = row.latencyMs;
+    read[LATENCY_MS] = row.latency.value;
     read[BYTES] = row.bytes;
     this.take(read, 0);
   }

@@ -59,7 +59,8 @@ export class Aggregator implements RunSink {
     const to = Math.min(batch.count, offset + limit - this.rowsSeen);
     this.rowsSeen += batch.count;
     this.works?.batch(batch);
-    const cells = new Map<number, Cell>();
+    const cellsByPlace = new Map<number, Cell[]>();
+    let [lastPlace, cellsByOp] = [-1, [] as Cell[]];
     const wantedHosts = host === undefined ? undefined : batch.strings.map((endpoint) => namesHost(host, endpoint));
     for (let index = from; index < to; index++) {
       row.load(batch, index);
@@ -68,13 +69,14 @@ export class Aggregator implements RunSink {
       if (row.failed || phase === Phase.audit) this.integrity.add(row);
       if (phase === Phase.audit) continue;
       const prepare = phase === Phase.prepare;
-      const code =
-        ((batch.stage[index]! * 256 + batch.group[index]!) * 2 + (prepare ? 1 : 0)) * 65_536 + batch.op[index]!;
-      let cell = cells.get(code);
+      const place = (batch.stage[index]! * 256 + batch.group[index]!) * 2 + (prepare ? 1 : 0);
+      if (place !== lastPlace) cellsByOp = entryOf(cellsByPlace, place, () => []);
+      lastPlace = place;
+      let cell = cellsByOp[batch.op[index]!];
       if (cell === undefined) {
         cell = this.cellFor({ stage: batch.stage[index]!, group: batch.group[index]!, op: row.text("op"), prepare });
         cell.startBatch();
-        cells.set(code, cell);
+        cellsByOp[batch.op[index]!] = cell;
       }
       row.measured = phase !== Phase.warmup;
       cell.add(row, (op === undefined || op === cell.key.op) && (wantedHosts?.[batch.endpoint[index]!] ?? true));

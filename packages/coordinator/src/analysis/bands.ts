@@ -35,9 +35,9 @@ export class Bands {
     if (bytes < this.smallest) this.smallest = bytes;
     if (bytes > this.largest) this.largest = bytes;
     band.bytes += bytes;
-    band.latency.add(row.latencyMs);
-    if (row.ttfbMs >= 0) band.ttfb.add(row.ttfbMs);
-    if (bytes > 0 && row.latencyMs > 0) band.speed.add((bytes * 1000) / row.latencyMs);
+    band.latency.take(row.latency);
+    if (row.ttfb.value >= 0) band.ttfb.take(row.ttfb);
+    if (bytes > 0 && row.latency.value > 0) band.speed.add((bytes * 1000) / row.latency.value);
   }
 
   merge(other: Bands): void {

@@ -130,7 +130,7 @@ export class Cell {
     waited.startMs = row.delayMs > 0 ? row.startMs - row.delayMs : row.startMs;
     waited.endMs = row.endMs;
     const served = !row.failed || row.missing ? 1 : 0;
-    this.activity.add(waited, served, row.latencyMs);
+    this.activity.add(waited, served, row.latency.value);
     this.endings.add(instant, served, 1 - served);
     if (row.failed) return;
     row.before = row.startMs < expected.startMs ? Math.min(1, (expected.startMs - row.startMs) / row.durationMs) : 0;
@@ -148,15 +148,15 @@ export class Cell {
       extras.retries++;
       if (!row.failed) extras.recovered++;
     }
-    const slice = this.slices.at(row.endMs);
+    const slice = this.slices.at(row);
     if (row.failed) {
       if (row.missing) return;
       slice.addError(row.errorClass, host);
-      this.errorLatency.add(row.latencyMs);
+      this.errorLatency.take(row.latency);
       this.failures.add(row.errorClass, row);
       return;
     }
-    slice.latency.add(row.latencyMs);
+    slice.latency.take(row.latency);
     this.bands.add(row);
     if (row.delayMs >= 0) this.service.add(row.durationMs);
     this.accesses?.add(row);

@@ -15,11 +15,21 @@ export const Precision = {
 const float = new Float32Array(1);
 const floatBits = new Int32Array(float.buffer);
 
-/** A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale. */
-function bucketOf(value: number): number {
-  float[0] = value > 1e-4 ? Math.min(value, 1e15) : 1e-4;
-  return floatBits[0]! >> (23 - FINEST_BITS);
+/** A value and its bucket, worked out once for the several histograms that a record goes into. */
+export class Sample {
+  value = Number.NaN;
+  bucket = 0;
+
+  set(value: number): this {
+    // A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale.
+    float[0] = value > 1e-4 ? Math.min(value, 1e15) : 1e-4;
+    this.value = value;
+    this.bucket = floatBits[0]! >> (23 - FINEST_BITS);
+    return this;
+  }
 }
+
+const scratch = new Sample();
 
 /** The rank, from 1, of a quantile among `count` values. The margin keeps 0.99 × 100 from rounding up to 100. */
 export const nearestRank = (quantile: number, count: number): number =>
@@ -51,7 +61,12 @@ export class Histogram {
   }
 
   add(value: number, weight: number = 1): void {
-    const bucket = bucketOf(value) >> this.shift;
+    this.take(scratch.set(value), weight);
+  }
+
+  take(sample: Sample, weight: number = 1): void {
+    const { value } = sample;
+    const bucket = sample.bucket >> this.shift;
     if (bucket < this.first || bucket >= this.first + this.counts.length) this.reach(bucket);
     this.counts[bucket - this.first]! += weight;
     if (this.shift === 0) this.sums[bucket - this.first]! += value * weight;

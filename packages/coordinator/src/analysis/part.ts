@@ -56,8 +56,8 @@ export class Part {
     if (!row.measured) return;
     this.tally.add(row);
     if (row.failed) return;
-    this.latency.add(row.latencyMs);
-    if (row.ttfbMs >= 0) this.ttfb.add(row.ttfbMs);
+    this.latency.take(row.latency);
+    if (row.ttfb.value >= 0) this.ttfb.take(row.ttfb);
   }
 }
 

@@ -1,28 +1,29 @@
 import { keyAt, type RecordBatch } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
+import { Sample } from "./histogram";
 import type { Failure } from "./summary";
 
-/** One record in milliseconds. A single Row is reused for all of them. */
+/** One record in milliseconds. A single Row is reused for all of them; NaN tells V8 from the start to expect fractions. */
 export class Row {
   batch!: RecordBatch;
   index = 0;
-  startMs = 0;
-  endMs = 0;
-  durationMs = 0;
+  startMs = Number.NaN;
+  endMs = Number.NaN;
+  durationMs = Number.NaN;
   /** From the planned start, under an arrival rate. */
-  latencyMs = 0;
+  readonly latency = new Sample();
   /** Negative where they do not apply. */
-  delayMs = 0;
-  ttfbMs = 0;
-  bytes = 0;
+  delayMs = Number.NaN;
+  readonly ttfb = new Sample();
+  bytes = Number.NaN;
   objects = 0;
   failed = false;
   /** The rest is set by the row's cell. */
   measured = false;
   errorClass = "";
   /** The shares of the request's time that lie before and after the window. */
-  before = 0;
-  after = 0;
+  before = Number.NaN;
+  after = Number.NaN;
 
   load(batch: RecordBatch, index: number): void {
     const startNs = batch.startNs[index]!;
@@ -36,8 +37,8 @@ export class Row {
     this.endMs = (startNs + durationNs) / 1e6;
     this.durationMs = durationNs / 1e6;
     this.delayMs = delayNs / 1e6;
-    this.latencyMs = (durationNs + Math.max(0, delayNs)) / 1e6;
-    this.ttfbMs = (lastByteNs >= 0 ? Math.max(0, durationNs - lastByteNs) : batch.firstByteNs[index]!) / 1e6;
+    this.latency.set((durationNs + Math.max(0, delayNs)) / 1e6);
+    this.ttfb.set((lastByteNs >= 0 ? Math.max(0, durationNs - lastByteNs) : batch.firstByteNs[index]!) / 1e6);
     this.failed = batch.errorClass[index] !== 0;
     this.bytes = batch.bytes[index]!;
     this.objects = batch.objects[index]!;

@@ -54,7 +54,7 @@ export class SegmentTable {
       if (index === first) segment.started++;
       if (index !== last) continue;
       segment.ended++;
-      segment.endedLatencyMs += row.latencyMs;
+      segment.endedLatencyMs += row.latency.value;
     }
   }
 

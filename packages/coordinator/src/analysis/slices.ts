@@ -53,7 +53,8 @@ export class Slices {
     this.widthMs = finestWidth(axis);
   }
 
-  at(atMs: number): Slice {
+  /** The slice in which a span ends. */
+  at({ endMs: atMs }: Window): Slice {
     if (this.binOf(atMs) === this.lastBin) return this.last;
     this.low = Math.min(this.low, this.binOf(atMs));
     this.high = Math.max(this.high, this.binOf(atMs));

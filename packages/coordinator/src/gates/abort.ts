@@ -90,7 +90,7 @@ export class AbortObserver implements RunObserver {
       else {
         second.bytes += row.bytes;
         second.objects += row.objects;
-        second.latency.add(row.latencyMs);
+        second.latency.take(row.latency);
       }
     }
   }

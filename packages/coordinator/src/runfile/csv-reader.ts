@@ -21,6 +21,8 @@ export class CsvReader {
   private kind?: "weft" | "warp";
   /** No row has followed an `end` note. */
   private ended = false;
+  /** A bad field is known to lie ahead, so lines are read singly to name the first. */
+  private seeksFault = false;
 
   constructor(
     private readonly name: string,
@@ -69,6 +71,7 @@ export class CsvReader {
   private readLines(): void {
     const { lines } = this;
     while (this.header || this.findDelimiter()) {
+      if (this.readPlainRows()) continue;
       if (!lines.next()) return;
       const first = lines.bytes[lines.from[0]!]!;
       if (first === Byte.hash && lines.to[0]! > lines.from[0]!) this.readComment(lines.text(0).slice(1).trim());
@@ -76,6 +79,20 @@ export class CsvReader {
       else if (this.header) this.readRow(this.header);
       else this.readHeader();
     }
+  }
+
+  private readPlainRows(): boolean {
+    const { lines, rows } = this;
+    if (!rows || !this.kind || this.seeksFault || !lines.nextPlainRows(this.header!.length, rows.room)) return false;
+    try {
+      rows.addRows();
+      this.ended = false;
+    } catch (error) {
+      if (!(error instanceof LineError)) throw error;
+      lines.unread();
+      this.seeksFault = true;
+    }
+    return true;
   }
 
   /** Until the header has come, any line may be it. */
@@ -121,7 +138,7 @@ export class CsvReader {
   private readRow(header: string[]): void {
     const rows = this.rowParser(header);
     if (!this.kind) this.begin(warpRunNote(rows.startSecondMs()), "warp");
-    rows.addRow();
+    rows.addRows();
     this.ended = false;
   }
 

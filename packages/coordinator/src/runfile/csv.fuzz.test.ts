@@ -84,7 +84,7 @@ test("times agree with Date in every zone", () => {
     fc.property(dates, fc.constantFrom("Z", "+00:00", "+05:45", "-08:00"), (date, zone) => {
       const text = date.toISOString().replace(/\.?0*Z/, zone);
       fc.pre(text.length > 19 && /:\d\d:\d\d/.test(text));
-      expect(parser.parse(Buffer.from(text), 0, text.length)).toBe(true);
+      expect(parser.parse(new DataView(new TextEncoder().encode(text).buffer), 0, text.length)).toBe(true);
       expect(parser.second * 1000 + parser.ns / 1e6).toBe(Date.parse(text));
     }),
   );

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { bundledFile } from "@weft/shared/bundle";
 import { Byte } from "./layout";
 
 /** A row holds a key of 1 KiB and an error message. */
@@ -5,25 +7,48 @@ const MAX_ROW_BYTES = 2 ** 20;
 /** A note may hold a whole plan. */
 const MAX_COMMENT_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 256;
+/** So many fields and their text stay in the processor's cache while each column is read. */
+export const TABLE_FIELDS = 4096;
+const TABLE_BYTES = 4 * TABLE_FIELDS;
+/** The memory holds the tables of starts and ends, then the text, then room for reading it by whole vectors. */
+const TEXT_AT = 2 * TABLE_BYTES;
+const OVERREAD_BYTES = 16;
+const PAGE_BYTES = 65_536;
+
+interface PlainRows {
+  memory: WebAssembly.Memory;
+  next: WebAssembly.Global;
+  split(at: number, end: number, delimiter: number, fields: number, mostRows: number, endsAt: number): number;
+}
+
+const plainRows = new WebAssembly.Module(readFileSync(bundledFile("plain-rows.wasm")));
 
 /** What is wrong with the current line. The reader adds the file and the line number. */
 export class LineError extends Error {}
 
 /** Splits delimited text into fields, in place. Quoting is as in RFC 4180, and a line may end in LF or CRLF. */
 export class LineSplitter {
-  bytes = Buffer.alloc(0);
+  /** The same memory. A few bytes may be read past a field's end. */
+  bytes!: Buffer;
+  view!: DataView;
   delimiter: number = Byte.tab;
-  /** The current line's number, from 1. */
+  /** The number of the first current line, from 1. */
   line = 0;
-  /** Its fields, unquoted, as ranges of `bytes`. A line that starts with `#` is one field. */
+  /** How many lines are current, and the fields of each. A line that starts with `#` is one field. */
+  rows = 0;
   count = 0;
-  readonly from = new Int32Array(MAX_FIELDS + 1);
-  readonly to = new Int32Array(MAX_FIELDS + 1);
+  /** Their fields, unquoted and row after row, as ranges of `bytes`. */
+  from!: Int32Array;
+  to!: Int32Array;
+  private readonly plain = new WebAssembly.Instance(plainRows).exports as unknown as PlainRows;
   private readonly escaped: number[] = [];
-  private words = new DataView(this.bytes.buffer);
   private nextLine = 1;
-  private position = 0;
-  private filled = 0;
+  private position = TEXT_AT;
+  private filled = TEXT_AT;
+
+  constructor() {
+    this.mapMemory();
+  }
 
   /** The bytes that follow the current line. */
   get rest(): Buffer {
@@ -35,24 +60,43 @@ export class LineSplitter {
   }
 
   push(chunk: Uint8Array): void {
-    const { rest } = this;
-    // One more for a line feed that stops every scan, so that the loops need no other bound.
-    const needed = rest.length + chunk.length + 1;
-    if (needed + 4 > this.bytes.length) {
-      this.bytes = Buffer.alloc(2 * needed + 4);
-      this.words = new DataView(this.bytes.buffer);
+    if (this.position > TEXT_AT) this.bytes.copyWithin(TEXT_AT, this.position, this.filled);
+    const chunkAt = TEXT_AT + this.filled - this.position;
+    this.position = TEXT_AT;
+    this.filled = chunkAt + chunk.length;
+    const missingBytes = this.filled + OVERREAD_BYTES - this.bytes.length;
+    if (missingBytes > 0) {
+      this.plain.memory.grow(Math.ceil(missingBytes / PAGE_BYTES));
+      this.mapMemory();
     }
-    rest.copy(this.bytes);
-    this.bytes.set(chunk, rest.length);
-    this.position = 0;
-    this.filled = needed - 1;
+    this.bytes.set(chunk, chunkAt);
+    // A line feed stops every scan, so that the loops need no other bound.
     this.bytes[this.filled] = Byte.lf;
+  }
+
+  /** Moves to the next lines, at most so many, if they are whole rows of so many fields with nothing quoted. */
+  nextPlainRows(fields: number, mostRows: number): boolean {
+    const most = Math.min(mostRows, Math.floor(TABLE_FIELDS / fields));
+    const end = Math.min(this.filled, this.position + MAX_ROW_BYTES);
+    this.rows = this.plain.split(this.position, end, this.delimiter, fields, most, TABLE_BYTES);
+    this.count = fields;
+    this.line = this.nextLine;
+    this.nextLine += this.rows;
+    this.position = this.plain.next.value;
+    return this.rows > 0;
+  }
+
+  /** Goes back to before the current plain rows. */
+  unread(): void {
+    this.nextLine = this.line;
+    this.position = this.from[0]!;
   }
 
   /** Moves to the next line, if all of it has come. */
   next(): boolean {
     if (this.position >= this.filled) return false;
     this.line = this.nextLine;
+    this.rows = 1;
     const comment = this.bytes[this.position] === Byte.hash;
     const end = comment ? this.scanComment() : this.scanFields();
     const limit = comment ? MAX_COMMENT_BYTES : MAX_ROW_BYTES;
@@ -72,6 +116,14 @@ export class LineSplitter {
     return this.bytes.toString("utf8", this.from[field], this.to[field]);
   }
 
+  private mapMemory(): void {
+    const { buffer } = this.plain.memory;
+    this.bytes = Buffer.from(buffer);
+    this.view = new DataView(buffer);
+    this.from = new Int32Array(buffer, 0, TABLE_FIELDS);
+    this.to = new Int32Array(buffer, TABLE_BYTES, TABLE_FIELDS);
+  }
+
   private scanComment(): number {
     const end = this.bytes.indexOf(Byte.lf, this.position);
     this.count = 1;
@@ -82,7 +134,7 @@ export class LineSplitter {
 
   /** Gives the place of the line's end, which is `filled` if that has not come yet. */
   private scanFields(): number {
-    const { bytes, from, to } = this;
+    const { bytes, from, to, delimiter } = this;
     let at = this.position;
     for (let field = 0; field < MAX_FIELDS; field++) {
       let byte = bytes[at]!;
@@ -91,8 +143,7 @@ export class LineSplitter {
         byte = bytes[at]!;
       } else {
         const start = at;
-        at = this.fieldEnd(at);
-        byte = bytes[at]!;
+        while (byte !== delimiter && byte !== Byte.lf) byte = bytes[++at]!;
         from[field] = start;
         to[field] = byte === Byte.lf && at > start && bytes[at - 1] === Byte.cr ? at - 1 : at;
       }
@@ -103,20 +154,6 @@ export class LineSplitter {
       at++;
     }
     throw new LineError(`it has more than ${MAX_FIELDS} fields`);
-  }
-
-  /** Finds the next delimiter or line feed, four bytes at a time. */
-  private fieldEnd(start: number): number {
-    const { words } = this;
-    const delimiters = Math.imul(this.delimiter, 0x0101_0101);
-    for (let at = start; ; at += 4) {
-      const word = words.getInt32(at, true);
-      const a = word ^ delimiters;
-      const b = word ^ 0x0a0a_0a0a;
-      // The lowest bit set here is the top bit of the first byte that is zero in either.
-      const found = (((a - 0x0101_0101) & ~a) | ((b - 0x0101_0101) & ~b)) & 0x8080_8080;
-      if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
-    }
   }
 
   private scanQuoted(field: number, opening: number): number {

@@ -165,7 +165,7 @@ export class RowFormatter {
     this.out[at] = Byte.zero + ((fraction / 1e8) | 0);
     this.view.setUint32(at + 1, FOUR_DIGITS[((fraction / 10_000) | 0) % 10_000]!, true);
     this.view.setUint32(at + 5, FOUR_DIGITS[fraction % 10_000]!, true);
-    this.out[at + 9] = 0x5a; // Z
+    this.out[at + 9] = Byte.utc;
     return this.putTab(at + 10);
   }
 

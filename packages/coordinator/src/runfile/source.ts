@@ -37,6 +37,7 @@ export class Source {
   readonly name: string;
   /** Set once the content has run out, if its compressed form was cut or damaged. */
   cut = false;
+  /** Each is valid until the next is asked for. */
   chunks: AsyncGenerator<Uint8Array> = this.content();
 
   constructor(readonly path: string) {

@@ -1,4 +1,4 @@
-import type { BatchBuilder } from "@weft/shared/records/builder";
+import type { LineSplitter } from "./line-splitter";
 
 /** Enough for a large fleet's hosts or agents. A collision only costs a decoding. */
 const SLOTS = 4096;
@@ -7,68 +7,74 @@ const MAX_KEPT_BYTES = 256;
 
 interface Entry {
   length: number;
-  /** Its bytes, four to a word, and then any that are left over. */
+  /** Its bytes, four to a word, and zeros after them. */
   words: Int32Array;
   text: string;
-  /** Its place in the batch with this number. */
-  index: number;
+  /** What it stands for in the batch with this number. */
+  code: number;
   batch: number;
+}
+
+function wordAt(view: DataView, at: number, to: number): number {
+  const word = view.getInt32(at, true);
+  return to - at >= 4 ? word : word & ~(-1 << (8 * (to - at)));
+}
+
+function matches({ length, words }: Entry, view: DataView, from: number, to: number): boolean {
+  if (length !== to - from) return false;
+  // From the end, where host names differ.
+  for (let word = words.length - 1; word >= 0; word--) {
+    if (words[word] !== wordAt(view, from + 4 * word, to)) return false;
+  }
+  return true;
 }
 
 /** Decodes a column whose values repeat, making a string only for a value that it has not lately seen. */
 export class TextColumn {
   private readonly slots: (Entry | undefined)[] = new Array(SLOTS).fill(undefined);
-  private bytes?: Buffer;
-  private view!: DataView;
-  private last: Entry = { length: 0, words: new Int32Array(), text: "", index: 0, batch: -1 };
+  private last: Entry = { length: 0, words: new Int32Array(), text: "", code: 0, batch: -1 };
 
-  constructor(private readonly tidy: (text: string) => string = (text) => text) {}
+  /** `codeOf` is asked once for each value in each batch. An empty field's code is 0. */
+  constructor(
+    private readonly lines: LineSplitter,
+    private readonly field: number,
+    private readonly codeOf: (text: string) => number,
+  ) {}
 
-  text(bytes: Buffer, from: number, to: number): string {
-    return this.entry(bytes, from, to).text;
-  }
-
-  /** The value's index in the batch being built, which is the one with this number. */
-  intern(builder: BatchBuilder, batch: number, bytes: Buffer, from: number, to: number): number {
-    if (from === to) return 0;
-    const entry = this.entry(bytes, from, to);
-    if (entry.batch !== batch) {
-      entry.batch = batch;
-      entry.index = builder.intern(entry.text);
-    }
-    return entry.index;
-  }
-
-  private entry(bytes: Buffer, from: number, to: number): Entry {
-    if (bytes !== this.bytes) {
-      this.bytes = bytes;
-      this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    }
-    if (this.matches(this.last, from, to)) return this.last;
-    let hash = 0;
-    for (let at = from; at < to; at++) hash = (Math.imul(hash, 31) + bytes[at]!) | 0;
-    let entry = this.slots[hash & (SLOTS - 1)];
-    if (!entry || !this.matches(entry, from, to)) {
-      const text = this.tidy(bytes.toString("utf8", from, to));
-      const words = Int32Array.from({ length: ((to - from) >> 2) + ((to - from) & 3) }, (_, word) =>
-        this.wordAt(from, to, word),
-      );
-      entry = { length: to - from, words, text, index: 0, batch: -1 };
-      if (to - from <= MAX_KEPT_BYTES) this.slots[hash & (SLOTS - 1)] = entry;
+  /** Writes the codes of the current rows to `into`, from `first` on. */
+  read(batch: number, into: Uint16Array, first: number): void {
+    const { view, from, to, rows, count } = this.lines;
+    if (this.field < 0) return void into.fill(0, first, first + rows);
+    let entry = this.last;
+    for (let row = 0, at = this.field; row < rows; row++, at += count) {
+      if (from[at] === to[at]) {
+        into[first + row] = 0;
+        continue;
+      }
+      if (!matches(entry, view, from[at]!, to[at]!)) entry = this.find(from[at]!, to[at]!);
+      if (entry.batch !== batch) {
+        entry.code = this.codeOf(entry.text);
+        entry.batch = batch;
+      }
+      into[first + row] = entry.code;
     }
     this.last = entry;
+  }
+
+  private find(from: number, to: number): Entry {
+    const { view } = this.lines;
+    let hash = 0;
+    for (let at = from; at < to; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, at, to), 0x9e37_79b1);
+    const slot = (hash >>> 20) & (SLOTS - 1);
+    const known = this.slots[slot];
+    return known && matches(known, view, from, to) ? known : this.learn(slot, from, to);
+  }
+
+  private learn(slot: number, from: number, to: number): Entry {
+    const { bytes, view } = this.lines;
+    const words = new Int32Array((to - from + 3) >> 2).map((_, word) => wordAt(view, from + 4 * word, to));
+    const entry = { length: to - from, words, text: bytes.toString("utf8", from, to), code: 0, batch: -1 };
+    if (to - from <= MAX_KEPT_BYTES) this.slots[slot] = entry;
     return entry;
-  }
-
-  private matches({ length, words }: Entry, from: number, to: number): boolean {
-    if (length !== to - from) return false;
-    // From the end, where host names differ.
-    for (let word = words.length - 1; word >= 0; word--) if (words[word] !== this.wordAt(from, to, word)) return false;
-    return true;
-  }
-
-  private wordAt(from: number, to: number, word: number): number {
-    const whole = (to - from) >> 2;
-    return word < whole ? this.view.getInt32(from + 4 * word, true) : this.view.getUint8(from + 3 * whole + word);
   }
 }

@@ -1,3 +1,4 @@
+import { viewOf } from "../bytes";
 import { COLUMN_NAMES, COLUMNS, MAX_BATCH_ROWS, type RecordBatch } from "./batch";
 
 /** Fills one reusable batch: `addRow` gives the row, and the caller sets its columns. */
@@ -5,10 +6,12 @@ export class BatchBuilder {
   readonly batch: RecordBatch;
   private readonly indices = new Map<string, number>();
   private keys: Buffer;
+  private keyView: DataView;
   private keysUsed = 0;
 
   constructor(private readonly capacity: number = MAX_BATCH_ROWS) {
     this.keys = Buffer.alloc(capacity * 64);
+    this.keyView = viewOf(this.keys);
     const columns = COLUMN_NAMES.map((name) => [name, new COLUMNS[name](capacity)]);
     this.batch = { count: 0, strings: [], keys: this.keys, ...Object.fromEntries(columns) };
     this.clear();
@@ -24,11 +27,14 @@ export class BatchBuilder {
   }
 
   /** As `addRow`, for a key that is UTF-8 already. */
-  addRowFromBytes(source: Uint8Array, from: number, to: number): number {
+  addRowFromBytes(source: DataView, from: number, to: number): number {
     this.reserveKey(to - from);
-    const { keys, keysUsed } = this;
+    const { keyView } = this;
+    const shift = this.keysUsed - from;
     // For keys of usual length a loop beats the call into native code.
-    for (let at = from; at < to; at++) keys[keysUsed + at - from] = source[at]!;
+    let at = from;
+    for (; at + 4 <= to; at += 4) keyView.setInt32(at + shift, source.getInt32(at, true), true);
+    for (; at < to; at++) keyView.setUint8(at + shift, source.getUint8(at));
     return this.endRow(to - from);
   }
 
@@ -53,6 +59,7 @@ export class BatchBuilder {
   private reserveKey(bytes: number): void {
     if (this.keysUsed + bytes <= this.keys.length) return;
     this.keys = Buffer.concat([this.keys], 2 * (this.keysUsed + bytes));
+    this.keyView = viewOf(this.keys);
     this.batch.keys = this.keys;
   }
 

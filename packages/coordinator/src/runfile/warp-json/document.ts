@@ -147,7 +147,7 @@ async function readJson(source: Source): Promise<object> {
   for await (const chunk of source.chunks) {
     bytes += chunk.length;
     if (bytes > MAX_DOCUMENT_BYTES) throw new UsageError(`${source.name} holds more JSON than the limit of 256 MiB.`);
-    chunks.push(chunk);
+    chunks.push(Buffer.from(chunk));
   }
   try {
     return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
