@@ -1,8 +1,8 @@
 // Bundles the workspace into dist/, flat, so that every chunk finds workers and assets beside itself.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
+import asc from "assemblyscript/asc";
 import { build } from "esbuild";
-import loadWabt from "wabt";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const sources = readdirSync("packages").flatMap((name) =>
@@ -34,11 +34,13 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: endingIn(".browser.ts"), minify: true }),
 ]);
 
-const wabt = await loadWabt();
-for (const path of endingIn(".wat")) {
-  const module = wabt.parseWat(path, readFileSync(path, "utf8"), { threads: true });
-  module.validate({ threads: true });
-  writeFileSync(`dist/${basename(path, ".wat")}.wasm`, module.toBinary({}).buffer);
+for (const path of endingIn(".wasm.ts")) {
+  const name = basename(path, ".wasm.ts");
+  const flags = "-O3 --runtime stub --noAssert --use abort= --enable simd".split(" ");
+  // The generator's memory grows while its buffers are in use, which only a shared one allows.
+  if (name === "generator") flags.push(..."--enable threads --sharedMemory --maximumMemory 65536".split(" "));
+  const { error } = await asc.main([path, "--outFile", `dist/${name}.wasm`, ...flags], { stderr: process.stderr });
+  if (error) throw error;
 }
 chmodSync("dist/weft.js", 0o755);
 

@@ -1,15 +1,12 @@
-import { readFileSync } from "node:fs";
-import { bundledFile } from "@weft/shared/bundle";
+import { instantiate, reserve } from "../wasm";
 
-const PAGE_BYTES = 65_536;
-
+/** The exports of wasm/generator.wasm.ts. Its memory is shared only so that growing it leaves existing views valid. */
 interface Generator {
   memory: WebAssembly.Memory;
   block(to: number, first: number, second: number, k0: number, k1: number, k2: number, k3: number): void;
 }
 
-const compiled = new WebAssembly.Module(readFileSync(bundledFile("generator.wasm")));
-export const { memory, block: generateBlock } = new WebAssembly.Instance(compiled).exports as unknown as Generator;
+export const { memory, block: generateBlock } = instantiate<Generator>("generator");
 
 /** A buffer in the generator's memory. Content is made straight into it, and sent from it with no copy. */
 export type Slab = Buffer & { readonly inGeneratorMemory: true };
@@ -20,7 +17,5 @@ let usedBytes = 0;
 export function allocateSlab(bytes: number): Slab {
   const offset = usedBytes;
   usedBytes += Math.ceil(bytes / 64) * 64;
-  const missingBytes = usedBytes - memory.buffer.byteLength;
-  if (missingBytes > 0) memory.grow(Math.ceil(missingBytes / PAGE_BYTES));
-  return Buffer.from(memory.buffer, offset, bytes) as Slab;
+  return Buffer.from(reserve(memory, usedBytes), offset, bytes) as Slab;
 }

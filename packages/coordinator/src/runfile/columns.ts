@@ -1,67 +1,80 @@
+import { keyStart, NO_TIME, type RecordBatch } from "@weft/shared/records/batch";
 import { printable } from "@weft/shared/text";
-import { Byte, type FieldName } from "./layout";
+import type { Column } from "./field-sources";
+import type { FieldName } from "./layout";
 import { LineError, type LineSplitter } from "./line-splitter";
-import { TimeParser } from "./time-parser";
+import { type RowReader, STARTS_AT } from "./reading-room";
 
-type WholeColumn = Float64Array | Uint32Array | Uint16Array | Uint8Array;
 const MAX_BY_WIDTH: Record<number, number> = { 1: 0xff, 2: 0xffff, 4: 0xffff_ffff, 8: Number.MAX_SAFE_INTEGER };
 
-/** Times of the current rows, each as seconds from 1970 and nanoseconds. An empty field's second is NaN. */
-export interface Times {
-  seconds: Float64Array;
-  ns: Float64Array;
-}
-
-/** Reads the splitter's current rows a column at a time, since one tight loop costs far less than a call per field. */
+/** Reads the splitter's current rows a column at a time, into the rows of the room's batch that follow its last. */
 export class Columns {
-  private readonly time = new TimeParser();
+  private readonly batch: RecordBatch;
+  private readonly reader: RowReader;
+  private readonly fields: Map<string, number>;
 
   constructor(
     private readonly lines: LineSplitter,
-    private readonly header: string[],
-  ) {}
+    header: string[],
+  ) {
+    ({ batch: this.batch, reader: this.reader } = lines.room);
+    this.fields = new Map(header.map((name) => [name, header.indexOf(name)]));
+  }
 
   /** Or -1. */
   fieldOf(name: FieldName): number {
-    return this.header.indexOf(name);
+    return this.fields.get(name) ?? -1;
   }
 
-  /** Writes to `into` from `first` on. Every row gets `absent` if the file lacks the column. */
-  wholes(name: FieldName, into: WholeColumn, first: number, absent: number = 0): void {
-    const { bytes, from, to, rows, count } = this.lines;
+  /** Every row gets `absent` if the file lacks the column. */
+  wholes(name: FieldName, into: Column, absent: number = 0): void {
     const field = this.fieldOf(name);
-    if (field < 0) return void into.fill(absent, first, first + rows);
+    if (field < 0) return void this.fill(into, absent);
     const max = MAX_BY_WIDTH[into.BYTES_PER_ELEMENT]!;
-    for (let row = 0, at = field; row < rows; row++, at += count) {
-      const value = wholeIn(bytes, from[at]!, to[at]!);
-      if (!(value <= max)) throw this.notWhole(name, row, max);
-      into[first + row] = value;
-    }
+    const refused = this.reader.wholes(field, this.addressIn(into), into.BYTES_PER_ELEMENT, max);
+    if (refused >= 0) throw this.notWhole(name, refused, max);
   }
 
   /** Of one row, and 0 if the file lacks the column. */
   whole(name: FieldName, row: number): number {
-    const { bytes, from, to, count } = this.lines;
-    const field = this.fieldOf(name);
-    const value = field < 0 ? 0 : wholeIn(bytes, from[row * count + field]!, to[row * count + field]!);
+    const value = this.fieldOf(name) < 0 ? 0 : this.reader.wholeAt(row, this.fieldOf(name));
     if (!(value <= Number.MAX_SAFE_INTEGER)) throw this.notWhole(name, row, Number.MAX_SAFE_INTEGER);
     return value;
   }
 
-  times(name: FieldName, { seconds, ns }: Times, mayBeEmpty: boolean): void {
-    const { time } = this;
-    const { view, from, to, rows, count } = this.lines;
+  /** Of one row, from 1970. */
+  second(name: FieldName, row: number): number {
+    const second = this.reader.secondAt(row, this.fieldOf(name));
+    if (Number.isNaN(second)) throw this.bad(name, row, "a time like 2026-01-02T03:04:05.678Z");
+    return second;
+  }
+
+  starts(into: Float64Array, originMs: number): void {
+    const second = Math.floor(originMs / 1000);
+    const ns = (originMs - second * 1000) * 1e6;
+    this.checkTimes(
+      "start",
+      this.reader.startTimes(this.fieldOf("start"), this.addressIn(into), STARTS_AT, second, ns),
+    );
+  }
+
+  /** After `starts`: each row's time from its start, or to it if `sign` is -1. */
+  spans(name: FieldName, into: Float64Array, sign: 1 | -1, isOptional: boolean): void {
     const field = this.fieldOf(name);
-    if (field < 0) return void seconds.fill(Number.NaN, 0, rows);
-    for (let row = 0, at = field; row < rows; row++, at += count) {
-      if (from[at] === to[at] && mayBeEmpty) {
-        seconds[row] = Number.NaN;
-      } else {
-        if (!time.parse(view, from[at]!, to[at]!)) throw this.bad(name, row, "a time like 2026-01-02T03:04:05.678Z");
-        seconds[row] = time.second;
-        ns[row] = time.ns;
-      }
-    }
+    if (field < 0) this.fill(into, NO_TIME);
+    else this.checkTimes(name, this.reader.spans(field, this.addressIn(into), STARTS_AT, sign, isOptional));
+  }
+
+  /** `isGuarded` says that a leading apostrophe is no part of a key. */
+  keys(isGuarded: boolean): void {
+    const { keys, keyEnd, count } = this.batch;
+    const field = this.fieldOf("file");
+    if (field < 0) this.fill(keyEnd, 0);
+    else this.reader.copyTexts(field, this.addressIn(keyEnd), keys.byteOffset, keyStart(this.batch, count), isGuarded);
+  }
+
+  fill(column: Column, value: number): void {
+    column.fill(value, this.batch.count, this.batch.count + this.lines.rows);
   }
 
   bad(name: FieldName, row: number, expected: string): LineError {
@@ -69,17 +82,17 @@ export class Columns {
     return new LineError(`${name} is "${printable(text.slice(0, 80))}", not ${expected}`);
   }
 
+  private addressIn(column: Column): number {
+    return column.byteOffset + this.batch.count * column.BYTES_PER_ELEMENT;
+  }
+
+  private checkTimes(name: FieldName, refused: number): void {
+    if (refused < 0) return;
+    this.second(name, refused);
+    throw this.bad(name, refused, "within 104 days of the run's start");
+  }
+
   private notWhole(name: FieldName, row: number, max: number): LineError {
     return this.bad(name, row, `a whole number from 0 to ${max}, in digits only`);
   }
-}
-
-/** Or NaN. */
-function wholeIn(bytes: Buffer, from: number, to: number): number {
-  let value = from === to ? Number.NaN : 0;
-  for (let at = from; at < to; at++) {
-    const digit = bytes[at]! - Byte.zero;
-    value = digit >>> 0 > 9 ? Number.NaN : value * 10 + digit;
-  }
-  return value;
 }

@@ -4,6 +4,7 @@ import type { RunSink } from "@weft/shared/records/sink";
 import { Byte } from "./layout";
 import { LineError, LineSplitter } from "./line-splitter";
 import { LaterFormatError, parseNote } from "./note-parser";
+import { PIECE_BYTES } from "./reading-room";
 import { missingColumns, RowParser } from "./row-parser";
 
 /** warp's oldest files have commas, and a spreadsheet may save semicolons. */
@@ -30,9 +31,11 @@ export class CsvReader {
   ) {}
 
   push(chunk: Uint8Array): void {
-    this.lines.push(chunk);
     try {
-      this.readLines();
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+        this.lines.push(chunk.subarray(at, at + PIECE_BYTES));
+        this.readLines();
+      }
     } catch (error) {
       throw this.explained(error);
     }
@@ -83,7 +86,8 @@ export class CsvReader {
 
   private readPlainRows(): boolean {
     const { lines, rows } = this;
-    if (!rows || !this.kind || this.seeksFault || !lines.nextPlainRows(this.header!.length, rows.room)) return false;
+    if (!rows || !this.kind || this.seeksFault || !lines.nextPlainRows(this.header!.length, rows.freeRows))
+      return false;
     try {
       rows.addRows();
       this.ended = false;

@@ -11,7 +11,6 @@ import { CsvReader } from "./csv-reader";
 import { HEADER_LINE, noteLine } from "./layout";
 import { readRunFile } from "./reader";
 import { RowFormatter } from "./row-formatter";
-import { TimeParser } from "./time-parser";
 
 const formatter = new RowFormatter(runNote().originMs);
 formatter.addText(HEADER_LINE + noteLine(runNote()));
@@ -77,15 +76,68 @@ test("damaged zstd gives sound batches or a usage error", async () => {
   );
 });
 
-test("times agree with Date in every zone", () => {
-  const parser = new TimeParser();
-  const dates = fc.date({ min: new Date(0), max: new Date(4e12), noInvalidDate: true });
+const rowStarting = (time) => `0\tGET\t1\t\t${time}\t${time}\n`;
+/** The second row is read among plain rows, and the first by itself. */
+const readTime = (time) =>
+  outcome(Buffer.from(`thread\top\tbytes\terror\tstart\tend\n${rowStarting(time).repeat(2)}`), 1e6);
+const anyDate = fc.date({ min: new Date("0001-01-01"), max: new Date("9998-12-31"), noInvalidDate: true });
+
+test("times are read as Date reads them, in every year and zone", () => {
+  const zones = fc.constantFrom("Z", "+00:00", "+05:45", "-08:00", "+0530");
   fc.assert(
-    fc.property(dates, fc.constantFrom("Z", "+00:00", "+05:45", "-08:00"), (date, zone) => {
-      const text = date.toISOString().replace(/\.?0*Z/, zone);
-      fc.pre(text.length > 19 && /:\d\d:\d\d/.test(text));
-      expect(parser.parse(new DataView(new TextEncoder().encode(text).buffer), 0, text.length)).toBe(true);
-      expect(parser.second * 1000 + parser.ns / 1e6).toBe(Date.parse(text));
+    fc.property(anyDate, zones, fc.stringMatching(/^\d{0,9}$/), (date, zone, digits) => {
+      const second = date.toISOString().slice(0, 19);
+      const { notes, rows } = readTime(`${second}${digits && "."}${digits}${zone}`);
+      expect(notes[0].originMs).toBe(Date.parse(second + zone));
+      expect(rows.map((row) => row.startNs)).toEqual(Array(2).fill(Number(digits.padEnd(9, "0"))));
+    }),
+  );
+});
+
+test.each([
+  ...["2100-02-29", "2026-04-31", "2026-13-01", "2026-00-10", "2026-01-00", "2026/01/02", "20x6-01-02"].map(
+    (date) => `${date}T00:00:00Z`,
+  ),
+  ...[
+    "24:00:00Z",
+    "00:60:00Z",
+    "00:00:60Z",
+    "00.00:00Z",
+    "00:00:00.1234567890Z",
+    "00:00:00+24:00",
+    "00:00:00+01:6",
+  ].map((time) => `2026-01-02T${time}`),
+])("%s is no time", (time) => expect(readTime(time)).toMatch(/line 2: start is .* not a time/));
+
+test("times are written as Date writes them", () => {
+  fc.assert(
+    fc.property(anyDate, fc.integer({ min: -9e9, max: 9e9 }), (origin, sinceMs) => {
+      const formatter = new RowFormatter(origin.getTime());
+      formatter.addRows(batchOf([{ startNs: sinceMs * 1e6 }]), 0);
+      const start = Buffer.from(formatter.take()).toString().split("\t")[9];
+      expect(start).toBe(new Date(origin.getTime() + sinceMs).toISOString().replace("Z", "000000Z"));
+    }),
+  );
+});
+
+test("the first bad field is the one named, also among thousands of plain rows", () => {
+  const lines = Array.from({ length: 3000 }, () => rowStarting("2026-01-02T03:04:05Z"));
+  lines[2000] = lines[2000].replace("\t1\t", "\tone\t");
+  lines[2001] = rowStarting("soon");
+  const text = `thread\top\tbytes\terror\tstart\tend\n${lines.join("")}`;
+  expect(outcome(Buffer.from(text), 1e6)).toMatch(/line 2002: bytes is "one"/);
+});
+
+test("quoting every field of damaged rows changes nothing", () => {
+  const formatter = new RowFormatter(runNote().originMs);
+  formatter.addRows(batchOf([{}, { op: "PUT", key: "=k" }, { delayNs: 5, endpoint: "other" }, {}]), 0);
+  const head = HEADER_LINE + noteLine(runNote());
+  fc.assert(
+    fc.property(damaged(Buffer.from(formatter.take())), (bytes) => {
+      const lines = bytes.toString("latin1").split("\n").slice(0, -1);
+      fc.pre(!lines.some((line) => /["\r#]/.test(line)));
+      const read = (lines) => outcome(Buffer.from(`${head}${lines.join("\n")}\n`, "latin1"), 1e6);
+      expect(read(lines)).toEqual(read(lines.map((line) => `"${line.replaceAll("\t", '"\t"')}"`)));
     }),
   );
 });

@@ -1,5 +1,5 @@
 import { loadZstd } from "@weft/agent/payload/zstd";
-import { decodeBatch } from "@weft/shared/records/codec";
+import { decodeOwnBatch } from "@weft/shared/records/codec";
 import { RowFormatter } from "./row-formatter";
 
 /** What goes into one zstd frame of a run file. */
@@ -22,7 +22,7 @@ export async function packFrame({ originMs, firstIndex, parts }: FrameContent): 
   const zstd = await loadZstd();
   if (formatter?.originMs !== originMs) formatter = new RowFormatter(originMs);
   let index = firstIndex;
-  for (const part of parts.map((part) => (typeof part === "string" ? part : decodeBatch(part)))) {
+  for (const part of parts.map((part) => (typeof part === "string" ? part : decodeOwnBatch(part)))) {
     if (typeof part === "string") {
       formatter.addText(part);
     } else {

@@ -43,11 +43,6 @@ export enum Byte {
   space = 32,
   quote = 34,
   hash = 35,
-  apostrophe = 39,
-  dot = 46,
-  zero = 48,
-  colon = 58,
-  utc = 90,
 }
 
 /** warp takes a row with an empty `error` for a success, so the class always leads the message. */

@@ -1,54 +1,28 @@
-import { readFileSync } from "node:fs";
-import { bundledFile } from "@weft/shared/bundle";
 import { Byte } from "./layout";
+import { MAX_COMMENT_BYTES, MAX_ROW_BYTES, ReadingRoom, TEXT_AT } from "./reading-room";
+import { TABLE_FIELDS } from "./wasm-contract";
 
-/** A row holds a key of 1 KiB and an error message. */
-const MAX_ROW_BYTES = 2 ** 20;
-/** A note may hold a whole plan. */
-const MAX_COMMENT_BYTES = 16 * 2 ** 20;
 const MAX_FIELDS = 256;
-/** So many fields and their text stay in the processor's cache while each column is read. */
-export const TABLE_FIELDS = 4096;
-const TABLE_BYTES = 4 * TABLE_FIELDS;
-/** The memory holds the tables of starts and ends, then the text, then room for reading it by whole vectors. */
-const TEXT_AT = 2 * TABLE_BYTES;
-const OVERREAD_BYTES = 16;
-const PAGE_BYTES = 65_536;
-
-interface PlainRows {
-  memory: WebAssembly.Memory;
-  next: WebAssembly.Global;
-  split(at: number, end: number, delimiter: number, fields: number, mostRows: number, endsAt: number): number;
-}
-
-const plainRows = new WebAssembly.Module(readFileSync(bundledFile("plain-rows.wasm")));
 
 /** What is wrong with the current line. The reader adds the file and the line number. */
 export class LineError extends Error {}
 
 /** Splits delimited text into fields, in place. Quoting is as in RFC 4180, and a line may end in LF or CRLF. */
 export class LineSplitter {
-  /** The same memory. A few bytes may be read past a field's end. */
-  bytes!: Buffer;
-  view!: DataView;
+  readonly room = new ReadingRoom();
+  readonly bytes = this.room.bytes;
+  readonly from = this.room.from;
+  readonly to = this.room.to;
   delimiter: number = Byte.tab;
   /** The number of the first current line, from 1. */
   line = 0;
   /** How many lines are current, and the fields of each. A line that starts with `#` is one field. */
   rows = 0;
   count = 0;
-  /** Their fields, unquoted and row after row, as ranges of `bytes`. */
-  from!: Int32Array;
-  to!: Int32Array;
-  private readonly plain = new WebAssembly.Instance(plainRows).exports as unknown as PlainRows;
   private readonly escaped: number[] = [];
   private nextLine = 1;
   private position = TEXT_AT;
   private filled = TEXT_AT;
-
-  constructor() {
-    this.mapMemory();
-  }
 
   /** The bytes that follow the current line. */
   get rest(): Buffer {
@@ -59,16 +33,12 @@ export class LineSplitter {
     this.position += bytes;
   }
 
+  /** At most PIECE_BYTES, once every whole line has been read. */
   push(chunk: Uint8Array): void {
     if (this.position > TEXT_AT) this.bytes.copyWithin(TEXT_AT, this.position, this.filled);
     const chunkAt = TEXT_AT + this.filled - this.position;
     this.position = TEXT_AT;
     this.filled = chunkAt + chunk.length;
-    const missingBytes = this.filled + OVERREAD_BYTES - this.bytes.length;
-    if (missingBytes > 0) {
-      this.plain.memory.grow(Math.ceil(missingBytes / PAGE_BYTES));
-      this.mapMemory();
-    }
     this.bytes.set(chunk, chunkAt);
     // A line feed stops every scan, so that the loops need no other bound.
     this.bytes[this.filled] = Byte.lf;
@@ -78,11 +48,12 @@ export class LineSplitter {
   nextPlainRows(fields: number, mostRows: number): boolean {
     const most = Math.min(mostRows, Math.floor(TABLE_FIELDS / fields));
     const end = Math.min(this.filled, this.position + MAX_ROW_BYTES);
-    this.rows = this.plain.split(this.position, end, this.delimiter, fields, most, TABLE_BYTES);
+    const { reader } = this.room;
+    this.rows = reader.split(this.position, end, this.delimiter, fields, most);
     this.count = fields;
     this.line = this.nextLine;
     this.nextLine += this.rows;
-    this.position = this.plain.next.value;
+    this.position = reader.nextLineAt.value;
     return this.rows > 0;
   }
 
@@ -114,14 +85,6 @@ export class LineSplitter {
 
   text(field: number): string {
     return this.bytes.toString("utf8", this.from[field], this.to[field]);
-  }
-
-  private mapMemory(): void {
-    const { buffer } = this.plain.memory;
-    this.bytes = Buffer.from(buffer);
-    this.view = new DataView(buffer);
-    this.from = new Int32Array(buffer, 0, TABLE_FIELDS);
-    this.to = new Int32Array(buffer, TABLE_BYTES, TABLE_FIELDS);
   }
 
   private scanComment(): number {

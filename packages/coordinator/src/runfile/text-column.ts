@@ -43,8 +43,10 @@ export class TextColumn {
 
   /** Writes the codes of the current rows to `into`, from `first` on. */
   read(batch: number, into: Uint16Array, first: number): void {
-    const { view, from, to, rows, count } = this.lines;
-    if (this.field < 0) return void into.fill(0, first, first + rows);
+    const { from, to, count, room } = this.lines;
+    const { view } = room;
+    if (this.field < 0) return void into.fill(0, first, first + this.lines.rows);
+    const rows = room.reader.isUniform(this.field) ? 1 : this.lines.rows;
     let entry = this.last;
     for (let row = 0, at = this.field; row < rows; row++, at += count) {
       if (from[at] === to[at]) {
@@ -59,10 +61,11 @@ export class TextColumn {
       into[first + row] = entry.code;
     }
     this.last = entry;
+    into.fill(into[first]!, first + rows, first + this.lines.rows);
   }
 
   private find(from: number, to: number): Entry {
-    const { view } = this.lines;
+    const { view } = this.lines.room;
     let hash = 0;
     for (let at = from; at < to; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, at, to), 0x9e37_79b1);
     const slot = (hash >>> 20) & (SLOTS - 1);
@@ -71,7 +74,7 @@ export class TextColumn {
   }
 
   private learn(slot: number, from: number, to: number): Entry {
-    const { bytes, view } = this.lines;
+    const { bytes, view } = this.lines.room;
     const words = new Int32Array((to - from + 3) >> 2).map((_, word) => wordAt(view, from + 4 * word, to));
     const entry = { length: to - from, words, text: bytes.toString("utf8", from, to), code: 0, batch: -1 };
     if (to - from <= MAX_KEPT_BYTES) this.slots[slot] = entry;

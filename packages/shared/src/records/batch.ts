@@ -53,8 +53,23 @@ export type ColumnName = keyof typeof COLUMNS;
 export const COLUMN_NAMES = Object.keys(COLUMNS) as ColumnName[];
 export const STRING_COLUMNS = ["op", "client", "endpoint", "bucket", "errorClass", "error", "requestId"] as const;
 
+export const ROW_BYTES = COLUMN_NAMES.reduce((sum, name) => sum + COLUMNS[name].BYTES_PER_ELEMENT, 0);
+
+type Columns = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] };
+
+/** Columns of so many rows that lie end to end in a buffer, widest first. */
+export function columnsIn(buffer: ArrayBuffer, byteOffset: number, rows: number): Columns {
+  let at = byteOffset;
+  const columns = COLUMN_NAMES.map((name) => {
+    const column = new COLUMNS[name](buffer, at, rows);
+    at += column.byteLength;
+    return [name, column];
+  });
+  return Object.fromEntries(columns);
+}
+
 /** Columns may be longer than `count`. A consumer must not keep a batch, since its producer may reuse it. */
-export type RecordBatch = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] } & {
+export type RecordBatch = Columns & {
   count: number;
   /** `strings[0]` is the empty string. */
   strings: string[];

@@ -1,20 +1,18 @@
-import { viewOf } from "../bytes";
-import { COLUMN_NAMES, COLUMNS, MAX_BATCH_ROWS, type RecordBatch } from "./batch";
+import { columnsIn, MAX_BATCH_ROWS, type RecordBatch, ROW_BYTES } from "./batch";
+import { StringTable } from "./string-table";
 
 /** Fills one reusable batch: `addRow` gives the row, and the caller sets its columns. */
 export class BatchBuilder {
   readonly batch: RecordBatch;
-  private readonly indices = new Map<string, number>();
+  private readonly strings: StringTable;
   private keys: Buffer;
-  private keyView: DataView;
   private keysUsed = 0;
 
   constructor(private readonly capacity: number = MAX_BATCH_ROWS) {
     this.keys = Buffer.alloc(capacity * 64);
-    this.keyView = viewOf(this.keys);
-    const columns = COLUMN_NAMES.map((name) => [name, new COLUMNS[name](capacity)]);
-    this.batch = { count: 0, strings: [], keys: this.keys, ...Object.fromEntries(columns) };
-    this.clear();
+    const columns = columnsIn(new ArrayBuffer(capacity * ROW_BYTES), 0, capacity);
+    this.batch = { count: 0, strings: [], keys: this.keys, ...columns };
+    this.strings = new StringTable(this.batch);
   }
 
   get full(): boolean {
@@ -27,39 +25,28 @@ export class BatchBuilder {
   }
 
   /** As `addRow`, for a key that is UTF-8 already. */
-  addRowFromBytes(source: DataView, from: number, to: number): number {
+  addRowFromBytes(source: Uint8Array, from: number, to: number): number {
     this.reserveKey(to - from);
-    const { keyView } = this;
-    const shift = this.keysUsed - from;
+    const { keys, keysUsed } = this;
     // For keys of usual length a loop beats the call into native code.
-    let at = from;
-    for (; at + 4 <= to; at += 4) keyView.setInt32(at + shift, source.getInt32(at, true), true);
-    for (; at < to; at++) keyView.setUint8(at + shift, source.getUint8(at));
+    for (let at = from; at < to; at++) keys[keysUsed + at - from] = source[at]!;
     return this.endRow(to - from);
   }
 
   intern(text: string): number {
-    let index = this.indices.get(text);
-    if (index === undefined) {
-      index = this.batch.strings.push(text) - 1;
-      this.indices.set(text, index);
-    }
-    return index;
+    return this.strings.intern(text);
   }
 
   /** Starts again. Columns keep their old values, so a caller sets the same columns in every row. */
   clear(): void {
     this.batch.count = 0;
-    this.batch.strings = [];
     this.keysUsed = 0;
-    this.indices.clear();
-    this.intern("");
+    this.strings.clear();
   }
 
   private reserveKey(bytes: number): void {
     if (this.keysUsed + bytes <= this.keys.length) return;
     this.keys = Buffer.concat([this.keys], 2 * (this.keysUsed + bytes));
-    this.keyView = viewOf(this.keys);
     this.batch.keys = this.keys;
   }
 

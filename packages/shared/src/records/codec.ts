@@ -1,8 +1,16 @@
 import { WeftError } from "../errors";
 import { pack, unpack } from "../message-pack";
-import { COLUMN_NAMES, COLUMNS, keyStart, MAX_BATCH_ROWS, PHASES, type RecordBatch, STRING_COLUMNS } from "./batch";
+import {
+  COLUMN_NAMES,
+  columnsIn,
+  keyStart,
+  MAX_BATCH_ROWS,
+  PHASES,
+  type RecordBatch,
+  ROW_BYTES,
+  STRING_COLUMNS,
+} from "./batch";
 
-const ROW_BYTES = COLUMN_NAMES.reduce((sum, name) => sum + COLUMNS[name].BYTES_PER_ELEMENT, 0);
 const columnsArena = Buffer.allocUnsafeSlow(MAX_BATCH_ROWS * ROW_BYTES);
 const SPAN_COLUMNS = ["durationNs", "bytes"] as const;
 const OPTIONAL_TIME_COLUMNS = ["firstByteNs", "lastByteNs", "delayNs"] as const;
@@ -22,22 +30,20 @@ export function encodeBatch(batch: RecordBatch): Uint8Array<ArrayBuffer> {
 
 /** Decodes and checks a peer's batch. */
 export function decodeBatch(bytes: Uint8Array): RecordBatch {
+  const batch = decodeOwnBatch(bytes);
+  checkValues(batch);
+  return batch;
+}
+
+/** For a batch whose values were checked before this process encoded it. */
+export function decodeOwnBatch(bytes: Uint8Array): RecordBatch {
   const [count, strings, packed, keys] = unpackFields(bytes);
   check(Number.isInteger(count) && count >= 0 && count <= MAX_BATCH_ROWS, "row count");
   check(Array.isArray(strings) && strings[0] === "" && strings.every((text) => typeof text === "string"), "strings");
   check(packed instanceof Uint8Array && packed.length === count * ROW_BYTES && keys instanceof Uint8Array, "columns");
 
   // Copied, because typed arrays need alignment.
-  const { buffer } = new Uint8Array(packed);
-  let offset = 0;
-  const columns = COLUMN_NAMES.map((name) => {
-    const column = new COLUMNS[name](buffer, offset, count);
-    offset += column.byteLength;
-    return [name, column];
-  });
-  const batch: RecordBatch = { count, strings, keys, ...Object.fromEntries(columns) };
-  checkValues(batch);
-  return batch;
+  return { count, strings, keys, ...columnsIn(new Uint8Array(packed).buffer, 0, count) };
 }
 
 function unpackFields(bytes: Uint8Array): [number, string[], Uint8Array, Uint8Array] {

@@ -1,4 +1,3 @@
-import { viewOf } from "@weft/shared/bytes";
 import { COLUMN_NAMES, keyStart, type RecordBatch, STRING_COLUMNS } from "@weft/shared/records/batch";
 import type { BatchBuilder } from "@weft/shared/records/builder";
 import { decodeBatch, encodeBatch } from "@weft/shared/records/codec";
@@ -58,7 +57,7 @@ export class Cursor {
 
   moveRow(builder: BatchBuilder): void {
     const from = this.batches[0]!;
-    const row = builder.addRowFromBytes(viewOf(from.keys), keyStart(from, this.row), from.keyEnd[this.row]!);
+    const row = builder.addRowFromBytes(from.keys, keyStart(from, this.row), from.keyEnd[this.row]!);
     for (const name of NUMBER_COLUMNS) builder.batch[name][row] = from[name][this.row]!;
     for (const name of STRING_COLUMNS) builder.batch[name][row] = builder.intern(from.strings[from[name][this.row]!]!);
     if (++this.row < from.count) return;
