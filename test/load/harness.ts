@@ -34,7 +34,7 @@ export async function runStages(
   server,
   sets,
   stages,
-  { target = {}, agents = 1, threads = 2, onStage = undefined, ...rest } = {},
+  { target = {}, agents = 1, threads = 2, leadMs = 20, onStage = undefined, ...rest } = {},
 ) {
   const plan = parsePlan({
     runId: randomId(),
@@ -46,7 +46,7 @@ export async function runStages(
     stages,
     ...rest,
   });
-  const result = { batches: [], events: [], health: [], outcomes: [] };
+  const result = { batches: [], events: [], health: [], outcomes: [], startsNs: [] };
   const listener = {
     batch: (encoded) => result.batches.push(encoded),
     hostEvent: (event) => result.events.push(event),
@@ -60,7 +60,8 @@ export async function runStages(
   try {
     for (const index of plan.stages.keys()) {
       await Promise.all(loads.map((load) => load.ready(index)));
-      const startAtMs = monotonicMs() + 20;
+      const startAtMs = monotonicMs() + leadMs;
+      result.startsNs.push((startAtMs - originMs) * 1e6);
       await onStage?.(index, loads);
       result.outcomes.push((await Promise.all(loads.map((load) => load.run(startAtMs)))).flat());
     }

@@ -33,7 +33,7 @@ export class Alarm {
   }
 
   private arm(): void {
-    const leftMs = this.sleepers.peekFront()!.dueMs - monotonicMs();
+    const leftMs = Math.max(0, this.sleepers.peekFront()!.dueMs - monotonicMs());
     if (!this.precise) this.timer = setTimeout(this.ring, Math.min(LONGEST_TIMER_MS, Math.ceil(leftMs)));
     else if (leftMs < NAP_FROM_MS + 1) setImmediate(this.nap);
     else this.timer = setTimeout(this.ring, Math.min(LONGEST_TIMER_MS, Math.floor(leftMs - NAP_FROM_MS)));

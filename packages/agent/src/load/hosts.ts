@@ -30,7 +30,7 @@ export class Host {
  * over while another is healthy, and probed with one real operation at a time.
  */
 export class HostPool {
-  readonly hosts: Host[];
+  private readonly hosts: Host[];
   private readonly roundRobin: boolean;
   private cursor = 0;
   private turn = 0;
@@ -47,6 +47,14 @@ export class HostPool {
       return new Host(endpoint, endpointLabel(endpoint, tls !== undefined));
     });
     this.roundRobin = hostSelect === "roundrobin";
+  }
+
+  /** The hosts in the order in which idle lanes will take them. */
+  get upcoming(): Host[] {
+    const { hosts, cursor } = this;
+    return this.roundRobin
+      ? [...hosts.slice(cursor), ...hosts.slice(0, cursor)]
+      : hosts.toSorted((one, other) => one.lastTurn - other.lastTurn);
   }
 
   pick(nowMs: number): Host {

@@ -13,6 +13,7 @@ import { WireApi } from "../s3/wire-api";
 import { WireClient } from "../wire/client";
 import { Failure } from "../wire/failure";
 import type { Transport } from "../wire/transport";
+import { Alarm } from "./alarm";
 import type { GroupOutcome } from "./assignment";
 import { Budget } from "./budget";
 import { HostPool } from "./hosts";
@@ -23,10 +24,12 @@ import { scheduleOf } from "./schedule";
 import { ThreadHealthMeter } from "./thread-health";
 import type { FromThread, ThreadAssignment } from "./thread-messages";
 import { warmConnections } from "./warm-connections";
-import { WorkerLoop } from "./worker-loop";
+import { CALLED_OFF, WorkerLoop } from "./worker-loop";
 
 const FLUSH_MS = 200;
 const HEALTH_MS = 1000;
+/** First requests are chosen and signed this long ahead, so that at the start they only have to be written. */
+const LEAD_MS = 1000;
 const ABORTED = new Failure(ErrorClass.aborted, "The run was interrupted before this operation ended.");
 const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0, uncertain: 0 };
 
@@ -40,6 +43,8 @@ export class LoadThread {
   /** How often time-outs are checked. */
   private readonly tickMs: number;
   private groups: ({ loop: WorkerLoop; uncertain: number } | undefined)[] = [];
+  private readonly alarm = new Alarm(false);
+  private isStopped = false;
   private meter: ThreadHealthMeter | undefined;
   private nextTickMs = 0;
   private nextFlushMs = 0;
@@ -95,6 +100,7 @@ export class LoadThread {
     const { plan, agentIndex, threadIndex, threads } = this.assignment;
     const stage: Stage = plan.stages[stageIndex]!;
     const { store, s3, wire, hosts, recorder, tick } = this;
+    this.isStopped = false;
     this.abortAtMs = Number.POSITIVE_INFINITY;
     for (const transport of this.transports) transport.resume();
     wire.client.uplink.uploadsOnly = stage.groups.every((group) => areAllLargeWrites(plan, operationsOf(plan, group)));
@@ -151,7 +157,7 @@ export class LoadThread {
       plan.target.keepAlive &&
       (bucket || plan.target.lookup === "path")
     ) {
-      const routes = hosts.hosts.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? ""));
+      const routes = hosts.upcoming.map(({ endpoint }) => wire.client.routeTo(endpoint, bucket ?? ""));
       wire.client.rehearse(routes[0]!);
       await warmConnections(routes, allLanes);
     }
@@ -162,10 +168,14 @@ export class LoadThread {
     this.nextHealthMs = startAtMs + FLUSH_MS;
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
     try {
+      // The SDK cannot hold a request back.
+      await this.alarm.until(startAtMs - (this.s3 === this.wire ? LEAD_MS : 0));
+      const starting = this.holdRequestsUntil(startAtMs);
       const running = Array.from(this.groups, async (group) =>
         group ? { ...(await group.loop.run(startAtMs)), uncertain: group.uncertain } : IDLE,
       );
-      return await Promise.all(running);
+      const [outcomes] = await Promise.all([Promise.all(running), starting]);
+      return outcomes;
     } finally {
       clearInterval(timer);
       this.meter?.close();
@@ -175,8 +185,18 @@ export class LoadThread {
   }
 
   stop(graceMs: number = Number.POSITIVE_INFINITY): void {
+    this.isStopped = true;
     for (const group of this.groups) group?.loop.stop();
+    this.alarm.wakeAll();
     this.abortAtMs = Math.min(this.abortAtMs, monotonicMs() + graceMs);
+  }
+
+  private async holdRequestsUntil(startAtMs: number): Promise<void> {
+    const { client } = this.wire;
+    client.hold(startAtMs);
+    if (!this.isStopped) await this.alarm.until(startAtMs);
+    if (this.isStopped && monotonicMs() < startAtMs) client.abort(CALLED_OFF);
+    client.release();
   }
 
   private readonly tick = (nowMs: number): void => {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { monotonicMs } from "@weft/shared/clock";
 import type { Group, Stage } from "@weft/shared/plan/stage";
 import { Phase } from "@weft/shared/records/batch";
+import { ErrorClass } from "@weft/shared/records/error-classes";
 import type { Outcome } from "../keys/source";
 import type { Job } from "../operations/operation";
 import { Attempt } from "../wire/attempt";
@@ -19,6 +20,9 @@ import type { Schedule } from "./schedule";
 const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 1000;
 const NEVER = Number.POSITIVE_INFINITY;
+
+/** Ends a request that was waiting for the start of a stage that never starts. It was not sent, so it is no attempt. */
+export const CALLED_OFF: Failure = new Failure(ErrorClass.aborted, "The stage was stopped before its start.");
 
 export interface LoopParts {
   stageIndex: number;
@@ -53,13 +57,13 @@ export class WorkerLoop {
     this.alarm = new Alarm(parts.schedule?.isOpenLoop ?? false);
   }
 
+  /** It may be called ahead of `startMs` if the transport holds requests back until then. */
   async run(startMs: number): Promise<Omit<GroupOutcome, "uncertain">> {
     const { group, placement, schedule, budget } = this.parts;
     this.startMs = startMs;
     this.measuredFromMs = startMs + group.warmupMs;
     this.measuredToMs = this.measuredFromMs + (group.stop.durationMs ?? NEVER);
     this.endMs = this.measuredToMs + group.cooldownMs;
-    if (!this.isStopped) await this.alarm.until(startMs);
 
     const lanes: Promise<void>[] = [];
     for (
@@ -96,7 +100,7 @@ export class WorkerLoop {
   }
 
   private async runLane(lane: number): Promise<void> {
-    const { mix, schedule, budget, group, stageIndex, groupIndex, firstThread } = this.parts;
+    const { mix, schedule, budget, hosts, group, stageIndex, groupIndex, firstThread } = this.parts;
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
     const entry: Entry = {
@@ -146,6 +150,10 @@ export class WorkerLoop {
           if (!(error instanceof Failure)) throw error;
           failure = job.explain?.(error) ?? error;
         }
+        if (failure === CALLED_OFF) {
+          hosts.release(host, undefined, entry.startMs);
+          break;
+        }
         failure = this.record(job, entry, attempt, host, failure);
         // A request that was sent again may have landed the first time, on a server that then died.
         const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0;
@@ -158,7 +166,7 @@ export class WorkerLoop {
 
   private begin(entry: Entry, attempt: Attempt): Host {
     const { hosts, timeoutMs = NEVER } = this.parts;
-    entry.startMs = monotonicMs();
+    entry.startMs = Math.max(this.startMs, monotonicMs());
     const host = hosts.pick(entry.startMs);
     attempt.begin(host.endpoint, entry.startMs + timeoutMs);
     return host;
@@ -168,7 +176,7 @@ export class WorkerLoop {
   private record(job: Job, entry: Entry, attempt: Attempt, host: Host, met: Failure | undefined): Failure | undefined {
     const { hosts, recorder, budget, phase } = this.parts;
     entry.startMs = attempt.sentMs || entry.startMs;
-    entry.endMs = attempt.repliedMs || monotonicMs();
+    entry.endMs = attempt.repliedMs || Math.max(entry.startMs, monotonicMs());
     const failure = met ?? (entry.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
     hosts.release(host, failure, entry.endMs);
     entry.op = phase === "prepare" ? "PREPARE" : job.op;

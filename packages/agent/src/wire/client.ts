@@ -35,6 +35,8 @@ export class WireClient implements Network, Transport {
   private readonly routes = new Map<Endpoint, Map<string, Route>>();
   private readonly publicRoute: Route | undefined;
   private refusal: Failure | undefined;
+  private holdUntilMs = 0;
+  private readonly held: [Route, Exchange][] = [];
 
   constructor({ target, agentLanes, localAddress, epochOffsetMs }: ClientOptions) {
     this.target = target;
@@ -88,6 +90,20 @@ export class WireClient implements Network, Transport {
     messageOf({ method: "GET", bucket: "", key: "key", headers: NO_HEADERS }, route, "/", this.signing, this.epochMs());
   }
 
+  /** Requests made before that time are signed, but touch no connection until `release`. */
+  hold(untilMs: number): void {
+    this.holdUntilMs = untilMs;
+  }
+
+  release(): void {
+    const { refusal } = this;
+    this.holdUntilMs = 0;
+    for (const [route, exchange] of this.held.splice(0)) {
+      if (refusal) exchange.listener.onFailure(refusal);
+      else route.take().send(exchange);
+    }
+  }
+
   checkTimeouts(nowMs: number): void {
     for (const connection of this.connections) connection.check(nowMs, this.target.stallTimeoutMs);
   }
@@ -112,8 +128,10 @@ export class WireClient implements Network, Transport {
       : this.target.lookup === "host"
         ? "/"
         : `/${request.bucket}/`;
-    const { head, body } = messageOf(request, route, root, this.signing, this.epochMs());
-    const connection = afresh ? route.open() : route.take();
-    connection.send(new Exchange(attempt, head, body, request.method === "HEAD", request.sink, call));
+    const nowMs = monotonicMs();
+    const { head, body } = messageOf(request, route, root, this.signing, nowMs + this.epochOffsetMs);
+    const exchange = new Exchange(attempt, head, body, request.method === "HEAD", request.sink, call);
+    if (nowMs < this.holdUntilMs) this.held.push([route, exchange]);
+    else (afresh ? route.open() : route.take()).send(exchange);
   };
 }

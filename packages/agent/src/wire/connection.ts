@@ -22,6 +22,9 @@ const IDLE_BEFORE_RESET_MS = 500;
 /** The server had closed the connection before the request reached it. */
 export const STALE: Failure = new Failure(ErrorClass.reset, "The server closed the connection without a reply.");
 
+/** A TLS socket takes no write at once, and may never finish an empty one. */
+const isPlain = (socket: Socket): boolean => !("encrypted" in socket);
+
 /** What a connection needs of the pool that holds it. */
 export interface ConnectionHome {
   readonly uplink: Uplink;
@@ -90,8 +93,10 @@ export class Connection implements SocketEvents, ReplyListener {
   onOpen(socket: Socket): void {
     this.socket = socket;
     this.progressed = true;
-    if (this.exchange) this.writeRequest();
-    else this.home.idle(this);
+    if (this.exchange) return void this.writeRequest();
+    // A thread's first write compiles much of Node's streams, which would delay the common start.
+    if (isPlain(socket)) socket.write("", "latin1");
+    this.home.idle(this);
   }
 
   onBytes(length: number, bytes: Buffer): void {
@@ -184,8 +189,8 @@ export class Connection implements SocketEvents, ReplyListener {
     if (body.done) exchange.attempt.lastByteMs = monotonicMs();
     traffic.sentBytes += end;
     const slice = slab.subarray(0, end);
-    // The last slice seldom has to wait, and a write without a callback is cheaper. TLS always reports later.
-    const mayBeTaken = body.done && !("encrypted" in socket);
+    // The last slice seldom has to wait, and a write without a callback is cheaper.
+    const mayBeTaken = body.done && isPlain(socket);
     if (mayBeTaken) socket.write(slice);
     if (mayBeTaken && socket.writableLength === 0) {
       uplink.giveBack(slab);

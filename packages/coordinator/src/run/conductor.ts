@@ -151,8 +151,9 @@ export class Conductor {
     this.progress.stage(this.plan, index, startMs, endMs);
 
     const outcomes = (await running).filter((agentOutcomes) => agentOutcomes !== undefined);
+    const ranItsTime = outcomes.flat().some(({ endedBy }) => endedBy === "time") && !this.current.stopped;
     this.current = undefined;
-    this.progress.finish();
+    this.progress.finish(ranItsTime ? endMs : undefined);
     for (const window of windowsEndedByLimit(windows, outcomes)) journal.note(window);
     for (const warning of limitWarnings(stage, outcomes)) journal.note(warning);
     halt.signal.throwIfAborted();

@@ -83,7 +83,11 @@ export class Link {
     this.state = "up";
     this.heardAtMs = clock.nowMs();
     this.listener = listener;
-    this.ticker = setInterval(() => this.tick(), TICK_MS);
+    // Links that all pinged at once would queue behind one another, which blurs every clock's estimate.
+    this.ticker = setTimeout(() => {
+      this.ping();
+      this.ticker = setInterval(() => this.tick(), TICK_MS);
+    }, Math.random() * TICK_MS);
     void this.follow();
   }
 
@@ -125,6 +129,10 @@ export class Link {
     if (this.state === "up") this.channel.send({ type: "ack", sequence: this.inbox.saved });
   }
 
+  private ping(): void {
+    this.channel.send({ type: "ping", sentMs: this.context.clock.nowMs(), offsetMs: this.estimate.offsetMs });
+  }
+
   private tick(): void {
     const { clock, leaseMs } = this.context;
     const { bytesRead } = this.channel;
@@ -134,7 +142,7 @@ export class Link {
 
     if (this.silentMs >= leaseMs) this.lose(`nothing was heard from it for ${formatDuration(leaseMs)}`);
     else if (this.silentMs >= Math.min(SILENCE_MS, leaseMs / 2)) this.channel.close();
-    else this.channel.send({ type: "ping", sentMs: clock.nowMs(), offsetMs: this.estimate.offsetMs });
+    else this.ping();
     if (this.alive) this.listener?.tick(this);
   }
 

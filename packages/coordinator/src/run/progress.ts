@@ -50,9 +50,9 @@ export class Progress implements RunSink {
     this.begin(title, new Gauge(plan, index, startMs, endMs));
   }
 
-  /** Leaves the last figures on show. */
-  finish(): void {
-    if (!this.quiet) this.draw();
+  /** Leaves the last figures on show. Agents may meet a deadline at `reachedMs` a moment before this clock does. */
+  finish(reachedMs: number = 0): void {
+    if (!this.quiet) this.draw(Math.max(reachedMs, this.clock.nowMs()));
     this.screen?.done();
     this.clear();
   }
@@ -88,9 +88,8 @@ export class Progress implements RunSink {
     this.draw();
   }
 
-  private draw(): void {
+  private draw(nowMs: number = this.clock.nowMs()): void {
     const { screen, title, gauge } = this;
-    const nowMs = this.clock.nowMs();
     const fraction = gauge?.fraction(nowMs);
     const share = fraction === undefined ? "" : `${screen ? ` ${bar(fraction)}` : ""} ${Math.floor(fraction * 100)}%`;
     const detail = gauge?.figures(nowMs) ?? this.detail;
