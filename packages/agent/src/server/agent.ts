@@ -31,6 +31,8 @@ export interface AgentOptions extends Policy {
   spoolMaxBytes?: number;
   spoolMemoryBytes?: number;
   healthPort?: number;
+  /** Called when a run has let its threads go. */
+  afterRun?(): void;
   /** Logs go to stderr. Silent by default. */
   logLevel?: pino.LevelWithSilent;
 }
@@ -81,6 +83,7 @@ async function settingsOf(options: AgentOptions, ip: string): Promise<Settings> 
     localAddress: isLoopback(ip) || isWildcard(ip) ? undefined : ip,
     allowHosts: options.allowHosts,
     allowOwnCredentials: options.allowOwnCredentials,
+    afterRun: options.afterRun,
     spool: {
       directory,
       memoryBytes: options.spoolMemoryBytes ?? 32 * 2 ** 20,

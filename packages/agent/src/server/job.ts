@@ -63,7 +63,9 @@ export class Job {
     }
     this.secrets = [];
     this.outbox.put({ kind: "ended", atMs, reason });
-    if ("load" in state) await state.load.close().catch((error) => settings.log.error(messageOf(error)));
+    if (!("load" in state)) return;
+    await state.load.close().catch((error) => settings.log.error(messageOf(error)));
+    settings.afterRun?.();
   }
 
   private async carryOut(command: Command): Promise<Result> {

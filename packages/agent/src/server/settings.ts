@@ -20,4 +20,5 @@ export interface Settings extends Policy {
   spool: SpoolLimits;
   log: Logger;
   meter?: Meter;
+  afterRun?(): void;
 }

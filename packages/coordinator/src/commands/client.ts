@@ -51,8 +51,10 @@ export default defineCommand({
   async run({ flags, args }) {
     if (args.length > 1) throw new UsageError("An agent listens on one address.");
     const { startAgent } = await import("@weft/agent/server/agent");
+    const { collectGarbage } = await import("@weft/agent/server/collect-garbage");
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     const agent = await startAgent({
+      afterRun: collectGarbage,
       ...(args[0] === undefined ? {} : parseListenAddress(args[0])),
       token: tokenOf(flags),
       noAuth: flags["no-auth"],
