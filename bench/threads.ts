@@ -1,7 +1,7 @@
 // Threads that shared something would each do less per CPU-second as more are added.
 import { alternate, percent, printTable, whole } from "./support/figures";
 import { startAgent, startNullServer } from "./support/processes";
-import { KiB, MiB, nullSet, sampleAgent } from "./support/runs";
+import { KiB, MiB, nullSet, sample, startGroup } from "./support/runs";
 
 const CASES = [
   { title: "4 KiB GET", type: "get", bytes: 4 * KiB },
@@ -14,10 +14,10 @@ export async function threads() {
   for (const { title, type, bytes } of CASES) {
     const withThreads = (workers) => async () => {
       const agent = await startAgent({ workers });
-      const figures = await sampleAgent(server, agent, [type], nullSet(bytes), {
-        workers: 32 * workers,
-        operations: [{ type }],
-      });
+      const end = startGroup(server, agent, nullSet(bytes), { workers: 32 * workers, operations: [{ type }] });
+      // Large uploads end in bursts, so their bytes are counted.
+      const figures = await sample(server, agent.pid, [bytes < MiB ? type : "bodyBytes"], { warmupMs: 2000 });
+      await end();
       await agent.stop();
       return figures;
     };
@@ -27,7 +27,7 @@ export async function threads() {
       rows.push([
         title,
         count,
-        whole(perSecond),
+        bytes < MiB ? whole(perSecond) : `${whole(perSecond / MiB)} MiB`,
         growth,
         (perCpuSecond / results[1].perCpuSecond).toFixed(2),
         `${percent(cpu)}, ${percent(serverCpu)}`,
@@ -36,7 +36,7 @@ export async function threads() {
   }
   await server.stop();
   printTable(
-    ["Case", "Threads", "Requests/s", "× one thread", "Per CPU-second, × one thread", "CPU: agent, server"],
+    ["Case", "Threads", "Per second", "× one thread", "Per CPU-second, × one thread", "CPU: agent, server"],
     rows,
   );
 }

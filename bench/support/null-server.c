@@ -4,7 +4,7 @@
 //
 // A long object's bytes are those of the file BODY, again and again.
 // The bucket `null-SIZE[-DELAY]` has objects of SIZE bytes, and answers a GET after DELAY microseconds.
-// It ends when its standard input closes. Each line there asks for its tally.
+// It ends when its standard input closes. A byte N there asks for the tally of the clients that came to 127.0.0.N.
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <errno.h>
@@ -13,6 +13,7 @@
 #include <openssl/ssl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
@@ -23,12 +24,17 @@
 
 enum { MAX_FDS = 1 << 17, HEAD_BYTES = 8192, WASTE_BYTES = 1 << 20, INLINE_BYTES = 16000, PAGE_ENTRIES = 1000 };
 
+struct tally {
+  long gets, heads, puts, lists, deletes, others, body_bytes;
+};
+
 struct connection {
   SSL *tls;
   char head[HEAD_BYTES], reply[512 + INLINE_BYTES];
   long head_length, unread, reply_length, reply_sent, body_length, body_sent, arrived_us, due_us;
   const char *document; // The body, or NULL for filler.
-  long *tally;
+  struct tally *tally;
+  long *counter;
   int wants_room;
 };
 
@@ -36,7 +42,8 @@ static struct connection *connections[MAX_FDS];
 static int poller, timer, filler_file;
 static long filler_bytes;
 static char *filler, page[PAGE_ENTRIES * 400];
-static long gets, heads, puts_, lists, deletes, others, held_us, held_count;
+static struct tally tallies[256];
+static long held_us, held_count;
 // One delay is in use at a time, so replies fall due in the order of their requests.
 static int delayed[MAX_FDS];
 static unsigned delayed_first, delayed_end;
@@ -90,10 +97,11 @@ static void send_reply(int fd) {
       return;
     }
     *(in_head ? &c->reply_sent : &c->body_sent) += sent;
+    if (!in_head) c->tally->body_bytes += sent;
   }
   if (c->wants_room) watch(EPOLL_CTL_MOD, fd, EPOLLIN);
   c->wants_room = c->head_length = 0;
-  ++*c->tally;
+  ++*c->counter;
 }
 
 static void plan_reply(struct connection *c) {
@@ -102,11 +110,12 @@ static void plan_reply(struct connection *c) {
   long delay_us = *rest == '-' ? strtol(rest + 1, &rest, 10) : 0;
   int is_object = rest[0] == '/' && rest[1] != '?' && rest[1] != ' ';
   c->document = NULL;
-  c->tally = &others;
-  if (is_object) c->tally = method == 'G' ? &gets : method == 'H' ? &heads : method == 'P' ? &puts_ : &deletes;
-  else if (method == 'P' && strstr(rest, "?delete")) c->tally = &deletes, c->document = "<DeleteResult></DeleteResult>";
+  struct tally *t = c->tally;
+  c->counter = &t->others;
+  if (is_object) c->counter = method == 'G' ? &t->gets : method == 'H' ? &t->heads : method == 'P' ? &t->puts : &t->deletes;
+  else if (method == 'P' && strstr(rest, "?delete")) c->counter = &t->deletes, c->document = "<DeleteResult></DeleteResult>";
   else if (method == 'G' && strstr(rest, "?location")) c->document = "<LocationConstraint></LocationConstraint>";
-  else if (method == 'G' && strstr(rest, "-listed")) c->tally = &lists, c->document = page;
+  else if (method == 'G' && strstr(rest, "-listed")) c->counter = &t->lists, c->document = page;
   else if (method == 'G') c->document = "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>";
   if (is_object && method == 'P' && strstr(rest, "?uploads"))
     c->document = "<InitiateMultipartUploadResult><UploadId>1</UploadId></InitiateMultipartUploadResult>";
@@ -156,6 +165,7 @@ static void receive(int fd) {
     if (got < 0) return;
     if (c->unread) {
       c->unread -= got;
+      c->tally->body_bytes += got;
     } else {
       c->head[c->head_length += got] = 0;
       char *end = strstr(c->head, "\r\n\r\n");
@@ -177,6 +187,9 @@ static void receive(int fd) {
 static void accept_all(int listener, SSL_CTX *context) {
   for (int fd; (fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK)) >= 0;) {
     struct connection *c = connections[fd] = calloc(1, sizeof *c);
+    struct sockaddr_in local;
+    getsockname(fd, (void *)&local, &(socklen_t){sizeof local});
+    c->tally = &tallies[ntohl(local.sin_addr.s_addr) & 255];
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (context) c->tls = SSL_new(context), SSL_set_fd(c->tls, fd), SSL_set_accept_state(c->tls);
     watch(EPOLL_CTL_ADD, fd, EPOLLIN);
@@ -192,6 +205,14 @@ static void write_page(void) {
                   "<DisplayName>null</DisplayName></Owner><StorageClass>STANDARD</StorageClass></Contents>",
                   entry, 0);
   sprintf(at, "</ListBucketResult>");
+}
+
+static void answer_question(void) {
+  unsigned char host;
+  if (read(0, &host, 1) != 1) exit(0);
+  struct tally *t = &tallies[host];
+  printf("{\"get\":%ld,\"head\":%ld,\"put\":%ld,\"list\":%ld,\"delete\":%ld,\"bodyBytes\":%ld,\"heldUs\":%ld,\"held\":%ld}\n",
+         t->gets, t->heads, t->puts, t->lists, t->deletes, t->body_bytes, held_us, held_count);
 }
 
 int main(int argc, char **argv) {
@@ -225,10 +246,7 @@ int main(int argc, char **argv) {
       int fd = events[at].data.fd;
       if (fd == listener) accept_all(listener, context);
       else if (fd == timer) send_due_replies();
-      else if (fd == 0 && read(0, &(char){0}, 1) != 1) return 0;
-      else if (fd == 0)
-        printf("{\"get\":%ld,\"head\":%ld,\"put\":%ld,\"list\":%ld,\"delete\":%ld,\"heldUs\":%ld,\"held\":%ld}\n", gets, heads,
-               puts_, lists, deletes, held_us, held_count);
+      else if (fd == 0) answer_question();
       else if (connections[fd] && connections[fd]->wants_room) send_reply(fd);
       else if (connections[fd]) receive(fd);
     }

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -43,23 +43,26 @@ export const residentMB = (pid, field = "VmRSS") =>
 
 export const openDescriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length;
 
-let compiled = false;
+/** Builds `bench/support/NAME.c`, once. */
+export function compiled(name) {
+  const program = join(scratch, name);
+  if (!existsSync(program)) execFileSync("cc", ["-O2", "-o", program, `bench/support/${name}.c`, "-lssl", "-lcrypto"]);
+  return program;
+}
 
 export async function startNullServer({ tls = false, body = Buffer.alloc(2 ** 20), core = undefined } = {}) {
-  const program = join(scratch, "null-server");
-  if (!compiled) execFileSync("cc", ["-O2", "-o", program, "bench/support/null-server.c", "-lssl", "-lcrypto"]);
-  compiled = true;
-  const certificate = tls ? makeCertificate(scratch) : undefined;
+  const certificate = tls ? makeCertificate(scratch, [1, 2, 3].map((host) => `IP:127.0.0.${host}`).join()) : undefined;
   writeFileSync(join(scratch, "body"), body);
-  const server = start([program, "body", ...(tls ? ["public.crt", "private.key"] : [])], { core });
+  const server = start([compiled("null-server"), "body", ...(tls ? ["public.crt", "private.key"] : [])], { core });
   const lines = linesOf(server.child.stdout);
   const port = Number((await lines.next()).value);
   return {
     ...server,
     port,
     ca: certificate?.cert,
-    async tally() {
-      server.child.stdin.write("\n");
+    /** Of the clients that came to 127.0.0.`host`. */
+    async tally(host = 1) {
+      server.child.stdin.write(Uint8Array.of(host));
       return JSON.parse((await lines.next()).value);
     },
   };

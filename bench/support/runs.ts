@@ -26,14 +26,14 @@ export async function runGroups(
   addresses,
   sets,
   groups,
-  { target = {}, observers = [], prepare = undefined } = {},
+  { host = 1, target = {}, observers = [], prepare = undefined } = {},
 ) {
   const plan = parsePlan({
     runId: randomId(),
     seed: 1,
     agents: addresses.length,
     target: {
-      endpoints: [{ host: "127.0.0.1", port: server.port }],
+      endpoints: [{ host: `127.0.0.${host}`, port: server.port }],
       tls: server.ca && { ca: server.ca },
       credentials: { kind: "keys", accessKey: "benchmark-access", secretKey: "benchmark-secret-key" },
       ...target,
@@ -66,18 +66,26 @@ export const SAMPLE_MS = 2000;
 /** Long enough that a client is still running when its sample ends. */
 export const RUN_MS = WARMUP_MS + SAMPLE_MS + 1500;
 
-/** Samples a running client from outside: the server counts its requests, and the kernel its CPU time. */
-export async function sample(server, pid, kinds, { warmupMs = WARMUP_MS, sampleMs = SAMPLE_MS } = {}) {
-  const read = async () => {
-    const tally = await server.tally();
-    const requests = kinds.reduce((sum, kind) => sum + tally[kind], 0);
-    return { requests, cpu: cpuSeconds(pid), serverCpu: cpuSeconds(server.pid), seconds: performance.now() / 1000 };
-  };
-  const idle = await read();
-  for (let waits = 0; (await read()).requests === idle.requests; waits++) {
+/** Resolves once the clients of 127.0.0.`host` have made more requests than `before`, an earlier tally. */
+export async function untilRequests(server, kinds, before, host = 1) {
+  for (let waits = 0; countOf(await server.tally(host), kinds) === countOf(before, kinds); waits++) {
     if (waits > 1500) throw new Error("The client made no request in 30 s.");
     await sleep(20);
   }
+}
+
+/** `kinds` are names in the server's tally. */
+export const countOf = (tally, kinds) => kinds.reduce((sum, kind) => sum + tally[kind], 0);
+
+/** Samples a running client from outside: the server counts its requests, and the kernel its CPU time. */
+export async function sample(server, pid, kinds, { warmupMs = WARMUP_MS, sampleMs = SAMPLE_MS } = {}) {
+  const read = async () => ({
+    requests: countOf(await server.tally(), kinds),
+    cpu: cpuSeconds(pid),
+    serverCpu: cpuSeconds(server.pid),
+    seconds: performance.now() / 1000,
+  });
+  await untilRequests(server, kinds, await server.tally());
   await sleep(warmupMs);
   const before = await read();
   await sleep(sampleMs);
@@ -91,13 +99,14 @@ export async function sample(server, pid, kinds, { warmupMs = WARMUP_MS, sampleM
   };
 }
 
-/** Samples an agent under one group, and ends the run as soon as it has the sample. */
-export async function sampleAgent(server, agent, kinds, set, group, target = {}) {
+/** Starts one group on an agent, for a minute at most, and gives what ends it. */
+export function startGroup(server, agent, set, group, options = {}) {
   const runs = [];
-  const options = { target, observers: [{ start: (run) => runs.push(run) }] };
-  const [figures] = await Promise.all([
-    sample(server, agent.pid, kinds).finally(() => runs[0].endStage("sampled", "The sample is taken.")),
-    runGroups(server, [agent.address], [set], [{ ...group, stop: { durationMs: 60_000 } }], options),
-  ]);
-  return figures;
+  const groups = [{ ...group, stop: { durationMs: 60_000 } }];
+  const observers = [{ start: (run) => runs.push(run) }];
+  const finished = runGroups(server, [agent.address], [set], groups, { ...options, observers });
+  return () => {
+    runs[0].endStage("sampled", "The sample is taken.");
+    return finished;
+  };
 }
