@@ -1,5 +1,5 @@
 // The bytes of weft's objects. Data sets are verified against them years later, so a change needs a new version.
-import { mix, mixText, mixWide, toUnit } from "@weft/shared/objects/random";
+import { mix, mixWide, toUnit } from "@weft/shared/objects/random";
 import type { ContentLaw } from "@weft/shared/plan/object-set";
 import type { Content } from "./content";
 import { allocateSlab, generateBlock, type Slab } from "./slab";
@@ -27,8 +27,15 @@ export class GeneratedContent implements Content {
     readonly size: number,
     private readonly law: ContentLaw,
   ) {
-    this.high = mixText(mixWide(1, generation), name);
-    this.low = mixText(mixWide(2, generation), name);
+    // Two mixText in one loop, where the processor overlaps them.
+    let high = mixWide(1, generation);
+    let low = mixWide(2, generation);
+    for (let at = 0; at < name.length; at++) {
+      high = mix(high, name.charCodeAt(at));
+      low = mix(low, name.charCodeAt(at));
+    }
+    this.high = high;
+    this.low = low;
   }
 
   read(offset: number, length: number, into: Slab, at: number): void {

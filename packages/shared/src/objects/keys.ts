@@ -38,8 +38,16 @@ const DIGITS = Array.from({ length: 1000 }, (_, value) => String(value));
 const THREE_DIGITS = DIGITS.map((digits) => digits.padStart(3, "0"));
 
 /** V8 caches the numbers that it turns into text, which keeps each one alive until a full collection. */
-const decimal = (value: number): string =>
-  value < 1000 ? DIGITS[value]! : decimal(Math.floor(value / 1000)) + THREE_DIGITS[value % 1000];
+function decimalThen(value: number, suffix: string): string {
+  let text = suffix;
+  let rest = value;
+  while (rest >= 1000) {
+    const thousands = Math.floor(rest / 1000);
+    text = THREE_DIGITS[(rest - thousands * 1000) | 0] + text;
+    rest = thousands;
+  }
+  return DIGITS[rest | 0] + text;
+}
 
 /** Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. */
 export function namerOf(naming: Naming): (index: number) => string {
@@ -48,7 +56,7 @@ export function namerOf(naming: Naming): (index: number) => string {
     const folder = folderOf(naming, index);
     // `join` gives a flat string, which is quicker to copy into each request than a concatenation.
     starts[folder] ??= [...folderPrefix(naming, folder)].join("");
-    return `${starts[folder]}${decimal(index)}.rnd`;
+    return starts[folder] + decimalThen(index, ".rnd");
   };
 }
 
