@@ -36,7 +36,8 @@ const bundles = await Promise.all([
 
 for (const path of endingIn(".wasm.ts")) {
   const name = basename(path, ".wasm.ts");
-  const flags = "-O3 --runtime stub --noAssert --use abort= --enable simd".split(" ");
+  // Warning 112 is about vectors that cross into JavaScript, and is also given for those that only cross files.
+  const flags = "-O3 --runtime stub --noAssert --use abort= --enable simd --disableWarning 112".split(" ");
   // The generator's memory grows while its buffers are in use, which only a shared one allows.
   if (name === "generator") flags.push(..."--enable threads --sharedMemory --maximumMemory 65536".split(" "));
   const { error } = await asc.main([path, "--outFile", `dist/${name}.wasm`, ...flags], { stderr: process.stderr });

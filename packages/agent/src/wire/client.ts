@@ -6,7 +6,7 @@ import { Call, type Transmit } from "./call";
 import type { Connection } from "./connection";
 import { Exchange } from "./exchange";
 import type { Failure } from "./failure";
-import { messageOf, type S3Request, type Signing } from "./request";
+import { headOf, messageOf, type S3Request, type Signing } from "./request";
 import { type Network, Route } from "./route";
 import { NO_HEADERS, SignerV4 } from "./sigv4";
 import type { Transport } from "./transport";
@@ -87,7 +87,8 @@ export class WireClient implements Network, Transport {
 
   /** Signs a request and drops it. The first signature takes milliseconds, which would delay the common start. */
   rehearse(route: Route): void {
-    messageOf({ method: "GET", bucket: "", key: "key", headers: NO_HEADERS }, route, "/", this.signing, this.epochMs());
+    const request: S3Request = { method: "GET", bucket: "", key: "key", headers: NO_HEADERS };
+    headOf(messageOf(request, route, "/", this.signing, this.epochMs()));
   }
 
   /** Requests made before that time are signed, but touch no connection until `release`. */
@@ -129,9 +130,11 @@ export class WireClient implements Network, Transport {
         ? "/"
         : `/${request.bucket}/`;
     const nowMs = monotonicMs();
-    const { head, body } = messageOf(request, route, root, this.signing, nowMs + this.epochOffsetMs);
-    const exchange = new Exchange(attempt, head, body, request.method === "HEAD", request.sink, call);
-    if (nowMs < this.holdUntilMs) this.held.push([route, exchange]);
-    else (afresh ? route.open() : route.take()).send(exchange);
+    const message = messageOf(request, route, root, this.signing, nowMs + this.epochOffsetMs);
+    const exchange = new Exchange(attempt, message, request.method === "HEAD", request.sink, call);
+    if (nowMs >= this.holdUntilMs) return (afresh ? route.open() : route.take()).send(exchange);
+    // There is time to sign now, and will be none at the start.
+    headOf(message);
+    this.held.push([route, exchange]);
   };
 }

@@ -9,6 +9,7 @@ import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
 import type { ReplyHead } from "./reply-head";
 import { type ReplyListener, ReplyParser } from "./reply-parser";
+import { headOf } from "./request";
 import { afterReads, afterSigning, inUploadTurn } from "./rounds";
 import type { Uplink } from "./uplink";
 
@@ -170,7 +171,8 @@ export class Connection implements SocketEvents, ReplyListener {
   private readonly writeRequest = (): void => {
     const { socket, exchange } = this;
     if (!socket || !exchange) return;
-    const { head, body, attempt } = exchange;
+    const { body, attempt } = exchange;
+    const head = headOf(exchange.message);
     attempt.sentMs ||= monotonicMs();
     const headAlone = !body || head.length > HEAD_ROOM_BYTES;
     if (headAlone) {

@@ -3,6 +3,7 @@ import type { Attempt } from "./attempt";
 import type { Body } from "./body";
 import { badReply, type Failure } from "./failure";
 import type { ReplyHead } from "./reply-head";
+import type { Message } from "./request";
 
 /** A listing page of 5,000 long keys is about 8 MB. */
 const MAX_DOCUMENT_BYTES = 32 * 2 ** 20;
@@ -32,12 +33,15 @@ export class Exchange {
   /** A success's body goes to `sink`. Without one it is kept for `text()`, as an error's is. */
   constructor(
     readonly attempt: Attempt,
-    readonly head: string,
-    readonly body: Body | undefined,
+    readonly message: Message,
     readonly bodiless: boolean,
     private readonly sink: Sink | undefined,
     readonly listener: ExchangeListener,
   ) {}
+
+  get body(): Body | undefined {
+    return this.message.body;
+  }
 
   get succeeded(): boolean {
     return this.reply !== undefined && this.reply.status < 300;

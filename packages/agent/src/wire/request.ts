@@ -4,6 +4,7 @@ import { type Content, PIECE_BYTES, pieceOf } from "../payload/content";
 import { type Body, ChunkedBody, PlainBody, SignatureChain } from "./body";
 import type { Sink } from "./exchange";
 import type { Route } from "./route";
+import type { Signature } from "./signatures";
 import { signV2 } from "./sigv2";
 import { EMPTY_SHA256, type Headers, headerLines, type SignerV4, UNSIGNED_PAYLOAD, withSessionToken } from "./sigv4";
 import { canonicalQuery, encodeKey, type Query } from "./uri";
@@ -37,9 +38,15 @@ export interface Signing {
 
 /** A request as it goes on the wire. */
 export interface Message {
-  head: string;
+  /** The head, up to the signature if that is yet to come. */
+  start: string;
+  signature: Signature | undefined;
   body: Body | undefined;
 }
+
+/** Asked for only when it is written, so that a round's requests are signed together. */
+export const headOf = ({ start, signature }: Message): string =>
+  signature ? `${start}${signature.hex}\r\n\r\n` : `${start}\r\n`;
 
 /** Short content is hashed ahead. Anything longer would hold up the thread, so it is hashed as it streams. */
 const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
@@ -56,6 +63,7 @@ export function messageOf(request: S3Request, route: Route, root: string, signin
   let query = request.query ? canonicalQuery(request.query) : "";
   let body: Body | undefined = content && new PlainBody(content);
   let lines: string;
+  let signature: Signature | undefined;
 
   if (!signer || request.auth === "anonymous" || request.auth === "form") {
     lines = headerLines(headers);
@@ -73,24 +81,30 @@ export function messageOf(request: S3Request, route: Route, root: string, signin
     const { checksum } = request;
     const stamp = signer.stamp(epochMs);
     const kind = `STREAMING-${signing.signPayload ? "AWS4-HMAC-SHA256" : "UNSIGNED"}-PAYLOAD${checksum ? "-TRAILER" : ""}`;
-    lines = signer.sign(stamp, method, route.authority, path, query, chunkedHeaders(headers, content, checksum), kind);
-    const chain = signing.signPayload ? new SignatureChain(stamp, signer.signature) : undefined;
+    const framing = chunkedHeaders(headers, content, checksum);
+    ({ lines, signature } = signer.sign(stamp, method, route.authority, path, query, framing, kind));
+    const chain = signing.signPayload ? new SignatureChain(stamp, signature.hex) : undefined;
     body = new ChunkedBody(content, signing.chunkBytes, chain, checksum);
   } else {
-    lines = signer.sign(
+    const payloadHash = payloadHashOf(request, signing);
+    ({ lines, signature } = signer.sign(
       signer.stamp(epochMs),
       method,
       route.authority,
       path,
       query,
       headers,
-      payloadHashOf(request, signing),
-    );
+      payloadHash,
+    ));
   }
 
-  if (request.range) lines += `range: ${request.range}\r\n`;
-  if (body || method === "PUT" || method === "POST") lines += `content-length: ${body?.length ?? 0}\r\n`;
-  return { head: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}\r\n`, body };
+  if (request.range) lines = `range: ${request.range}\r\n${lines}`;
+  if (body || method === "PUT" || method === "POST") lines = `content-length: ${body?.length ?? 0}\r\n${lines}`;
+  return {
+    start: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}`,
+    signature,
+    body,
+  };
 }
 
 function payloadHashOf({ content, whole }: S3Request, { signPayload }: Signing): string {

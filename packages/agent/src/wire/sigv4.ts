@@ -1,6 +1,7 @@
 import { createHmac, hash } from "node:crypto";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { PrefixedHmac } from "./hmac";
+import { Signature } from "./signatures";
 import { canonicalQuery, type Query } from "./uri";
 
 export const ALGORITHM = "AWS4-HMAC-SHA256";
@@ -73,8 +74,6 @@ export class Stamp {
 
 /** Signature Version 4 for one pair of keys. */
 export class SignerV4 {
-  /** Of the last request signed, which a streamed body's chunks chain from. */
-  signature = "";
   private current: Stamp;
   private readonly templates = new WeakMap<Headers, Template>();
 
@@ -91,7 +90,10 @@ export class SignerV4 {
     return this.current;
   }
 
-  /** The lines of `headers` and of those that signing adds. `path` and `query` are canonical. */
+  /**
+   * The lines of `headers` and of those that signing adds, the last of which ends in the signature. `path` and `query`
+   * are canonical.
+   */
   sign(
     stamp: Stamp,
     method: string,
@@ -100,7 +102,7 @@ export class SignerV4 {
     query: string,
     headers: Headers,
     payloadHash: string,
-  ): string {
+  ): { lines: string; signature: Signature } {
     const template = this.template(headers, stamp);
     const { canonical, lines } = template;
     let afterHost: string;
@@ -115,10 +117,8 @@ export class SignerV4 {
       afterHost = canonical[1] + payloadHash + canonical[2] + payloadHash;
       beforeSignature = lines[0] + payloadHash + lines[1];
     }
-    this.signature = stamp.request.hex(
-      hash("sha256", `${method}\n${path}\n${query}${canonical[0]}${host}${afterHost}`),
-    );
-    return `${beforeSignature}${this.signature}\r\n`;
+    const request = `${method}\n${path}\n${query}${canonical[0]}${host}${afterHost}`;
+    return { lines: beforeSignature, signature: new Signature(stamp.request, request) };
   }
 
   /** The query of a presigned URL. The request must carry `headers` too. */

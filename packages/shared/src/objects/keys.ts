@@ -34,29 +34,29 @@ export const bucketOf = ({ buckets }: Naming, index: number): string => buckets[
 export const folderOf = ({ buckets, folders }: Naming, index: number): number =>
   Math.floor(index / buckets.length) % (folders || 1);
 
-const DIGITS = Array.from({ length: 1000 }, (_, value) => String(value));
-const THREE_DIGITS = DIGITS.map((digits) => digits.padStart(3, "0"));
+const MOST_DIGITS = 16;
+const SUFFIX = Buffer.from(".rnd");
 
-/** V8 caches the numbers that it turns into text, which keeps each one alive until a full collection. */
-function decimalThen(value: number, suffix: string): string {
-  let text = suffix;
-  let rest = value;
-  while (rest >= 1000) {
-    const thousands = Math.floor(rest / 1000);
-    text = THREE_DIGITS[(rest - thousands * 1000) | 0] + text;
-    rest = thousands;
-  }
-  return DIGITS[rest | 0] + text;
-}
-
-/** Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. */
+/**
+ * Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. It works in bytes: V8 would keep
+ * each number's text in a cache, and a concatenated key would be walked piece by piece for every use.
+ */
 export function namerOf(naming: Naming): (index: number) => string {
-  const starts: string[] = [];
+  const starts: Buffer[] = [];
   return (index) => {
     const folder = folderOf(naming, index);
-    // `join` gives a flat string, which is quicker to copy into each request than a concatenation.
-    starts[folder] ??= [...folderPrefix(naming, folder)].join("");
-    return starts[folder] + decimalThen(index, ".rnd");
+    starts[folder] ??= Buffer.from(folderPrefix(naming, folder) + " ".repeat(MOST_DIGITS + SUFFIX.length));
+    const key = starts[folder];
+    const digitsAt = key.length - MOST_DIGITS - SUFFIX.length;
+    let suffixAt = digitsAt + 1;
+    for (let bound = 10; index >= bound; bound *= 10) suffixAt++;
+    for (let at = suffixAt - 1, rest = index; at >= digitsAt; at--) {
+      const tens = Math.floor(rest / 10);
+      key[at] = 0x30 + (rest - tens * 10);
+      rest = tens;
+    }
+    for (let at = 0; at < SUFFIX.length; at++) key[suffixAt + at] = SUFFIX[at]!;
+    return key.toString("utf8", 0, suffixAt + SUFFIX.length);
   };
 }
 
