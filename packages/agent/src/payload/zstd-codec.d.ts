@@ -12,7 +12,6 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
 
   /** Bytes in the codec's heap. */
   export interface Vector {
-    size(): number;
     resize(length: number, fill: number): void;
     delete(): void;
   }

@@ -1,4 +1,4 @@
-import type { Codec, Vector, ZstdBinding } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
+import type { Codec, Vector, ZstdBinding, ZstdStream } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
 
 /** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
 const AT_ONCE_BYTES = 2 * 2 ** 20;
@@ -25,16 +25,52 @@ export interface Zstd {
   compressFrame(bytes: Uint8Array, level: number): Uint8Array;
 }
 
-/** Works on whole frames in one call. Its vectors stay in the heap, since sizing a new one fills it byte by byte. */
-class Workbench {
-  private held?: { codec: Codec; input: Vector; output: Vector };
+/** A vector in the codec's heap that is kept between frames, since sizing a new one fills it byte by byte. */
+class KeptVector {
+  private vector?: Vector;
+  private capacity = 0;
 
   constructor(private readonly binding: ZstdBinding) {}
 
+  holds(length: number): boolean {
+    return this.vector !== undefined && length <= this.capacity;
+  }
+
+  /** Its content is undefined. */
+  sized(length: number): Vector {
+    if (!this.vector || !this.holds(length)) {
+      // Left to grow by itself it would double, and hold both sizes for a moment, which the heap has no room for.
+      this.free();
+      this.vector = new this.binding.VectorU8();
+      this.capacity = length + (length >> 4);
+      this.vector.resize(this.capacity, 0);
+    }
+    this.vector.resize(length, 0);
+    return this.vector;
+  }
+
+  free(): void {
+    this.vector?.delete();
+    this.vector = undefined;
+  }
+}
+
+/** Works on whole frames in one call. */
+class Workbench {
+  private readonly codec: Codec;
+  private readonly input: KeptVector;
+  private readonly output: KeptVector;
+
+  constructor(private readonly binding: ZstdBinding) {
+    this.codec = new binding.ZstdCodec();
+    this.input = new KeptVector(binding);
+    this.output = new KeptVector(binding);
+  }
+
   compress(bytes: Uint8Array, level: number): Uint8Array {
-    const { codec, input, output } = this.load(bytes);
-    output.resize(codec.compressBound(bytes.length), 0);
-    const length = codec.compress(output, input, level);
+    const input = this.load(bytes);
+    const output = this.output.sized(this.codec.compressBound(bytes.length));
+    const length = this.codec.compress(output, input, level);
     if (length < 0) throw new Error("zstd could not compress");
     return this.binding.toTypedArrayView(output).slice(0, length);
   }
@@ -42,26 +78,31 @@ class Workbench {
   /** The bytes are valid until the next call. Undefined for a frame that is long, damaged, or silent about its length. */
   decompress(frame: Uint8Array): Uint8Array | undefined {
     if (frame.length > AT_ONCE_BYTES) return undefined;
-    const { codec, input, output } = this.load(frame);
-    const size = codec.contentSize(input);
+    const input = this.load(frame);
+    const size = this.codec.contentSize(input);
     if (size <= 0 || size > AT_ONCE_BYTES) return undefined;
-    if (output.size() < size) output.resize(size, 0);
-    const length = codec.decompress(output, input);
+    const output = this.output.sized(size);
+    const length = this.codec.decompress(output, input);
     return length < 0 ? undefined : this.binding.toTypedArrayView(output).subarray(0, length);
   }
 
   /** Makes room for a stream. */
   clear(): void {
-    for (const part of Object.values(this.held ?? {})) part.delete();
-    this.held = undefined;
+    this.input.free();
+    this.output.free();
   }
 
-  private load(bytes: Uint8Array): NonNullable<Workbench["held"]> {
-    const { binding } = this;
-    this.held ??= { codec: new binding.ZstdCodec(), input: new binding.VectorU8(), output: new binding.VectorU8() };
-    this.held.input.resize(bytes.length, 0);
-    binding.toTypedArrayView(this.held.input).set(bytes);
-    return this.held;
+  close(): void {
+    this.clear();
+    this.codec.delete();
+  }
+
+  private load(bytes: Uint8Array): Vector {
+    // With both vectors freed, the larger ones find their room in one piece.
+    if (!this.input.holds(bytes.length)) this.clear();
+    const input = this.input.sized(bytes.length);
+    this.binding.toTypedArrayView(input).set(bytes);
+    return input;
   }
 }
 
@@ -112,18 +153,27 @@ const idleInstances: ZstdBinding[] = [];
 
 export async function openDecompressor(): Promise<Decompressor> {
   const binding = idleInstances.pop() ?? (await newInstance());
-  const stream = new binding.ZstdDecompressStreamBinding();
   const workbench = new Workbench(binding);
+  let stream: ZstdStream | undefined;
   let aborted = false;
-  stream.begin();
+  const endStream = (): void => {
+    stream?.delete();
+    stream = undefined;
+  };
   return {
     push(input, isWholeFrame) {
       const pieces: Uint8Array[] = [];
       const keep = (piece: Uint8Array): void => void pieces.push(piece);
       try {
+        // The heap has room for a stream's window or for the workbench, not for both.
+        if (isWholeFrame) endStream();
         const content = isWholeFrame && workbench.decompress(input);
         if (content) return [content];
         workbench.clear();
+        if (!stream) {
+          stream = new binding.ZstdDecompressStreamBinding();
+          stream.begin();
+        }
         return stream.transform(input, keep) && stream.flush(keep) ? pieces : "corrupt";
       } catch {
         aborted = true;
@@ -132,8 +182,8 @@ export async function openDecompressor(): Promise<Decompressor> {
     },
     close() {
       if (aborted) return;
-      workbench.clear();
-      stream.delete();
+      workbench.close();
+      endStream();
       idleInstances.push(binding);
     },
   };
