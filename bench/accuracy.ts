@@ -23,7 +23,7 @@ const CASES = [
 
 export async function accuracy(filter) {
   const rows = [];
-  for (const { title, delayMs, groups, signPayload } of CASES.filter(({ title }) => title.includes(filter))) {
+  for (const { title, delayMs, groups, signPayload } of CASES.filter(({ title }) => title.match(filter))) {
     const [server, agent] = await Promise.all([startNullServer(), startAgent()]);
     const sets = [nullSet(4 * KiB, { delayUs: delayMs * 1000 }), nullSet(10 * MiB)];
     const [{ cpu }, summary] = await Promise.all([

@@ -10,7 +10,7 @@ import { threads } from "./threads";
 
 const BENCHMARKS = { speed, threads, records, memory, fleet, accuracy, soak, "start-up": startUp };
 
-// `npm run bench -- speed:GET soak` runs the cases of speed whose titles hold "GET", and then the soak.
+// `npm run bench -- speed:GET soak` runs the cases of speed whose titles match /GET/, and then the soak.
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Linux ${release()}, Node ${process.version}`);
 for (const [name, filter = ""] of asked.map((argument) => argument.split(":"))) {

@@ -29,7 +29,7 @@ const CASES = [
 export async function memory(filter) {
   const rows = [];
   for (const { title, types, set, workers = 32, stop = { durationMs: 5000 }, limitMB } of CASES.filter(({ title }) =>
-    title.includes(filter),
+    title.match(filter),
   )) {
     const [server, agent] = await Promise.all([startNullServer(), startAgent({ workers: 2 })]);
     const { total } = await runGroups(

@@ -132,7 +132,7 @@ function rowOf({ title, bytes, objects, target }, rounds) {
 
 export async function speed(filter) {
   const rows = [];
-  for (const each of CASES.filter(({ title }) => title.includes(filter))) {
+  for (const each of CASES.filter(({ title }) => title.match(filter))) {
     rows.push(rowOf(each, await pinnedTo(SERVER_CORE, () => measure(each))));
     console.error(`Measured ${each.title}.`);
   }

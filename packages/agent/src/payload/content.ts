@@ -1,4 +1,4 @@
-import { allocateSlab, type Slab } from "./slab";
+import { allocateSlab, prefixViewer, type Slab } from "./slab";
 
 /** Bytes that can be read from any offset, any number of times, without being held. */
 export interface Content {
@@ -45,11 +45,12 @@ export function joined(parts: Content[]): Content {
 /** Small enough to stay in the processor's cache, and to hash without holding up other requests. */
 export const PIECE_BYTES = 65_536;
 const scratch = allocateSlab(PIECE_BYTES);
+const prefixOf = prefixViewer();
 
 /** Up to PIECE_BYTES of content, valid until the next call. */
 export function pieceOf(content: Content, offset: number, length: number): Buffer {
   content.read(offset, length, scratch, 0);
-  return scratch.subarray(0, length);
+  return prefixOf(scratch, length);
 }
 
 /** All the content in pieces that the caller may keep. */

@@ -19,3 +19,14 @@ export function allocateSlab(bytes: number): Slab {
   usedBytes += Math.ceil(bytes / 64) * 64;
   return Buffer.from(reserve(memory, usedBytes), offset, bytes) as Slab;
 }
+
+/** Gives a slab's first bytes. It keeps the last view, which is costly to make and mostly the same as the one before. */
+export function prefixViewer(): (slab: Slab, length: number) => Buffer {
+  let viewed: Slab | undefined;
+  let view: Buffer = Buffer.alloc(0);
+  return (slab, length) => {
+    if (slab !== viewed || length !== view.length) view = slab.subarray(0, length);
+    viewed = slab;
+    return view;
+  };
+}

@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { monotonicMs } from "@weft/shared/clock";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { formatDuration } from "@weft/shared/units/format";
-import type { Slab } from "../payload/slab";
+import { prefixViewer, type Slab } from "../payload/slab";
 import { HEAD_ROOM_BYTES } from "./body";
 import type { Dial, SocketEvents } from "./dial";
 import type { Exchange } from "./exchange";
@@ -22,6 +22,8 @@ const IDLE_BEFORE_RESET_MS = 500;
 
 /** The server had closed the connection before the request reached it. */
 export const STALE: Failure = new Failure(ErrorClass.reset, "The server closed the connection without a reply.");
+
+const prefixOf = prefixViewer();
 
 /** A TLS socket takes no write at once, and may never finish an empty one. */
 const isPlain = (socket: Socket): boolean => !("encrypted" in socket);
@@ -190,7 +192,7 @@ export class Connection implements SocketEvents, ReplyListener {
     const end = body.next(slab, slab.write(head, 0, "latin1"), uplink.sliceBytesOf(body));
     if (body.done) exchange.attempt.lastByteMs = monotonicMs();
     traffic.sentBytes += end;
-    const slice = slab.subarray(0, end);
+    const slice = prefixOf(slab, end);
     // The last slice seldom has to wait, and a write without a callback is cheaper.
     const mayBeTaken = body.done && isPlain(socket);
     if (mayBeTaken) socket.write(slice);
