@@ -7,7 +7,8 @@ const mixed = ["get", "stat", "put", "put", "delete"];
 const CASES = [
   { title: "4 KiB mixed, 2,500 objects, 5 s", types: mixed, set: nullSet(4 * KiB, { count: 2500 }) },
   { title: "4 KiB mixed, 10⁹ objects, 5 s", types: mixed, set: nullSet(4 * KiB) },
-  { title: "4 KiB mixed, 10⁹ objects, 40 s", types: mixed, set: nullSet(4 * KiB), stop: { durationMs: 40_000 } },
+  { title: "4 KiB mixed, 10⁹ objects, 30 s", types: mixed, set: nullSet(4 * KiB), stop: { durationMs: 30_000 } },
+  { title: "4 KiB mixed, 10⁹ objects, 2 min", types: mixed, set: nullSet(4 * KiB), stop: { durationMs: 120_000 } },
   { title: "10 MiB GET and PUT", types: ["get", "put"], set: nullSet(10 * MiB), workers: 4 },
   { title: "5 GiB GET and PUT", types: ["get", "put"], set: nullSet(5120 * MiB), workers: 4, stop: { count: 4 } },
   {

@@ -1,143 +1,103 @@
-// What a record costs the coordinator, live and in `analyze`.
+// What a record costs the shipped coordinator: in a run, at full speed, and in `analyze`.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { Aggregator } from "../packages/coordinator/src/analysis/aggregator";
-import { RunFileWriter } from "../packages/coordinator/src/runfile/writer";
 import { decodeBatch, encodeBatch } from "../packages/shared/src/records/codec";
 import { alternate, printTable, verdict, whole } from "./support/figures";
 import { scratch, start, startAgent, startNullServer, WEFT } from "./support/processes";
+import { startReplayingAgent } from "./support/replaying-agent";
 import { KiB, nullSet, RUN_MS, runGroups, sample } from "./support/runs";
 
-/** The shipped coordinator during a real run, and the time from the run's last request to its report. */
+const PRINTS_USAGE =
+  "data:text/javascript,import{isMainThread as main}from'node:worker_threads';if(main)process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
+
+const runFlags = (server, agent, seconds) => [
+  ...[`--host=127.0.0.1:${server.port}`, "--bucket=null-4096", "--obj.size=4KiB", "--concurrent=32", "--noclear"],
+  ...["--access-key=bench", "--secret-key=benchmark-secret", `--warp-client=${agent.address}`],
+  ...[`--duration=${seconds}s`, "--format=json", "--quiet"],
+];
+
+/** During a real run, and the time from its deadline to its report. */
 async function live(server, agent) {
-  const flags = [
-    "--host",
-    `127.0.0.1:${server.port}`,
-    "--bucket",
-    "null-4096",
-    "--obj.size",
-    "4KiB",
-    "--access-key",
-    "bench",
-    "--secret-key",
-    "benchmark-secret",
-  ];
-  const coordinator = start([
-    process.execPath,
-    WEFT,
-    "get",
-    ...flags,
-    "--warp-client",
-    agent.address,
-    "--concurrent",
-    32,
-    "--duration",
-    "17s",
-    "--format",
-    "json",
-    "--noclear",
-  ]);
+  const coordinator = start([process.execPath, WEFT, "get", ...runFlags(server, agent, 22)]);
   let reportedMs = 0;
   coordinator.child.stdout.once("readable", () => (reportedMs = Date.now()));
-  const [{ perCpuSecond }, report] = await Promise.all([
-    sample(server, coordinator.pid, ["get"], { warmupMs: 6000, sampleMs: 10_000 }),
+  const [{ perCpuSecond, perSecond }, report] = await Promise.all([
+    sample(server, coordinator.pid, ["get"], { warmupMs: 11_000, sampleMs: 10_000 }),
     text(coordinator.child.stdout).then(JSON.parse),
   ]);
-  return { perCpuSecond, reportMs: reportedMs - report.originMs - report.total.window.endMs };
+  return { perCpuSecond, perSecond, reportMs: reportedMs - report.originMs - report.total.window.endMs };
 }
 
-async function realRecords(server, agent) {
-  const run = { notes: [], batches: [] };
-  const observer = { note: (note) => run.notes.push(note), batch: (batch) => run.batches.push(encodeBatch(batch)) };
+async function realBatches(server, agent) {
+  const batches = [];
   const operations = ["get", "get", "stat", "put", "delete"].map((type) => ({ type }));
-  await runGroups(
-    server,
-    [agent.address],
-    [nullSet(4 * KiB)],
-    [{ workers: 32, operations, stop: { durationMs: RUN_MS } }],
-    { observers: [observer] },
-  );
-  return run;
+  const group = { workers: 32, operations, stop: { durationMs: RUN_MS } };
+  const observers = [{ batch: (batch) => batches.push(encodeBatch(batch)) }];
+  await runGroups(server, [agent.address], [nullSet(4 * KiB)], [group], { observers });
+  return batches;
 }
 
-/** Replays a real run's batches, each pass later than the last, as fast as they are decoded, counted and archived. */
-async function replay({ notes, batches }, rows, file) {
-  const [writer, aggregator] = [await RunFileWriter.create(file), new Aggregator()];
-  const note = (each) => [writer, aggregator].map((sink) => sink.note(each));
-  for (const each of notes) if (each.type === "run" || each.type === "agent") note(each);
-  const [cpuBefore, startedMs] = [process.cpuUsage(), performance.now()];
-  let count = 0;
-  for (let at = 0; count < rows; at++) {
-    const batch = decodeBatch(batches[at % batches.length]);
-    const shiftNs = Math.floor(at / batches.length) * RUN_MS * 1e6;
-    for (let row = 0; row < batch.count; row++) batch.startNs[row] += shiftNs;
-    aggregator.batch(batch);
-    writer.batch(batch);
-    count += batch.count;
-    if (writer.pendingRows > 200_000) await writer.flush();
-  }
-  note({ type: "end", atMs: 0 });
-  await writer.close();
-  const { user, system } = process.cpuUsage(cpuBefore);
-  const seconds = (performance.now() - startedMs) / 1000;
-  return { count, perCpuSecond: (count * 1e6) / (user + system), cores: (user + system) / 1e6 / seconds };
+/** A whole command, start-up and report included, which must count so many rows. */
+async function costOf(command, rows) {
+  const startedMs = performance.now();
+  const { child } = start([process.execPath, "--import", PRINTS_USAGE, WEFT, ...command]);
+  const [report, errors] = await Promise.all([text(child.stdout), text(child.stderr)]);
+  const counted = report && JSON.parse(report).total.requests;
+  if (counted !== rows) throw new Error(`${command[0]} counted ${counted} of ${rows} rows. ${errors}`);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(errors.trim().split("\n").at(-1));
+  const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6;
+  const cores = (cpuSeconds * 1000) / (performance.now() - startedMs);
+  return { perCpuSecond: rows / cpuSeconds, cores, peakMB: maxRSS * 0.001024 };
 }
 
-async function analyze(file, rows) {
-  const usage =
-    "data:text/javascript,import{isMainThread as main}from'node:worker_threads';if(main)process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))";
-  const { child } = start([process.execPath, "--import", usage, WEFT, "analyze", file, "--format", "json"]);
-  const [report, { userCPUTime, systemCPUTime, maxRSS }] = await Promise.all(
-    [child.stdout, child.stderr].map((stream) => text(stream).then(JSON.parse)),
-  );
-  if (report.total.requests !== rows) throw new Error(`analyze counted ${report.total.requests} of ${rows} rows.`);
-  return { perCpuSecond: (rows * 1e6) / (userCPUTime + systemCPUTime), peakMB: maxRSS * 0.001024 };
+/** Takes in at least so many records at full speed, and then analyses their file. */
+async function replay(server, batches, leastRows) {
+  const rowsPerPass = batches.reduce((sum, batch) => sum + decodeBatch(batch).count, 0);
+  const passes = Math.ceil(leastRows / rowsPerPass);
+  const rows = passes * rowsPerPass;
+  const agent = await startReplayingAgent({ batches, passMs: RUN_MS, passes });
+  const name = join(scratch, "replay");
+  const flags = runFlags(server, agent, (passes * RUN_MS) / 1000);
+  const ingest = await costOf(["mixed", ...flags, `--benchdata=${name}`], rows);
+  agent.stop();
+  const file = `${name}.csv.zst`;
+  const analyze = () => costOf(["analyze", file, "--format=json"], rows);
+  const wireBytes = batches.reduce((sum, batch) => sum + batch.length, 0) / rowsPerPass;
+  const { read } = await alternate({ read: analyze }, leastRows > 1e6 ? 1 : 5);
+  return { ingest, read, wireBytes, fileBytes: statSync(file).size / rows };
 }
+
+const rateRow = (title, { perCpuSecond }, target) => [
+  title,
+  whole(perCpuSecond),
+  verdict(whole(target), perCpuSecond >= target),
+];
 
 export async function records() {
   const [server, agent] = await Promise.all([startNullServer(), startAgent()]);
   const { run } = await alternate({ run: () => live(server, agent) });
-  const real = await realRecords(server, agent);
-  await Promise.all([agent.stop(), server.stop()]);
-  const rows = [
+  const batches = await realBatches(server, agent);
+  await agent.stop();
+  const replays = { 1: await replay(server, batches, 1e6), 20: await replay(server, batches, 20e6) };
+  await server.stop();
+  const { ingest, wireBytes, fileBytes } = replays[20];
+  printTable(
+    ["Figure", "Measured", "Target"],
     [
-      "Coordinator in a run: records per CPU-second",
-      whole(run.perCpuSecond),
-      verdict("300,000", run.perCpuSecond >= 300_000),
+      rateRow("Coordinator at full speed: records per CPU-second", ingest, 300_000),
+      ["Coordinator at full speed: cores used, peak memory", `${ingest.cores.toFixed(2)}, ${whole(ingest.peakMB)} MB`],
+      rateRow(`Coordinator at ${whole(run.perSecond)} records a second: records per CPU-second`, run, 300_000),
+      ["From the deadline to the report", `${whole(run.reportMs)} ms`, verdict("2 s", run.reportMs <= 2000)],
+      ["Bytes per record: on the wire, in the file", `${whole(wireBytes)}, ${whole(fileBytes)}`],
+      ...Object.entries(replays).flatMap(([millions, { read }]) => [
+        rateRow(`analyze, ${millions} million rows: rows per CPU-second`, read, 400_000),
+        [
+          `analyze, ${millions} million rows: peak memory`,
+          `${whole(read.peakMB)} MB`,
+          verdict("250 MB", read.peakMB < 250),
+        ],
+      ]),
     ],
-    ["From the deadline to the report", `${whole(run.reportMs)} ms`, verdict("2 s", run.reportMs <= 2000)],
-  ];
-  for (const millions of [1, 20]) {
-    const file = join(scratch, `${millions}.csv.zst`);
-    const written = await replay(real, millions * 1e6, file);
-    const { read } = await alternate({ read: () => analyze(file, written.count) }, millions > 1 ? 1 : undefined);
-    if (millions > 1) {
-      rows.push(
-        [
-          "Ingest at full speed: records per CPU-second",
-          whole(written.perCpuSecond),
-          verdict("300,000", written.perCpuSecond >= 300_000),
-        ],
-        ["Ingest at full speed: cores used", written.cores.toFixed(2)],
-        [
-          "Bytes per record: on the wire, in the file",
-          `${whole(real.batches[1].length / decodeBatch(real.batches[1]).count)}, ${whole(statSync(file).size / written.count)}`,
-        ],
-      );
-    }
-    rows.push(
-      [
-        `analyze, ${millions} million rows: rows per CPU-second`,
-        whole(read.perCpuSecond),
-        verdict("400,000", read.perCpuSecond >= 400_000),
-      ],
-      [
-        `analyze, ${millions} million rows: peak memory`,
-        `${whole(read.peakMB)} MB`,
-        verdict("250 MB", read.peakMB < 250),
-      ],
-    );
-  }
-  printTable(["Figure", "Measured", "Target"], rows);
+  );
 }
