@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { bundledFile } from "@weft/shared/bundle";
+import { WeftError } from "@weft/shared/errors";
 
 const PAGE_BYTES = 65_536;
 const modules = new Map<string, WebAssembly.Module>();
@@ -7,7 +8,13 @@ const modules = new Map<string, WebAssembly.Module>();
 /** The exports of a new instance of `NAME.wasm.ts`, which has a memory of its own. */
 export function instantiate<Exports>(name: string): Exports {
   if (!modules.has(name)) modules.set(name, new WebAssembly.Module(readFileSync(bundledFile(`${name}.wasm`))));
-  return new WebAssembly.Instance(modules.get(name)!).exports as Exports;
+  try {
+    return new WebAssembly.Instance(modules.get(name)!).exports as Exports;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const mend = "Lift the limit (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler.";
+    throw new WeftError("client-limit", `There is no address space left for WebAssembly's memory. ${mend}`);
+  }
 }
 
 /** Grows a memory to at least so many bytes. Unless it is shared, that voids the views of it. */

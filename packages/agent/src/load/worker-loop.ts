@@ -152,7 +152,7 @@ export class WorkerLoop {
         }
         if (failure === CALLED_OFF) {
           hosts.release(host, undefined, entry.startMs);
-          break;
+          return job.settle("refused");
         }
         failure = this.record(job, entry, attempt, host, failure);
         // A request that was sent again may have landed the first time, on a server that then died.

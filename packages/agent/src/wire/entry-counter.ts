@@ -1,7 +1,7 @@
 import { limitDocument } from "./exchange";
 
 /** Text is decoded in pieces this short, so that it stays in the processor's cache and in V8's young heap. */
-const PIECE_BYTES = 32_768;
+const DECODED_BYTES = 32_768;
 
 /** Counts a listing's entries as its bytes arrive, and keeps only the rest of the document. */
 export class EntryCounter {
@@ -21,8 +21,8 @@ export class EntryCounter {
   readonly take = (bytes: Buffer, from: number, to: number): void => {
     limitDocument(this.takenBytes);
     this.takenBytes += to - from;
-    for (let at = from; at < to; at += PIECE_BYTES) {
-      this.scan(this.undecided + bytes.toString("latin1", at, Math.min(to, at + PIECE_BYTES)));
+    for (let at = from; at < to; at += DECODED_BYTES) {
+      this.scan(this.undecided + bytes.toString("latin1", at, Math.min(to, at + DECODED_BYTES)));
     }
   };
 

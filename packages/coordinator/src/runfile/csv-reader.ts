@@ -4,7 +4,7 @@ import type { RunSink } from "@weft/shared/records/sink";
 import { Byte } from "./layout";
 import { LineError, LineSplitter } from "./line-splitter";
 import { LaterFormatError, parseNote } from "./note-parser";
-import { PIECE_BYTES } from "./reading-room";
+import { TEXT_PIECE_BYTES } from "./reading-room";
 import { missingColumns, RowParser } from "./row-parser";
 
 /** warp's oldest files have commas, and a spreadsheet may save semicolons. */
@@ -22,8 +22,8 @@ export class CsvReader {
   private kind?: "weft" | "warp";
   /** No row has followed an `end` note. */
   private ended = false;
-  /** A bad field is known to lie ahead, so lines are read singly to name the first. */
-  private seeksFault = false;
+  /** Plain rows that were refused together are read singly, to name the first fault or pass over a blank row. */
+  private linesToReadSingly = 0;
 
   constructor(
     private readonly name: string,
@@ -32,10 +32,12 @@ export class CsvReader {
 
   push(chunk: Uint8Array): void {
     try {
-      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-        this.lines.push(chunk.subarray(at, at + PIECE_BYTES));
-        this.readLines();
-      }
+      this.takeTurn(() => {
+        for (let at = 0; at < chunk.length; at += TEXT_PIECE_BYTES) {
+          this.lines.push(chunk.subarray(at, at + TEXT_PIECE_BYTES));
+          this.readLines();
+        }
+      });
     } catch (error) {
       throw this.explained(error);
     }
@@ -43,12 +45,11 @@ export class CsvReader {
 
   /** `cut` says that the text is known to stop short. */
   finish(cut: boolean): void {
-    const whole = !cut && this.readLastLine();
+    const whole = !cut && this.takeTurn(() => this.readLastLine());
     if (!this.header && !this.kind) {
       throw new UsageError(`${this.name} ${cut ? "is cut before its first line" : "is empty or not a run file"}.`);
     }
     if (!this.kind) this.begin(warpRunNote(0), "warp");
-    this.rows?.flush();
     const needsEndNote = this.kind === "weft" || this.rows?.isWefts;
     if (!whole || (needsEndNote && !this.ended)) {
       const message = "The run file stops before the run's end. The figures cover the records that it holds.";
@@ -56,6 +57,15 @@ export class CsvReader {
     } else if (this.kind === "warp") {
       this.sink.note({ type: "end", atMs: this.rows!.lastEndNs / 1e6 });
     }
+  }
+
+  private takeTurn<Result>(read: () => Result): Result {
+    return this.lines.inRoom(() => {
+      this.rows?.startBatch();
+      const result = read();
+      this.rows?.flush();
+      return result;
+    });
   }
 
   /** A last line without its line feed is either whole, as an editor leaves it, or where the file was cut. */
@@ -86,7 +96,7 @@ export class CsvReader {
 
   private readPlainRows(): boolean {
     const { lines, rows } = this;
-    if (!rows || !this.kind || this.seeksFault || !lines.nextPlainRows(this.header!.length, rows.freeRows))
+    if (!rows || !this.kind || this.linesToReadSingly-- > 0 || !lines.nextPlainRows(this.header!.length, rows.freeRows))
       return false;
     try {
       rows.addRows();
@@ -94,7 +104,7 @@ export class CsvReader {
     } catch (error) {
       if (!(error instanceof LineError)) throw error;
       lines.unread();
-      this.seeksFault = true;
+      this.linesToReadSingly = lines.rows;
     }
     return true;
   }

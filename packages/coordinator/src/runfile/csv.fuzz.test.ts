@@ -56,6 +56,28 @@ test("damaged text gives sound batches or a usage error, the same in chunks of a
   );
 });
 
+test("readers that take turns, one of them failing, each read their own text", () => {
+  const texts = [TEXT, Buffer.from(TEXT.toString().replaceAll("agent-1", "another")), Buffer.from(`${TEXT}0\tbad\n`)];
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 700 }), (chunkBytes) => {
+      const collectors = texts.map(() => new StrictCollector());
+      const readers = collectors.map((collector) => new CsvReader("file", collector));
+      const errors = [];
+      for (let at = 0; at < texts[1].length + texts[2].length; at += chunkBytes) {
+        for (const which of [2, 0, 1]) {
+          try {
+            readers[which].push(texts[which].subarray(at, at + chunkBytes));
+          } catch (error) {
+            errors[which] = error.message;
+          }
+        }
+      }
+      for (const which of [0, 1]) readers[which].finish(false);
+      expect([collectors[0], collectors[1], errors[2]]).toEqual(texts.map((text) => outcome(text, 1e6)));
+    }),
+  );
+});
+
 test("text cut anywhere gives the first rows, and is never taken for whole", () => {
   const whole = outcome(TEXT, 1e6);
   for (let length = HEADER_LINE.length + 1; length < TEXT.length - 1; length++) {

@@ -1,5 +1,5 @@
 import { Byte } from "./layout";
-import { MAX_COMMENT_BYTES, MAX_ROW_BYTES, ReadingRoom, TEXT_AT } from "./reading-room";
+import { MAX_COMMENT_BYTES, MAX_ROW_BYTES, readingRoom, TEXT_AT } from "./reading-room";
 import { TABLE_FIELDS } from "./wasm-contract";
 
 const MAX_FIELDS = 256;
@@ -9,7 +9,7 @@ export class LineError extends Error {}
 
 /** Splits delimited text into fields, in place. Quoting is as in RFC 4180, and a line may end in LF or CRLF. */
 export class LineSplitter {
-  readonly room = new ReadingRoom();
+  readonly room = readingRoom();
   readonly bytes = this.room.bytes;
   readonly from = this.room.from;
   readonly to = this.room.to;
@@ -23,6 +23,8 @@ export class LineSplitter {
   private nextLine = 1;
   private position = TEXT_AT;
   private filled = TEXT_AT;
+  /** The start of a line, kept while other readers have the room. */
+  private unfinished: Uint8Array = new Uint8Array();
 
   /** The bytes that follow the current line. */
   get rest(): Buffer {
@@ -33,7 +35,19 @@ export class LineSplitter {
     this.position += bytes;
   }
 
-  /** At most PIECE_BYTES, once every whole line has been read. */
+  /** Lines can be pushed and read only during `work`. */
+  inRoom<Result>(work: () => Result): Result {
+    this.bytes.set(this.unfinished, TEXT_AT);
+    this.position = TEXT_AT;
+    this.filled = TEXT_AT + this.unfinished.length;
+    try {
+      return work();
+    } finally {
+      this.unfinished = Buffer.from(this.rest);
+    }
+  }
+
+  /** At most TEXT_PIECE_BYTES, once every whole line has been read. */
   push(chunk: Uint8Array): void {
     if (this.position > TEXT_AT) this.bytes.copyWithin(TEXT_AT, this.position, this.filled);
     const chunkAt = TEXT_AT + this.filled - this.position;

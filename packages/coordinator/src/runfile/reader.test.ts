@@ -83,6 +83,7 @@ test.each([
   ["blank lines", `\n${SAMPLE.replaceAll("\n", "\n\n\t\t\n")}`],
   ["no last line feed", LINES.slice(0, -1).join("\n")],
   ["a header in capitals and words", SAMPLE.replace(LINES[0], LINES[0].toUpperCase().replaceAll("_", " "))],
+  ["blank rows of commas", SAMPLE.replaceAll("\t", ",").replaceAll("\n1", `\n${",".repeat(14)}\n1`)],
   ["semicolons", SAMPLE.replaceAll("\t", ";")],
   ["every field quoted", LINES.map((line) => `"${line.replaceAll("\t", '"\t"')}"\n`).join("")],
   ["another zone", SAMPLE.replace(/T11:28:([\d.]+)Z/g, "T05:58:$1-05:30")],

@@ -22,7 +22,7 @@ export const MAX_ROW_BYTES = 2 ** 20;
 /** A note may hold a whole plan. */
 export const MAX_COMMENT_BYTES = 16 * 2 ** 20;
 /** Text comes in pieces of at most this much, which stay in the processor's cache. */
-export const PIECE_BYTES = 2 ** 17;
+export const TEXT_PIECE_BYTES = 2 ** 17;
 /** Rows of the greatest length end a batch early, so that its text stays small. */
 export const MAX_BATCH_TEXT_BYTES = 8 * 2 ** 20;
 /** Text is read and copied by whole vectors. */
@@ -33,10 +33,10 @@ export const STARTS_AT = 2 * TABLE_BYTES;
 const COLUMNS_AT = STARTS_AT + 16 * TABLE_FIELDS;
 const KEYS_AT = COLUMNS_AT + ROW_BYTES * MAX_BATCH_ROWS;
 export const TEXT_AT = KEYS_AT + MAX_BATCH_TEXT_BYTES + MAX_ROW_BYTES + SPARE_BYTES;
-const ALL_BYTES = TEXT_AT + MAX_COMMENT_BYTES + PIECE_BYTES + SPARE_BYTES;
+const ALL_BYTES = TEXT_AT + MAX_COMMENT_BYTES + TEXT_PIECE_BYTES + SPARE_BYTES;
 
-/** The memory in which one file's text becomes batches. It has room for the limits, and only what is used counts. */
-export class ReadingRoom {
+/** The memory in which text becomes batches. It has room for the limits, and only what is used becomes resident. */
+class ReadingRoom {
   readonly reader = instantiate<RowReader>("row-reader");
   private readonly buffer = reserve(this.reader.memory, ALL_BYTES);
   /** All of it. A few bytes may be read past a field's end. */
@@ -52,3 +52,8 @@ export class ReadingRoom {
     ...columnsIn(this.buffer, COLUMNS_AT, MAX_BATCH_ROWS),
   };
 }
+
+let room: ReadingRoom | undefined;
+
+/** There is one, since each reserves gigabytes of addresses. A reader leaves nothing in it between its turns. */
+export const readingRoom = (): ReadingRoom => (room ??= new ReadingRoom());

@@ -44,6 +44,7 @@ export class RowParser {
     const strings = new StringTable(batch);
     this.batch = batch;
     this.strings = strings;
+    this.startBatch();
     this.columns = new Columns(lines, header);
     this.isWefts = header.includes("error_class");
     const intern = (text: string): number => strings.intern(this.unguarded(text));
@@ -110,6 +111,11 @@ export class RowParser {
     for (let row = 0; row < count; row++)
       this.latestEndNs = Math.max(this.latestEndNs, startNs[row]! + durationNs[row]!);
     this.sink.batch(this.batch);
+    this.startBatch();
+  }
+
+  /** Drops whatever the batch holds, which may be another reader's. */
+  startBatch(): void {
     this.batch.count = 0;
     this.strings.clear();
     this.batchNumber++;

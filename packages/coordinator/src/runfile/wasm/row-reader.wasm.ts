@@ -76,7 +76,7 @@ export function wholeAt(row: usize, field: usize): f64 {
   return f64(i64(value));
 }
 
-// Each function below writes one value for each row at `into`, and gives the first row that it refuses, or -1.
+// `wholes`, `startTimes` and `spans` write one value for each row at `into`, and give the first row refused, or -1.
 
 /** The values are unsigned integers of `width` bytes, or doubles if that is 8. */
 export function wholes(field: usize, into: usize, width: usize, max: f64): isize {
@@ -126,7 +126,7 @@ export function spans(field: usize, into: usize, starts: usize, sign: f64, isOpt
   return -1;
 }
 
-/** Adds each row's text to the `usedBytes` at `texts`, and writes where it ends. It refuses none. */
+/** Adds each row's text to the `usedBytes` at `texts`, and writes where it ends. */
 export function copyTexts(field: usize, into: usize, texts: usize, usedBytes: usize, isGuarded: bool): void {
   for (let row: usize = 0; row < rowCount; row++, into += 4) {
     const to = toOf(row, field);
