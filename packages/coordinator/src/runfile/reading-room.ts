@@ -36,7 +36,7 @@ export const TEXT_AT = KEYS_AT + MAX_BATCH_TEXT_BYTES + MAX_ROW_BYTES + SPARE_BY
 const ALL_BYTES = TEXT_AT + MAX_COMMENT_BYTES + TEXT_PIECE_BYTES + SPARE_BYTES;
 
 /** The memory in which text becomes batches. It has room for the limits, and only what is used becomes resident. */
-class ReadingRoom {
+export class ReadingRoom {
   readonly reader = instantiate<RowReader>("row-reader");
   private readonly buffer = reserve(this.reader.memory, ALL_BYTES);
   /** All of it. A few bytes may be read past a field's end. */
