@@ -5,6 +5,7 @@ import { SlotSet } from "./slot-set";
 import type { KeySource, Ledger, ObjectRef } from "./source";
 
 const RANDOM_TRIES = 16;
+const RENEWAL_TAKES = 512;
 
 /**
  * A thread's share of a computed set that is written and deleted. Slots number its objects from oldest to newest.
@@ -14,11 +15,12 @@ export class WindowLedger implements Ledger {
   uncertain = 0;
   private head = 0;
   private tail: number;
-  private readonly writing = new Set<number>();
+  private writing = new Set<number>();
   private readonly unwritten = new SlotSet();
   /** Behind the head, but the server refused the delete. */
   private readonly spared = new SlotSet();
-  private readonly readers = new Map<number, number>();
+  private readers = new Map<number, number>();
+  private takenSinceRenewal = 0;
   /** Behind the head, and to be deleted once the request in flight on them ends. */
   private readonly doomed = new Set<number>();
 
@@ -56,7 +58,16 @@ export class WindowLedger implements Ledger {
     for (let slot = this.head; slot < this.tail; slot++) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
   }
 
+  /** V8 rebuilds a busy old table in the old heap, which then grows for minutes. A copy is young again. */
+  private renewTables(): void {
+    if (++this.takenSinceRenewal < RENEWAL_TAKES + 8 * (this.readers.size + this.writing.size)) return;
+    this.takenSinceRenewal = 0;
+    this.readers = new Map(this.readers);
+    this.writing = new Set(this.writing);
+  }
+
   private objectAt(slot: number): ObjectRef {
+    this.renewTables();
     const initial = lengthOf(this.owned);
     return this.set.objectAt(
       slot < initial ? this.owned.from + slot : this.set.firstNewIndex + slot - initial,

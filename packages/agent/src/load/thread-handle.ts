@@ -4,9 +4,6 @@ import { messageOf, WeftError } from "@weft/shared/errors";
 import type { GroupOutcome, LoadListener } from "./assignment";
 import type { FromThread, ThreadAssignment, ThreadHealth, ToThread } from "./thread-messages";
 
-/** V8 would double the young heap now and then through a run's first minutes, for no gain in speed. */
-const resourceLimits = { maxYoungGenerationSizeMb: 12 };
-
 /** The main thread's end of one worker thread. */
 export class ThreadHandle {
   private readonly worker: Worker;
@@ -18,7 +15,7 @@ export class ThreadHandle {
     listener: Omit<LoadListener, "health">,
     onHealth: (sample: ThreadHealth) => void,
   ) {
-    this.worker = new Worker(bundledFile("load.worker.js"), { workerData: assignment, resourceLimits });
+    this.worker = new Worker(bundledFile("load.worker.js"), { workerData: assignment });
     this.worker.on("message", (message: FromThread) => {
       switch (message.type) {
         case "batch":
