@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -33,6 +36,13 @@ async function acceptsWrites({ send }) {
   return send("DeleteBucket", { Bucket });
 }
 
+/** MinIO takes writes before it has started, but may then bring back a bucket that was deleted meanwhile. */
+async function hasStarted(url, ca) {
+  const request = (ca ? https : http).get(`${url}/minio/health/cluster`, { ca, agent: false });
+  const [response] = await once(request, "response");
+  return response.resume().statusCode === 200;
+}
+
 export const minioEnvironment = ({ accessKey, secretKey }) => ({
   MINIO_ROOT_USER: accessKey,
   MINIO_ROOT_PASSWORD: secretKey,
@@ -57,7 +67,7 @@ export async function startMinio({ tls = false, drives = 4, env = {} } = {}) {
   ];
   const daemon = await startDaemon([findServer("minio"), ...args], {
     env: { ...minioEnvironment(access), ...env },
-    isReady: () => acceptsWrites(access),
+    isReady: () => hasStarted(access.url, certificate?.cert),
   });
   return { ...serverOf("MinIO", access, daemon, directory), caFile: certificate?.certFile };
 }
