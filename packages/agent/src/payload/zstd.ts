@@ -3,6 +3,7 @@ import type { Codec, Vector, ZstdBinding, ZstdStream } from "zstd-codec/lib/zstd
 /** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
 const AT_ONCE_BYTES = 2 * 2 ** 20;
 const SLICE_BYTES = 128 * 1024;
+const SHORT_BYTES = 64 * 1024;
 
 /** The package's own loader cannot be silenced, and prints to stdout when the heap runs out. */
 async function newInstance(): Promise<ZstdBinding> {
@@ -25,7 +26,7 @@ export interface Zstd {
   compressFrame(bytes: Uint8Array, level: number): Uint8Array;
 }
 
-/** A vector in the codec's heap that is kept between frames, since sizing a new one fills it byte by byte. */
+/** A vector in the codec's heap that is kept between frames, since lengthening one fills it byte by byte. */
 class KeptVector {
   private vector?: Vector;
   private capacity = 0;
@@ -37,7 +38,7 @@ class KeptVector {
   }
 
   /** Its content is undefined. */
-  sized(length: number): Vector {
+  atLeast(length: number): Vector {
     if (!this.vector || !this.holds(length)) {
       // Left to grow by itself it would double, and hold both sizes for a moment, which the heap has no room for.
       this.free();
@@ -45,7 +46,6 @@ class KeptVector {
       this.capacity = length + (length >> 4);
       this.vector.resize(this.capacity, 0);
     }
-    this.vector.resize(length, 0);
     return this.vector;
   }
 
@@ -58,18 +58,21 @@ class KeptVector {
 /** Works on whole frames in one call. */
 class Workbench {
   private readonly codec: Codec;
-  private readonly input: KeptVector;
+  /** An input must have its exact length. Short ones have their own vector, so that the other stays long. */
+  private readonly shortInput: KeptVector;
+  private readonly longInput: KeptVector;
   private readonly output: KeptVector;
 
   constructor(private readonly binding: ZstdBinding) {
     this.codec = new binding.ZstdCodec();
-    this.input = new KeptVector(binding);
+    this.shortInput = new KeptVector(binding);
+    this.longInput = new KeptVector(binding);
     this.output = new KeptVector(binding);
   }
 
   compress(bytes: Uint8Array, level: number): Uint8Array {
     const input = this.load(bytes);
-    const output = this.output.sized(this.codec.compressBound(bytes.length));
+    const output = this.output.atLeast(this.codec.compressBound(bytes.length));
     const length = this.codec.compress(output, input, level);
     if (length < 0) throw new Error("zstd could not compress");
     return this.binding.toTypedArrayView(output).slice(0, length);
@@ -81,14 +84,15 @@ class Workbench {
     const input = this.load(frame);
     const size = this.codec.contentSize(input);
     if (size <= 0 || size > AT_ONCE_BYTES) return undefined;
-    const output = this.output.sized(size);
+    const output = this.output.atLeast(size);
     const length = this.codec.decompress(output, input);
     return length < 0 ? undefined : this.binding.toTypedArrayView(output).subarray(0, length);
   }
 
   /** Makes room for a stream. */
   clear(): void {
-    this.input.free();
+    this.shortInput.free();
+    this.longInput.free();
     this.output.free();
   }
 
@@ -98,9 +102,11 @@ class Workbench {
   }
 
   private load(bytes: Uint8Array): Vector {
-    // With both vectors freed, the larger ones find their room in one piece.
-    if (!this.input.holds(bytes.length)) this.clear();
-    const input = this.input.sized(bytes.length);
+    const isShort = bytes.length <= SHORT_BYTES;
+    // With all vectors freed, the larger ones find their room in one piece.
+    if (!isShort && !this.longInput.holds(bytes.length)) this.clear();
+    const input = isShort ? this.shortInput.atLeast(SHORT_BYTES) : this.longInput.atLeast(bytes.length);
+    input.resize(bytes.length, 0);
     this.binding.toTypedArrayView(input).set(bytes);
     return input;
   }
