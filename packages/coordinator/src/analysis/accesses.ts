@@ -1,19 +1,65 @@
 import { mix, mixText } from "@weft/shared/objects/random";
-import { keyStart } from "@weft/shared/records/batch";
+import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
 import { Histogram, Precision } from "./histogram";
-import type { Row } from "./row";
+import type { Rows } from "./rows";
+import { Grouper, type Selection } from "./selection";
 import type { WorkingSet } from "./summary";
 
 /** Up to this many keys the figures are exact. Above it, their standard error is about 0.5%. */
 const MAX_KEYS = 65_536;
 
-// An entry's fields. `SAMPLE` and `PLACE` are two hashes of the key, and a `PLACE` of 0 marks a free entry.
+// An entry is two hashes of the key, of which a `PLACE` of 0 marks a free entry, and then three figures of a read.
 const PLACE = 0;
 const SAMPLE = 1;
-const START_MS = 2;
-const LATENCY_MS = 3;
-const BYTES = 4;
-const FIELDS = 5;
+const START_MS = 1;
+const LATENCY_MS = 2;
+const BYTES = 3;
+const HASHES_APART = 8;
+const FIGURES_APART = 4;
+
+/** Two views of the same entries, so that a look-up touches one line of the cache. */
+class Entries {
+  readonly figures: Float64Array;
+  readonly hashes: Int32Array;
+
+  constructor(readonly length: number) {
+    this.figures = new Float64Array(length * FIGURES_APART);
+    this.hashes = new Int32Array(this.figures.buffer);
+  }
+}
+
+// Room for the work of one call.
+const grouper = new Grouper();
+/** By index into the batch's strings. */
+const bucketHashes = new Int32Array(2 ** 16);
+const batchReads = new Entries(MAX_BATCH_ROWS);
+
+/** Makes an entry for each row that has a key, and counts them. `seeds` has the hash of each row's bucket. */
+function enter({ batch, startMs, latency }: Rows, { rows, from, to }: Selection, seeds: Int32Array): number {
+  const { keys, keyEnd, bucket, bytes } = batch;
+  const { hashes, figures } = batchReads;
+  let count = 0;
+  for (let at = from; at < to; at++) {
+    const row = rows[at]!;
+    const keyFrom = row === 0 ? 0 : keyEnd[row - 1]! | 0;
+    const keyTo = keyEnd[row]! | 0;
+    if (keyFrom === keyTo) continue;
+    let a = seeds[bucket[row]!]!;
+    let b = ~a;
+    for (let next = keyFrom; next < keyTo; next++) {
+      const byte = keys[next]!;
+      a = Math.imul(a ^ byte, 0x01000193);
+      b = Math.imul((b << 5) | (b >>> 27), 0x9e3779b1) ^ byte;
+    }
+    hashes[count * HASHES_APART + SAMPLE] = mix(a, b);
+    hashes[count * HASHES_APART + PLACE] = mix(b, 1) | 1;
+    figures[count * FIGURES_APART + START_MS] = startMs[row]!;
+    figures[count * FIGURES_APART + LATENCY_MS] = latency.values[row]!;
+    figures[count * FIGURES_APART + BYTES] = bytes[row]!;
+    count++;
+  }
+  return count;
+}
 
 /**
  * Tells first reads from repeats in bounded memory. It keeps each key's earliest read; when there are too many keys it
@@ -23,11 +69,8 @@ export class Accesses {
   private reads = 0;
   private level = 0;
   private keys = 0;
-  private table = new Float64Array(64 * FIELDS);
+  private table = new Entries(64);
   private readonly repeats = new Histogram(Precision.fine);
-  private readonly read = new Float64Array(FIELDS);
-  private bucket = "";
-  private bucketHash = mixText(0, "");
 
   static of(parts: Accesses[]): Accesses {
     if (parts.length === 1) return parts[0]!;
@@ -36,36 +79,19 @@ export class Accesses {
     return pooled;
   }
 
-  add(row: Row): void {
-    const { batch, index } = row;
-    const { keys } = batch;
-    const from = keyStart(batch, index);
-    const to = batch.keyEnd[index]!;
-    if (from === to) return;
-    const bucket = batch.strings[batch.bucket[index]!]!;
-    if (bucket !== this.bucket) this.bucketHash = mixText(0, bucket);
-    this.bucket = bucket;
-    let a = this.bucketHash;
-    let b = ~a;
-    for (let at = from; at < to; at++) {
-      a = Math.imul(a ^ keys[at]!, 0x01000193);
-      b = Math.imul((b << 5) | (b >>> 27), 0x9e3779b1) ^ keys[at]!;
-    }
-    this.reads++;
-    const { read } = this;
-    read[SAMPLE] = mix(a, b);
-    read[PLACE] = mix(b, 1) | 1;
-    read[START_MS] = row.startMs;
-    read[LATENCY_MS] = row.latency.value;
-    read[BYTES] = row.bytes;
-    this.take(read, 0);
+  add(rows: Rows, successes: Selection): void {
+    const { strings, bucket } = rows.batch;
+    grouper.each(successes, bucket, (name) => (bucketHashes[name] = mixText(0, strings[name]!)));
+    const count = enter(rows, successes, bucketHashes);
+    this.reads += count;
+    this.takeAll(batchReads, count);
   }
 
   merge(other: Accesses): void {
     this.reads += other.reads;
     this.repeats.merge(other.repeats);
     if (other.level > this.level) this.rebuild(other.level, this.table.length);
-    this.takeAll(other.table);
+    this.takeAll(other.table, other.table.length);
   }
 
   summary(wholeObjects: boolean): WorkingSet | undefined {
@@ -73,10 +99,10 @@ export class Accesses {
     const { table, reads, level } = this;
     const first = new Histogram(Precision.fine);
     let bytes = 0;
-    for (let at = 0; at < table.length; at += FIELDS) {
-      if (table[at + PLACE] === 0) continue;
-      first.add(table[at + LATENCY_MS]!);
-      bytes += table[at + BYTES]!;
+    for (let at = 0; at < table.length; at++) {
+      if (table.hashes[at * HASHES_APART + PLACE] === 0) continue;
+      first.add(table.figures[at * FIGURES_APART + LATENCY_MS]!);
+      bytes += table.figures[at * FIGURES_APART + BYTES]!;
     }
     const estimate = Math.min(reads, this.keys * 2 ** level);
     // A sample without repeats that explains the reads to within its error says that each key was read once.
@@ -91,33 +117,47 @@ export class Accesses {
     };
   }
 
-  private take(source: Float64Array, from: number): void {
-    const sample = source[from + SAMPLE]!;
-    if (Math.clz32(sample) < this.level) return;
-    const { table } = this;
-    const place = source[from + PLACE]!;
-    let at = ((place >>> 1) & (table.length / FIELDS - 1)) * FIELDS;
-    while (table[at + PLACE] !== 0 && (table[at + PLACE] !== place || table[at + SAMPLE] !== sample)) {
-      at = at + FIELDS === table.length ? 0 : at + FIELDS;
+  private takeAll(source: Entries, count: number): void {
+    for (let at = 0; at < count; ) {
+      at = this.takeUntilCrowded(source, at, count);
+      if (2 * this.keys <= this.table.length) return;
+      if (this.keys > MAX_KEYS) this.rebuild(this.level + 1, this.table.length);
+      else this.rebuild(this.level, 2 * this.table.length);
     }
-    const known = table[at + PLACE] !== 0;
-    const earliest = !known || source[from + START_MS]! < table[at + START_MS]!;
-    if (known) this.repeats.add(earliest ? table[at + LATENCY_MS]! : source[from + LATENCY_MS]!, 1 << this.level);
-    if (earliest) for (let field = 0; field < FIELDS; field++) table[at + field] = source[from + field]!;
-    if (known || ++this.keys * 2 * FIELDS <= table.length) return;
-    if (this.keys > MAX_KEYS) this.rebuild(this.level + 1, table.length);
-    else this.rebuild(this.level, 2 * table.length);
   }
 
-  private takeAll(table: Float64Array): void {
-    for (let at = 0; at < table.length; at += FIELDS) if (table[at + PLACE] !== 0) this.take(table, at);
+  private takeUntilCrowded(source: Entries, first: number, count: number): number {
+    const { level, repeats } = this;
+    const { hashes, figures, length } = this.table;
+    let next = first;
+    for (; next < count && 2 * this.keys <= length; next++) {
+      const place = source.hashes[next * HASHES_APART + PLACE]!;
+      const sample = source.hashes[next * HASHES_APART + SAMPLE]!;
+      if (place === 0 || Math.clz32(sample) < level) continue;
+      let entry = (place >>> 1) & (length - 1);
+      let held = hashes[entry * HASHES_APART + PLACE]!;
+      while (held !== 0 && (held !== place || hashes[entry * HASHES_APART + SAMPLE] !== sample)) {
+        entry = (entry + 1) & (length - 1);
+        held = hashes[entry * HASHES_APART + PLACE]!;
+      }
+      const from = next * FIGURES_APART;
+      const at = entry * FIGURES_APART;
+      const earliest = held === 0 || source.figures[from + START_MS]! < figures[at + START_MS]!;
+      if (held === 0) this.keys++;
+      else repeats.add(earliest ? figures[at + LATENCY_MS]! : source.figures[from + LATENCY_MS]!, 1 << level);
+      if (!earliest) continue;
+      hashes[entry * HASHES_APART + PLACE] = place;
+      hashes[entry * HASHES_APART + SAMPLE] = sample;
+      for (let field = START_MS; field <= BYTES; field++) figures[at + field] = source.figures[from + field]!;
+    }
+    return next;
   }
 
   private rebuild(level: number, length: number): void {
     const old = this.table;
     this.level = level;
     this.keys = 0;
-    this.table = new Float64Array(length);
-    this.takeAll(old);
+    this.table = new Entries(length);
+    this.takeAll(old, old.length);
   }
 }

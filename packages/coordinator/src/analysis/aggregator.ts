@@ -1,14 +1,16 @@
 import { UsageError } from "@weft/shared/errors";
-import { Phase, type RecordBatch } from "@weft/shared/records/batch";
+import { MAX_BATCH_ROWS, Phase, type RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import { Cell, type CellKey } from "./cell";
 import { entryOf } from "./collections";
 import { Integrity } from "./integrity";
 import type { AnalysisOptions } from "./options";
-import { Row } from "./row";
+import { Rows } from "./rows";
 import { groupId, RunNotes } from "./run-notes";
+import { Grouper, Selection } from "./selection";
 import type { Axis } from "./series";
+import { noSpan } from "./spans";
 import { summarise } from "./summarise";
 import type { Summary } from "./summary";
 import { findCohorts } from "./windows";
@@ -16,7 +18,36 @@ import { WorkTally } from "./works";
 
 const MAX_CELLS = 10_000;
 
+// Room for the work of one call.
+const rows = new Rows();
+const grouper = new Grouper();
+/** The rows that have yet to be added to their cells, and each one's place among the batch's cells. */
+const pending = new Selection();
+const cellOfRow = new Uint16Array(MAX_BATCH_ROWS);
+const isWanted = new Uint8Array(MAX_BATCH_ROWS);
+
 const cellId = (key: CellKey): string => `${groupId(key)}/${key.prepare}/${key.op}`;
+
+const groupNumberOf = ({ stage, group, phase }: RecordBatch, row: number): number =>
+  (stage[row]! * 256 + group[row]!) * 2 + (phase[row] === Phase.prepare ? 1 : 0);
+
+/** Makes rows pending, up to the first whose cell has no place yet. The places are by group and then by op. */
+function deal(from: number, to: number, placesByGroup: Map<number, number[]>): number {
+  const { batch } = rows;
+  let lastGroup = -1;
+  let placesByOp: number[] | undefined;
+  for (let row = from; row < to; row++) {
+    if (batch.phase[row] === Phase.audit) continue;
+    const group = groupNumberOf(batch, row);
+    if (group !== lastGroup) placesByOp = placesByGroup.get(group);
+    lastGroup = group;
+    const place = placesByOp?.[batch.op[row]!];
+    if (place === undefined) return row;
+    cellOfRow[row] = place;
+    pending.rows[pending.to++] = row;
+  }
+  return to;
+}
 
 /** `host`, `host:9000` and `http://host:9000` all name `http://host:9000`. */
 function namesHost(given: string, endpoint: string): boolean {
@@ -27,19 +58,18 @@ function namesHost(given: string, endpoint: string): boolean {
 }
 
 /**
- * Turns notes and records into a Summary, live or from a file. It keeps no rows, and takes each row by itself, so the
- * result does not depend on how they were batched.
+ * Turns notes and records into a Summary, live or from a file. It keeps no rows, and every sum takes its rows in
+ * their order, so the result does not depend on how they were batched.
  */
 export class Aggregator implements RunSink {
   private readonly notes = new RunNotes();
   private readonly cells = new Map<string, Cell>();
   private readonly integrity = new Integrity();
-  private readonly row = new Row();
   /** Shared by all measured cells, so that their bins line up. */
   private axis?: Axis;
   private works?: WorkTally;
   private rowsSeen = 0;
-  private lastEndMs = -Infinity;
+  private readonly span = noSpan();
 
   constructor(private readonly options: AnalysisOptions = {}) {}
 
@@ -53,34 +83,17 @@ export class Aggregator implements RunSink {
   }
 
   batch(batch: RecordBatch): void {
-    const { row } = this;
-    const { op, host, offset = 0, limit = Infinity } = this.options;
+    const { offset = 0, limit = Infinity } = this.options;
     const from = Math.max(0, offset - this.rowsSeen);
     const to = Math.min(batch.count, offset + limit - this.rowsSeen);
     this.rowsSeen += batch.count;
     this.works?.batch(batch);
-    const cellsByPlace = new Map<number, Cell[]>();
-    let [lastPlace, cellsByOp] = [-1, [] as Cell[]];
-    const wantedHosts = host === undefined ? undefined : batch.strings.map((endpoint) => namesHost(host, endpoint));
-    for (let index = from; index < to; index++) {
-      row.load(batch, index);
-      if (row.endMs > this.lastEndMs) this.lastEndMs = row.endMs;
-      const phase = batch.phase[index]!;
-      if (row.failed || phase === Phase.audit) this.integrity.add(row);
-      if (phase === Phase.audit) continue;
-      const prepare = phase === Phase.prepare;
-      const place = (batch.stage[index]! * 256 + batch.group[index]!) * 2 + (prepare ? 1 : 0);
-      if (place !== lastPlace) cellsByOp = entryOf(cellsByPlace, place, () => []);
-      lastPlace = place;
-      let cell = cellsByOp[batch.op[index]!];
-      if (cell === undefined) {
-        cell = this.cellFor({ stage: batch.stage[index]!, group: batch.group[index]!, op: row.text("op"), prepare });
-        cell.startBatch();
-        cellsByOp[batch.op[index]!] = cell;
-      }
-      row.measured = phase !== Phase.warmup;
-      cell.add(row, (op === undefined || op === cell.key.op) && (wantedHosts?.[batch.endpoint[index]!] ?? true));
-    }
+    if (from >= to) return;
+    rows.load(batch);
+    const given = Selection.range(from, to);
+    rows.stretch(this.span, given);
+    this.integrity.add(rows, given);
+    this.addToCells(from, to, this.filter(batch));
   }
 
   /** May be called at any time, also mid-run. Complete only after an `end` note and no partial warning. */
@@ -90,15 +103,48 @@ export class Aggregator implements RunSink {
     // A whole run's windows stand as noted: a paced one may end, after its last arrival, before its deadline.
     const endMs =
       notes.endMs === undefined || this.rowsSeen > offset + limit ? -Infinity : notes.partial ? notes.endMs : Infinity;
-    const known = { fromStart: offset === 0, untilMs: Math.max(endMs, this.lastEndMs) };
+    const known = { fromStart: offset === 0, untilMs: Math.max(endMs, this.span.endMs) };
     const cohorts = findCohorts([...this.cells.values()], notes, known);
     // Mid-run, a work that has yet to start would pass for one that never ran.
     const works = notes.endMs !== undefined || notes.partial ? this.works?.results() : undefined;
     return summarise({ file, notes, options, integrity, cohorts, works });
   }
 
-  /** The current row is the cell's first, if it is new. */
-  private cellFor(key: CellKey): Cell {
+  /** Marks the rows that `--analyze.op` and `--analyze.host` leave, if either is given. */
+  private filter({ count, strings, op: ops, endpoint }: RecordBatch): Uint8Array | undefined {
+    const { op, host } = this.options;
+    if (op === undefined && host === undefined) return undefined;
+    const isOp = strings.map((text) => op === undefined || text === op);
+    const isHost = strings.map((text) => host === undefined || namesHost(host, text));
+    for (let row = 0; row < count; row++) isWanted[row] = isOp[ops[row]!] && isHost[endpoint[row]!] ? 1 : 0;
+    return isWanted;
+  }
+
+  private addToCells(from: number, to: number, wanted: Uint8Array | undefined): void {
+    const { phase, stage, group } = rows.batch;
+    const cells: Cell[] = [];
+    const placesByGroup = new Map<number, number[]>();
+    const addPending = (): void => {
+      grouper.each(pending, cellOfRow, (place, some) => cells[place]!.add(rows, some, wanted));
+      pending.to = 0;
+    };
+    pending.to = 0;
+    for (let row = deal(from, to, placesByGroup); row < to; row = deal(row, to, placesByGroup)) {
+      const key = {
+        stage: stage[row]!,
+        group: group[row]!,
+        op: rows.text("op", row),
+        prepare: phase[row] === Phase.prepare,
+      };
+      // A new cell may look at how far the others have come.
+      if (!this.cells.has(cellId(key))) addPending();
+      const placesByOp = entryOf(placesByGroup, groupNumberOf(rows.batch, row), () => []);
+      placesByOp[rows.batch.op[row]!] = cells.push(this.cellFor(key, rows.startMs[row]!)) - 1;
+    }
+    addPending();
+  }
+
+  private cellFor(key: CellKey, firstStartMs: number): Cell {
     return entryOf(this.cells, cellId(key), () => {
       if (this.cells.size >= MAX_CELLS) {
         throw new UsageError(
@@ -106,7 +152,7 @@ export class Aggregator implements RunSink {
         );
       }
       const window = key.prepare ? undefined : this.notes.windows.get(groupId(key));
-      const skipUntilMs = this.skipUntil(key, window?.startMs);
+      const skipUntilMs = this.skipUntil(key, window?.startMs, firstStartMs);
       const startMs = Math.max(window?.startMs ?? -Infinity, skipUntilMs);
       const axis = { anchorMs: Number.isFinite(startMs) ? startMs : 0, unitMs: this.options.segmentMs ?? 1000 };
       if (!key.prepare) this.axis ??= axis;
@@ -116,11 +162,10 @@ export class Aggregator implements RunSink {
   }
 
   /** Without a window to count from, an op counts from its own first start, or that of an op still running beside it. */
-  private skipUntil(key: CellKey, windowStartMs: number | undefined): number {
+  private skipUntil(key: CellKey, windowStartMs: number | undefined, startMs: number): number {
     const { skipMs } = this.options;
     if (!skipMs || key.prepare) return -Infinity;
     if (windowStartMs !== undefined) return windowStartMs + skipMs;
-    const { startMs } = this.row;
     const beside = [...this.cells.values()].find(
       (cell) => !cell.key.prepare && groupId(cell.key) === groupId(key) && cell.span.endMs > startMs,
     );

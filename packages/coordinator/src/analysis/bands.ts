@@ -1,10 +1,16 @@
-import { Histogram, Precision } from "./histogram";
-import type { Row } from "./row";
+import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
+import { Histogram, Precision, Samples } from "./histogram";
+import type { Rows } from "./rows";
+import { Grouper, type Selection } from "./selection";
 import { perSecond } from "./spans";
 import type { SizeBand } from "./summary";
 
 /** 0, 1, 10, 100, 1 KiB, 10 KiB and so on, as in warp. */
 const BOUNDS = [0, ...[0, 1, 2, 3, 4, 5].flatMap((power) => [1, 10, 100].map((times) => times * 1024 ** power))];
+
+const grouper = new Grouper();
+const bandOfRow = new Uint16Array(MAX_BATCH_ROWS);
+const speeds = new Samples();
 
 class Band {
   bytes = 0;
@@ -18,7 +24,6 @@ export class Bands {
   private smallest = Infinity;
   private largest = -Infinity;
   private readonly bands = BOUNDS.slice(1).map(() => new Band());
-  private last = 0;
 
   static of(parts: Bands[]): Bands {
     if (parts.length === 1) return parts[0]!;
@@ -27,17 +32,15 @@ export class Bands {
     return pooled;
   }
 
-  add(row: Row): void {
-    const { bytes } = row;
-    while (this.last > 0 && bytes < BOUNDS[this.last]!) this.last--;
-    while (this.last < this.bands.length - 1 && bytes >= BOUNDS[this.last + 1]!) this.last++;
-    const band = this.bands[this.last]!;
-    if (bytes < this.smallest) this.smallest = bytes;
-    if (bytes > this.largest) this.largest = bytes;
-    band.bytes += bytes;
-    band.latency.take(row.latency);
-    if (row.ttfb.value >= 0) band.ttfb.take(row.ttfb);
-    if (bytes > 0 && row.latency.value > 0) band.speed.add((bytes * 1000) / row.latency.value);
+  add(rows: Rows, successes: Selection): void {
+    this.measure(rows, successes, bandOfRow, speeds);
+    grouper.each(successes, bandOfRow, (at, some) => {
+      const band = this.bands[at]!;
+      band.bytes += some.sum(rows.batch.bytes);
+      band.latency.addAll(rows.latency, some);
+      band.ttfb.addAll(rows.ttfb, some);
+      band.speed.addAll(speeds, some);
+    });
   }
 
   merge(other: Bands): void {
@@ -72,5 +75,28 @@ export class Bands {
         requestBytesPerSec: { mean: perSecond(bytes, latency.sum), fastest, p50, p90, p99, slowest },
       };
     });
+  }
+
+  /** Finds each row's band and speed. */
+  private measure({ batch, latency }: Rows, { rows, from, to }: Selection, bands: Uint16Array, speeds: Samples): void {
+    let { smallest, largest } = this;
+    let band = 0;
+    let lastBytes = -1;
+    for (let at = from; at < to; at++) {
+      const row = rows[at]!;
+      const bytes = batch.bytes[row]!;
+      const latencyMs = latency.values[row]!;
+      if (bytes !== lastBytes) {
+        while (band > 0 && bytes < BOUNDS[band]!) band--;
+        while (band < BOUNDS.length - 2 && bytes >= BOUNDS[band + 1]!) band++;
+        if (bytes < smallest) smallest = bytes;
+        if (bytes > largest) largest = bytes;
+        lastBytes = bytes;
+      }
+      bands[row] = band;
+      speeds.set(row, bytes > 0 && latencyMs > 0 ? (bytes * 1000) / latencyMs : -1);
+    }
+    this.smallest = smallest;
+    this.largest = largest;
   }
 }

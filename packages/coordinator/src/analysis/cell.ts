@@ -1,3 +1,4 @@
+import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { Accesses } from "./accesses";
 import { Bands } from "./bands";
@@ -6,11 +7,12 @@ import { FailureLog } from "./failures";
 import { Histogram, Precision } from "./histogram";
 import type { AnalysisOptions } from "./options";
 import { Parts, Tally } from "./part";
-import type { Row } from "./row";
+import type { Rows } from "./rows";
 import { SegmentTable } from "./segments";
+import { Grouper, Selection } from "./selection";
 import { type Axis, Series } from "./series";
-import { Slices } from "./slices";
-import { noSpan, stretch } from "./spans";
+import { type Slice, Slices } from "./slices";
+import { noSpan } from "./spans";
 import type { Window } from "./summary";
 import { type Cut, type Edge, Work } from "./work";
 
@@ -19,10 +21,14 @@ export const BINS = 8192;
 const MAX_ERROR_CLASSES = 100;
 const KNOWN_CLASSES = new Set<string>(Object.values(ErrorClass));
 const READS = new Set(["GET", "STAT"]);
-const BIT_LENGTHS = Array.from({ length: 54 }, (_, bits) => String(bits));
 
 const bitLengthOf = (bytes: number): number =>
   bytes < 2 ** 32 ? 32 - Math.clz32(bytes) : 64 - Math.clz32(bytes / 2 ** 32);
+
+// Room for the work of one call.
+const grouper = new Grouper();
+const filtered = new Selection();
+const bitLengthOfRow = new Uint16Array(MAX_BATCH_ROWS);
 
 export interface CellKey {
   stage: number;
@@ -54,8 +60,7 @@ export class Cell {
   readonly slices: Slices;
   readonly accesses?: Accesses;
   readonly segments?: SegmentTable;
-  private readonly instant = noSpan();
-  private readonly waited = noSpan();
+  private readonly errorClasses = new Set<string>();
 
   /** Rows that start before `skipUntilMs` count as warm-up. `expected` is the window as far as it is known. */
   constructor(
@@ -65,10 +70,10 @@ export class Cell {
     private readonly expected: Window,
     { segmentTable, byBitLength }: AnalysisOptions,
   ) {
-    this.hosts = new Parts(axis);
-    this.agents = new Parts(axis);
-    this.bitLengths = byBitLength ? new Parts(axis) : undefined;
-    this.work = new Work(axis, BINS);
+    this.hosts = new Parts(axis, expected);
+    this.agents = new Parts(axis, expected);
+    this.bitLengths = byBitLength ? new Parts(axis, expected) : undefined;
+    this.work = new Work(axis, BINS, expected);
     this.activity = new Series(axis, BINS);
     this.endings = new Series(axis, BINS);
     this.slices = new Slices(axis);
@@ -76,31 +81,23 @@ export class Cell {
     this.segments = segmentTable && !key.prepare ? new SegmentTable(axis, segmentTable === "hosts") : undefined;
   }
 
-  startBatch(): void {
-    this.hosts.startBatch();
-    this.agents.startBatch();
-  }
-
   /** A row that is not `wanted` still shapes the window, so that a filter leaves rates comparable. */
-  add(row: Row, wanted: boolean): void {
-    const { batch, index } = row;
-    const agent = this.agents.at(batch.strings, batch.client[index]!);
-    agent.threads.add(batch.thread[index]!, row);
-    stretch(this.span, row);
-    if (row.startMs < this.skipUntilMs) row.measured = false;
-    if (row.measured) {
-      stretch(this.measuredSpan, row);
-      this.measuredRows++;
-    }
-    if (!wanted) return;
-    const host = this.hosts.at(batch.strings, batch.endpoint[index]!);
-    if (row.failed) row.errorClass = this.classOf(row);
-    this.addOverTime(row);
-    host.add(row);
-    agent.add(row);
-    this.bitLengths?.at(BIT_LENGTHS, bitLengthOf(row.bytes)).add(row);
-    this.segments?.add(row, host.name);
-    if (row.measured) this.count(row, host.name);
+  add(rows: Rows, all: Selection, wanted?: Uint8Array): void {
+    const { strings, client, endpoint } = rows.batch;
+    if (this.skipUntilMs > -Infinity) rows.skipUntil(this.skipUntilMs, all);
+    const { measured } = rows.outcomesOf(all);
+    rows.stretch(this.span, all);
+    rows.stretch(this.measuredSpan, measured);
+    this.measuredRows += measured.count;
+    grouper.each(all, client, (agent, some) => this.agents.named(strings[agent]!).threads.add(rows, some));
+
+    const selection = wanted ? filtered.pick(all, wanted, 1) : all;
+    if (rows.hasFailures) this.classifyFailures(rows, selection);
+    grouper.each(selection, endpoint, (host, some) => this.hosts.named(strings[host]!).add(rows, some));
+    grouper.each(selection, client, (agent, some) => this.agents.named(strings[agent]!).add(rows, some));
+    if (this.bitLengths) addByBitLength(this.bitLengths, rows, selection);
+    if (this.segments) this.addToSegments(this.segments, rows, selection);
+    this.count(rows, selection);
   }
 
   /** Follows a change of the window's end, unless rows have already been cut at the old one or passed the new one. */
@@ -118,47 +115,82 @@ export class Cell {
     };
   }
 
-  private classOf(row: Row): string {
-    const name = row.text("errorClass");
-    const seen = this.tally.errorsByClass;
-    return !seen || seen.size < MAX_ERROR_CLASSES || seen.has(name) || KNOWN_CLASSES.has(name) ? name : OTHER;
+  private classifyFailures(rows: Rows, selection: Selection): void {
+    const seen = this.errorClasses;
+    for (let at = selection.from; at < selection.to; at++) {
+      const row = selection.rows[at]!;
+      if (!rows.failed[row]) continue;
+      const given = rows.text("errorClass", row);
+      const name = seen.size < MAX_ERROR_CLASSES || seen.has(given) || KNOWN_CLASSES.has(given) ? given : OTHER;
+      if (rows.measured[row] && !rows.isMissing(row)) seen.add(name);
+      rows.errorClass[row] = name;
+    }
   }
 
-  private addOverTime(row: Row): void {
-    const { instant, waited, expected } = this;
-    instant.startMs = instant.endMs = row.endMs;
-    waited.startMs = row.delayMs > 0 ? row.startMs - row.delayMs : row.startMs;
-    waited.endMs = row.endMs;
-    const served = !row.failed || row.missing ? 1 : 0;
-    this.activity.add(waited, served, row.latency.value);
-    this.endings.add(instant, served, 1 - served);
-    if (row.failed) return;
-    row.before = row.startMs < expected.startMs ? Math.min(1, (expected.startMs - row.startMs) / row.durationMs) : 0;
-    row.after = row.endMs > expected.endMs ? Math.min(1, (row.endMs - expected.endMs) / row.durationMs) : 0;
-    this.work.add(row);
+  private hostOf(rows: Rows, row: number): string {
+    return this.hosts.named(rows.text("endpoint", row)).name;
   }
 
-  private count(row: Row, host: string): void {
-    const { batch, index } = row;
+  private addToSegments(segments: SegmentTable, rows: Rows, selection: Selection): void {
+    for (let at = selection.from; at < selection.to; at++) {
+      segments.add(rows, selection.rows[at]!, this.hostOf(rows, selection.rows[at]!));
+    }
+  }
+
+  private count(rows: Rows, selection: Selection): void {
+    const { dueMs, endMs, served, unserved, latency } = rows;
+    const outcomes = rows.outcomesOf(selection);
+    const { succeeded, measured, measuredSuccesses } = outcomes;
+    this.activity.add({ startMs: dueMs, endMs, a: served, b: latency.values }, selection);
+    this.endings.add({ startMs: endMs, endMs, a: served, b: unserved }, selection);
+    this.work.add(rows, succeeded);
+    this.tally.add(rows, outcomes);
+    this.addExtras(rows, measured);
+    this.bands.add(rows, measuredSuccesses);
+    this.addService(rows, measuredSuccesses);
+    this.accesses?.add(rows, measuredSuccesses);
+    this.slices.each(endMs, measured, (slice, run) => this.addToSlice(slice, rows, run));
+  }
+
+  private addExtras({ batch, failed }: Rows, { rows, from, to }: Selection): void {
+    const { httpRequests, resends, attempt } = batch;
     const { extras } = this;
-    this.tally.add(row);
-    extras.httpRequests += batch.httpRequests[index]!;
-    extras.resends += batch.resends[index]!;
-    if (batch.attempt[index]! > 1) {
+    for (let at = from; at < to; at++) {
+      const row = rows[at]!;
+      extras.httpRequests += httpRequests[row]!;
+      extras.resends += resends[row]!;
+      if (attempt[row]! <= 1) continue;
       extras.retries++;
-      if (!row.failed) extras.recovered++;
+      if (!failed[row]) extras.recovered++;
     }
-    const slice = this.slices.at(row);
-    if (row.failed) {
-      if (row.missing) return;
-      slice.addError(row.errorClass, host);
-      this.errorLatency.take(row.latency);
-      this.failures.add(row.errorClass, row);
-      return;
-    }
-    slice.latency.take(row.latency);
-    this.bands.add(row);
-    if (row.delayMs >= 0) this.service.add(row.durationMs);
-    this.accesses?.add(row);
   }
+
+  private addService(rows: Rows, successes: Selection): void {
+    const { delayNs } = rows.batch;
+    for (let at = successes.from; at < successes.to; at++) {
+      const row = successes.rows[at]!;
+      if (delayNs[row]! >= 0) this.service.add(rows.durationMs(row));
+    }
+  }
+
+  private addToSlice(slice: Slice, rows: Rows, run: Selection): void {
+    if (!rows.hasFailures) return void slice.latency.addAll(rows.latency, run);
+    for (let at = run.from; at < run.to; at++) {
+      const row = run.rows[at]!;
+      const latencyMs = rows.latency.values[row]!;
+      if (!rows.failed[row]) slice.latency.add(latencyMs);
+      else if (!rows.isMissing(row)) {
+        slice.addError(rows.errorClass[row]!, this.hostOf(rows, row));
+        this.errorLatency.add(latencyMs);
+        this.failures.add(rows.errorClass[row]!, rows, row);
+      }
+    }
+  }
+}
+
+function addByBitLength(parts: Parts, rows: Rows, selection: Selection): void {
+  for (let at = selection.from; at < selection.to; at++) {
+    bitLengthOfRow[selection.rows[at]!] = bitLengthOf(rows.batch.bytes[selection.rows[at]!]!);
+  }
+  grouper.each(selection, bitLengthOfRow, (bits, some) => parts.named(String(bits)).add(rows, some));
 }

@@ -1,5 +1,5 @@
 import { entryOf, groupBy } from "./collections";
-import type { Row } from "./row";
+import type { Rows } from "./rows";
 import type { Failure } from "./summary";
 
 const KEPT_PER_CLASS = 10;
@@ -17,9 +17,9 @@ export class FailureLog {
       .sort(byTime);
   }
 
-  add(errorClass: string, row: Row): void {
+  add(errorClass: string, rows: Rows, row: number): void {
     const latest = this.kept.get(errorClass)?.[KEPT_PER_CLASS - 1];
-    if (!latest || row.startMs < latest.atMs) this.keep({ ...row.failure(), class: errorClass });
+    if (!latest || rows.startMs[row]! < latest.atMs) this.keep({ ...rows.failure(row), class: errorClass });
   }
 
   private keep(failure: Failure): void {

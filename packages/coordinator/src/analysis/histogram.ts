@@ -1,3 +1,5 @@
+import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
+import type { Selection } from "./selection";
 import type { Latency } from "./summary";
 
 const FINEST_BITS = 7;
@@ -15,21 +17,20 @@ export const Precision = {
 const float = new Float32Array(1);
 const floatBits = new Int32Array(float.buffer);
 
-/** A value and its bucket, worked out once for the several histograms that a record goes into. */
-export class Sample {
-  value = Number.NaN;
-  bucket = 0;
+/** A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale. */
+const onScale = (value: number): number => (value > 1e-4 ? Math.min(value, 1e15) : 1e-4);
 
-  set(value: number): this {
-    // A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale.
-    float[0] = value > 1e-4 ? Math.min(value, 1e15) : 1e-4;
-    this.value = value;
-    this.bucket = floatBits[0]! >> (23 - FINEST_BITS);
-    return this;
+/** A batch's values with their places on the scale, worked out once for the several histograms that take them. */
+export class Samples {
+  readonly values = new Float64Array(MAX_BATCH_ROWS);
+  private readonly floats = new Float32Array(MAX_BATCH_ROWS);
+  readonly bits = new Int32Array(this.floats.buffer);
+
+  set(row: number, value: number): void {
+    this.values[row] = value;
+    this.floats[row] = onScale(value);
   }
 }
-
-const scratch = new Sample();
 
 /** The rank, from 1, of a quantile among `count` values. The margin keeps 0.99 × 100 from rounding up to 100. */
 export const nearestRank = (quantile: number, count: number): number =>
@@ -61,12 +62,8 @@ export class Histogram {
   }
 
   add(value: number, weight: number = 1): void {
-    this.take(scratch.set(value), weight);
-  }
-
-  take(sample: Sample, weight: number = 1): void {
-    const { value } = sample;
-    const bucket = sample.bucket >> this.shift;
+    float[0] = onScale(value);
+    const bucket = this.bucketOf(floatBits[0]!);
     if (bucket < this.first || bucket >= this.first + this.counts.length) this.reach(bucket);
     this.counts[bucket - this.first]! += weight;
     if (this.shift === 0) this.sums[bucket - this.first]! += value * weight;
@@ -75,6 +72,15 @@ export class Histogram {
     this.squares += value * value * weight;
     if (value < this.min) this.min = value;
     if (value > this.max) this.max = value;
+  }
+
+  /** Passes over negative values. */
+  addAll(samples: Samples, selection: Selection): void {
+    let at = this.addHeld(samples, selection, selection.from);
+    while (at < selection.to) {
+      this.reach(this.bucketOf(samples.bits[selection.rows[at]!]!));
+      at = this.addHeld(samples, selection, at);
+    }
   }
 
   /** Both must have the same precision. */
@@ -124,6 +130,37 @@ export class Histogram {
 
   /** Keeps it out of a report. */
   toJSON(): undefined {}
+
+  private bucketOf(bits: number): number {
+    return bits >> (23 - FINEST_BITS + this.shift);
+  }
+
+  /** Stops at the first value that has no bucket yet. A loop without calls keeps its sums in registers. */
+  private addHeld({ values, bits }: Samples, { rows, to }: Selection, from: number): number {
+    const { counts, sums, first, shift } = this;
+    let { count, sum, squares, min, max } = this;
+    let at = from;
+    for (; at < to; at++) {
+      const row = rows[at]!;
+      const value = values[row]!;
+      if (value < 0) continue;
+      const slot = (bits[row]! >> (23 - FINEST_BITS + shift)) - first;
+      if (slot < 0 || slot >= counts.length) break;
+      counts[slot]!++;
+      if (shift === 0) sums[slot]! += value;
+      count++;
+      sum += value;
+      squares += value * value;
+      if (value < min) min = value;
+      if (value > max) max = value;
+    }
+    this.count = count;
+    this.sum = sum;
+    this.squares = squares;
+    this.min = min;
+    this.max = max;
+    return at;
+  }
 
   private valueIn(at: number): number {
     if (this.shift === 0) return this.sums[at]! / this.counts[at]!;

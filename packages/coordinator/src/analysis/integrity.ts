@@ -1,8 +1,9 @@
 import { Phase } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { FailureLog } from "./failures";
-import type { Row } from "./row";
+import type { Rows } from "./rows";
 import type { RunNotes } from "./run-notes";
+import type { Selection } from "./selection";
 import type { Summary } from "./summary";
 
 /** What verified reads and the audit found. No filter or warm-up hides it. */
@@ -11,22 +12,12 @@ export class Integrity {
   private readonly readFailures = new FailureLog();
   private readonly auditFailures = new FailureLog();
 
-  /** Takes every audit row and every failure. */
-  add(row: Row): void {
-    const { counts } = this;
-    const errorClass = row.text("errorClass");
-    if (row.batch.phase[row.index] !== Phase.audit) {
-      if (errorClass !== ErrorClass.corrupt) return;
-      counts.corruptReads++;
-      this.readFailures.add(errorClass, row);
-      return;
-    }
-    // An object has one first attempt, and a success, a loss or a corruption is always its last.
-    if (row.batch.attempt[row.index]! <= 1) counts.objects++;
-    if (!row.failed) counts.intact++;
-    else if (errorClass === ErrorClass.lost || errorClass === ErrorClass.corrupt) {
-      counts[errorClass]++;
-      this.auditFailures.add(errorClass, row);
+  add(rows: Rows, selection: Selection): void {
+    const { phase, count } = rows.batch;
+    if (!rows.hasFailures && !phase.subarray(0, count).includes(Phase.audit)) return;
+    for (let at = selection.from; at < selection.to; at++) {
+      const row = selection.rows[at]!;
+      if (rows.failed[row] || phase[row] === Phase.audit) this.addRow(rows, row);
     }
   }
 
@@ -46,5 +37,23 @@ export class Integrity {
     const verdict = lost + corrupt > 0 ? "failed" : whole ? "passed" : "inconclusive";
     const firstFailures = FailureLog.of([this.auditFailures]);
     return { verdict, objects, intact, lost, corrupt, unchecked, uncertain, firstFailures };
+  }
+
+  private addRow(rows: Rows, row: number): void {
+    const { counts } = this;
+    const errorClass = rows.text("errorClass", row);
+    if (rows.batch.phase[row] !== Phase.audit) {
+      if (errorClass !== ErrorClass.corrupt) return;
+      counts.corruptReads++;
+      this.readFailures.add(errorClass, rows, row);
+      return;
+    }
+    // An object has one first attempt, and a success, a loss or a corruption is always its last.
+    if (rows.batch.attempt[row]! <= 1) counts.objects++;
+    if (!rows.failed[row]) counts.intact++;
+    else if (errorClass === ErrorClass.lost || errorClass === ErrorClass.corrupt) {
+      counts[errorClass]++;
+      this.auditFailures.add(errorClass, rows, row);
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { LIMITS } from "@weft/shared/plan/limits";
 import { Counts, entryOf, OTHER } from "./collections";
 import { Histogram, Precision } from "./histogram";
-import type { Row } from "./row";
+import type { Outcomes, Rows } from "./rows";
+import type { Selection } from "./selection";
 import type { Axis } from "./series";
-import { noSpan, stretch } from "./spans";
+import { noSpan } from "./spans";
+import type { Window } from "./summary";
 import { Threads } from "./threads";
 import { Work } from "./work";
 
@@ -19,18 +21,24 @@ export class Tally {
   errorsByClass?: Counts;
   readonly span = noSpan();
 
-  add(row: Row): void {
-    this.requests++;
-    stretch(this.span, row);
-    if (!row.failed) {
-      this.objects += row.objects;
-      this.bytes += row.bytes;
-    } else if (row.missing) {
-      this.missing++;
-    } else {
-      this.errors++;
-      this.errorsByClass ??= new Counts();
-      this.errorsByClass.add(row.errorClass);
+  add(rows: Rows, { measured, measuredSuccesses, measuredFailures }: Outcomes): void {
+    this.requests += measured.count;
+    rows.stretch(this.span, measured);
+    this.objects += measuredSuccesses.sum(rows.objects);
+    this.bytes += measuredSuccesses.sum(rows.batch.bytes);
+    if (measuredFailures.count > 0) this.addFailures(rows, measuredFailures);
+  }
+
+  private addFailures(rows: Rows, failures: Selection): void {
+    for (let at = failures.from; at < failures.to; at++) {
+      const row = failures.rows[at]!;
+      if (rows.isMissing(row)) {
+        this.missing++;
+      } else {
+        this.errors++;
+        this.errorsByClass ??= new Counts();
+        this.errorsByClass.add(rows.errorClass[row]!);
+      }
     }
   }
 }
@@ -47,38 +55,33 @@ export class Part {
   constructor(
     readonly name: string,
     axis: Axis,
+    expected: Window,
   ) {
-    this.work = new Work(axis, PART_BINS);
+    this.work = new Work(axis, PART_BINS, expected);
   }
 
-  add(row: Row): void {
-    if (!row.failed) this.work.add(row);
-    if (!row.measured) return;
-    this.tally.add(row);
-    if (row.failed) return;
-    this.latency.take(row.latency);
-    if (row.ttfb.value >= 0) this.ttfb.take(row.ttfb);
+  add(rows: Rows, selection: Selection): void {
+    const outcomes = rows.outcomesOf(selection);
+    this.work.add(rows, outcomes.succeeded);
+    this.tally.add(rows, outcomes);
+    this.latency.addAll(rows.latency, outcomes.measuredSuccesses);
+    this.ttfb.addAll(rows.ttfb, outcomes.measuredSuccesses);
   }
 }
 
 export class Parts {
   readonly byName = new Map<string, Part>();
-  /** By index into the current batch's strings. */
-  private cache: (Part | undefined)[] = [];
 
-  constructor(private readonly axis: Axis) {}
+  constructor(
+    private readonly axis: Axis,
+    private readonly expected: Window,
+  ) {}
 
-  startBatch(): void {
-    this.cache = [];
+  named(name: string): Part {
+    return this.byName.get(name) ?? this.added(this.byName.size < LIMITS.endpoints ? name : OTHER);
   }
 
-  at(strings: string[], index: number): Part {
-    this.cache[index] ??= this.named(strings[index]!);
-    return this.cache[index];
-  }
-
-  private named(given: string): Part {
-    const name = this.byName.has(given) || this.byName.size < LIMITS.endpoints ? given : OTHER;
-    return entryOf(this.byName, name, () => new Part(name, this.axis));
+  private added(name: string): Part {
+    return entryOf(this.byName, name, () => new Part(name, this.axis, this.expected));
   }
 }

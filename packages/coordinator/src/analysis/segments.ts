@@ -1,5 +1,5 @@
 import { entryOf } from "./collections";
-import type { Row } from "./row";
+import type { Rows } from "./rows";
 import type { Axis } from "./series";
 
 /** For one operation, over all its hosts. */
@@ -29,32 +29,33 @@ export class SegmentTable {
     private readonly eachHost: boolean,
   ) {}
 
-  add(row: Row, host: string): void {
-    this.addTo("", row);
-    if (this.eachHost && host !== "") this.addTo(host, row);
+  add(rows: Rows, row: number, host: string): void {
+    this.addTo("", rows, row);
+    if (this.eachHost && host !== "") this.addTo(host, rows, row);
   }
 
-  private addTo(host: string, row: Row): void {
-    const from = (row.startMs - this.axis.anchorMs) / this.axis.unitMs;
-    const to = (row.endMs - this.axis.anchorMs) / this.axis.unitMs;
+  private addTo(host: string, rows: Rows, row: number): void {
+    const failed = rows.failed[row] === 1;
+    const from = (rows.startMs[row]! - this.axis.anchorMs) / this.axis.unitMs;
+    const to = (rows.endMs[row]! - this.axis.anchorMs) / this.axis.unitMs;
     const first = Math.floor(from);
     const last = Math.floor(to);
-    for (let index = row.failed ? last : first; index <= last; index++) {
+    for (let index = failed ? last : first; index <= last; index++) {
       const segment = this.segment(host, index);
       if (!segment) return;
-      if (row.failed) {
-        if (!row.missing) segment.errors++;
+      if (failed) {
+        if (!rows.isMissing(row)) segment.errors++;
         return;
       }
       const share = first === last ? 1 : (Math.min(to, index + 1) - Math.max(from, index)) / (to - from);
-      segment.bytes += row.bytes * share;
-      segment.objects += row.objects * share;
+      segment.bytes += rows.batch.bytes[row]! * share;
+      segment.objects += rows.objects[row]! * share;
       if (first === last) segment.full++;
       else segment.partial++;
       if (index === first) segment.started++;
       if (index !== last) continue;
       segment.ended++;
-      segment.endedLatencyMs += row.latency.value;
+      segment.endedLatencyMs += rows.latency.values[row]!;
     }
   }
 

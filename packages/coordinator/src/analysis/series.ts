@@ -1,4 +1,4 @@
-import type { Window } from "./summary";
+import type { Selection } from "./selection";
 
 /**
  * Time is cut into bins that count from `anchorMs` and are `unitMs` times a power of two wide. Finer bins nest in
@@ -15,6 +15,19 @@ export type Pair = [number, number];
 
 /** The two sums between any two times: exact on bin edges, and linear between them. */
 export type Curve = (fromMs: number, toMs: number) => Pair;
+
+/** Columns that give each row a span, which may be an instant, and two amounts to share evenly over it. */
+export interface Amounts {
+  startMs: Float64Array;
+  endMs: Float64Array;
+  a: Float64Array;
+  b: Float64Array;
+}
+
+function put(ring: Float64Array, place: number, a: number, b: number): void {
+  ring[place << 1]! += a;
+  ring[(place << 1) | 1]! += b;
+}
 
 /** Two sums over time in a fixed number of bins, which widen as the run goes on. */
 export class Series {
@@ -39,12 +52,13 @@ export class Series {
     this.steps = new Float64Array(2 * capacity);
   }
 
-  /** Shares both amounts evenly over the span, which may be an instant. */
-  add(span: Window, a: number, b: number): void {
-    if (span.startMs >= this.latestStartMs && span.endMs < this.latestEndMs) {
-      this.sums[this.latestAt]! += a;
-      this.sums[this.latestAt + 1]! += b;
-    } else this.spread(span, a, b);
+  add(amounts: Amounts, selection: Selection): void {
+    let at = this.addHeld(amounts, selection, selection.from);
+    while (at < selection.to) {
+      const row = selection.rows[at]!;
+      this.reach(this.binOf(amounts.startMs[row]!), this.binOf(amounts.endMs[row]!));
+      at = this.addHeld(amounts, selection, at);
+    }
   }
 
   curve(): Curve {
@@ -65,32 +79,45 @@ export class Series {
     return (fromMs, toMs) => [until(toMs, 0) - until(fromMs, 0), until(toMs, 1) - until(fromMs, 1)];
   }
 
-  private spread(span: Window, a: number, b: number): void {
-    const from = (span.startMs - this.axis.anchorMs) / this.widthMs;
-    const to = (span.endMs - this.axis.anchorMs) / this.widthMs;
-    const first = Math.floor(from);
-    const last = Math.floor(to);
-    if ((first < this.low || last > this.high) && !this.reach(first, last)) {
-      this.spread(span, a, b);
-    } else if (first === last) {
-      this.latestStartMs = this.axis.anchorMs + first * this.widthMs;
-      this.latestEndMs = this.latestStartMs + this.widthMs;
-      this.latestAt = (first & (this.capacity - 1)) << 1;
-      this.put(this.sums, first, a, b);
-    } else {
-      const share = 1 / (to - from);
-      this.put(this.sums, first, a * share * (first + 1 - from), b * share * (first + 1 - from));
-      this.put(this.sums, last, a * share * (to - last), b * share * (to - last));
-      if (last === first + 1) return;
-      this.put(this.steps, first + 1, a * share, b * share);
-      this.put(this.steps, last, -a * share, -b * share);
-    }
+  private binOf(atMs: number): number {
+    return Math.floor((atMs - this.axis.anchorMs) / this.widthMs);
   }
 
-  private put(ring: Float64Array, bin: number, a: number, b: number): void {
-    const at = (bin & (this.capacity - 1)) << 1;
-    ring[at]! += a;
-    ring[at + 1]! += b;
+  /** Stops at the first span that lies outside the bins in use. */
+  private addHeld({ startMs, endMs, a, b }: Amounts, { rows, to: end }: Selection, start: number): number {
+    const { sums, steps, low, high, widthMs } = this;
+    const { anchorMs } = this.axis;
+    const mask = this.capacity - 1;
+    let { latestStartMs, latestEndMs, latestAt } = this;
+    let at = start;
+    for (; at < end; at++) {
+      const row = rows[at]!;
+      if (!(startMs[row]! >= latestStartMs && endMs[row]! < latestEndMs)) {
+        const from = (startMs[row]! - anchorMs) / widthMs;
+        const to = (endMs[row]! - anchorMs) / widthMs;
+        const first = Math.floor(from);
+        const last = Math.floor(to);
+        if (first < low || last > high) break;
+        if (first !== last) {
+          const eachA = a[row]! * (1 / (to - from));
+          const eachB = b[row]! * (1 / (to - from));
+          put(sums, first & mask, eachA * (first + 1 - from), eachB * (first + 1 - from));
+          put(sums, last & mask, eachA * (to - last), eachB * (to - last));
+          if (last === first + 1) continue;
+          put(steps, (first + 1) & mask, eachA, eachB);
+          put(steps, last & mask, -eachA, -eachB);
+          continue;
+        }
+        latestStartMs = anchorMs + first * widthMs;
+        latestEndMs = latestStartMs + widthMs;
+        latestAt = first & mask;
+      }
+      put(sums, latestAt, a[row]!, b[row]!);
+    }
+    this.latestStartMs = latestStartMs;
+    this.latestEndMs = latestEndMs;
+    this.latestAt = latestAt;
+    return at;
   }
 
   private eachBin(visit: (bin: number, a: number, b: number) => void): void {
@@ -105,8 +132,8 @@ export class Series {
     }
   }
 
-  /** False if the bins had to widen, which changes their numbers. */
-  private reach(first: number, last: number): boolean {
+  /** The bins may have to widen, which changes their numbers. */
+  private reach(first: number, last: number): void {
     const low = Math.min(this.low, first);
     const high = Math.max(this.high, last);
     let factor = 1;
@@ -114,12 +141,11 @@ export class Series {
     if (factor > 1) this.widen(factor);
     this.low = Math.floor(low / factor);
     this.high = Math.floor(high / factor);
-    return factor === 1;
   }
 
   private widen(factor: number): void {
     const sums = new Float64Array(2 * this.capacity);
-    this.eachBin((bin, a, b) => this.put(sums, Math.floor(bin / factor), a, b));
+    this.eachBin((bin, a, b) => put(sums, Math.floor(bin / factor) & (this.capacity - 1), a, b));
     this.sums = sums;
     this.latestEndMs = -Infinity;
     this.steps.fill(0);

@@ -1,5 +1,6 @@
 import { Counts, entryOf } from "./collections";
 import { Histogram, Precision } from "./histogram";
+import { Selection } from "./selection";
 import { type Axis, finestWidth } from "./series";
 import type { Window } from "./summary";
 
@@ -46,22 +47,19 @@ export class Slices {
   private slices = new Map<number, Slice>();
   private low = Infinity;
   private high = -Infinity;
-  private lastBin = Number.NaN;
-  private last = new Slice();
 
   constructor(private readonly axis: Axis) {
     this.widthMs = finestWidth(axis);
   }
 
-  /** The slice in which a span ends. */
-  at({ endMs: atMs }: Window): Slice {
-    if (this.binOf(atMs) === this.lastBin) return this.last;
-    this.low = Math.min(this.low, this.binOf(atMs));
-    this.high = Math.max(this.high, this.binOf(atMs));
-    while (this.high - this.low >= (this.widthMs < this.axis.unitMs ? MAX_NARROW_SLICES : MAX_SLICES)) this.widen();
-    this.lastBin = this.binOf(atMs);
-    this.last = entryOf(this.slices, this.lastBin, newSlice);
-    return this.last;
+  /** Visits each run of rows that end in one slice. */
+  each(endMs: Float64Array, { rows, from, to }: Selection, visit: (slice: Slice, run: Selection) => void): void {
+    const run = new Selection(rows);
+    for (run.from = from; run.from < to; run.from = run.to) {
+      const slice = this.at(endMs[rows[run.from]!]!);
+      run.to = this.endOfRun(endMs, rows, run.from, to);
+      visit(slice, run);
+    }
   }
 
   /** Those that the window touches by more than a rounding error. */
@@ -77,6 +75,20 @@ export class Slices {
     return found;
   }
 
+  private at(atMs: number): Slice {
+    this.low = Math.min(this.low, this.binOf(atMs));
+    this.high = Math.max(this.high, this.binOf(atMs));
+    while (this.high - this.low >= (this.widthMs < this.axis.unitMs ? MAX_NARROW_SLICES : MAX_SLICES)) this.widen();
+    return entryOf(this.slices, this.binOf(atMs), newSlice);
+  }
+
+  private endOfRun(endMs: Float64Array, rows: Uint16Array, from: number, to: number): number {
+    const bin = this.binOf(endMs[rows[from]!]!);
+    let at = from + 1;
+    while (at < to && this.binOf(endMs[rows[at]!]!) === bin) at++;
+    return at;
+  }
+
   private binOf(atMs: number): number {
     return Math.floor((atMs - this.axis.anchorMs) / this.widthMs);
   }
@@ -88,6 +100,5 @@ export class Slices {
     this.widthMs *= 2;
     this.low = Math.floor(this.low / 2);
     this.high = Math.floor(this.high / 2);
-    this.lastBin = Number.NaN;
   }
 }

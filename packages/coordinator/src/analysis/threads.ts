@@ -1,3 +1,5 @@
+import type { Rows } from "./rows";
+import type { Selection } from "./selection";
 import type { Window } from "./summary";
 
 /** Each thread's first start and last end. */
@@ -16,20 +18,12 @@ export class Threads {
     return this.slots.size;
   }
 
-  add(thread: number, { startMs, endMs }: Window): void {
-    const { times } = this;
-    const at = this.slots.get(thread);
-    if (at === undefined) {
-      this.slots.set(thread, times.push(startMs, endMs) - 2);
-      return;
-    }
-    if (startMs < times[at]!) times[at] = startMs;
-    if (endMs > times[at + 1]!) times[at + 1] = endMs;
+  add({ startMs, endMs, batch: { thread } }: Rows, { rows, from, to }: Selection): void {
+    for (let at = from; at < to; at++) this.stretch(thread[rows[at]!]!, startMs[rows[at]!]!, endMs[rows[at]!]!);
   }
 
   merge(other: Threads): void {
-    for (const [thread, at] of other.slots)
-      this.add(thread, { startMs: other.times[at]!, endMs: other.times[at + 1]! });
+    for (const [thread, at] of other.slots) this.stretch(thread, other.times[at]!, other.times[at + 1]!);
   }
 
   /** While every thread was at work. It may end before it starts. */
@@ -40,5 +34,16 @@ export class Threads {
       window.endMs = Math.min(window.endMs, this.times[at + 1]!);
     }
     return window;
+  }
+
+  private stretch(thread: number, startMs: number, endMs: number): void {
+    const { times } = this;
+    const at = this.slots.get(thread);
+    if (at === undefined) {
+      this.slots.set(thread, times.push(startMs, endMs) - 2);
+      return;
+    }
+    if (startMs < times[at]!) times[at] = startMs;
+    if (endMs > times[at + 1]!) times[at + 1] = endMs;
   }
 }

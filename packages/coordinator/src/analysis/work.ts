@@ -1,4 +1,5 @@
-import type { Row } from "./row";
+import type { Rows } from "./rows";
+import type { Selection } from "./selection";
 import { type Axis, type Pair, Series } from "./series";
 import type { Window } from "./summary";
 
@@ -10,6 +11,8 @@ export interface Cut extends Window {
   end: Edge;
 }
 
+const shareOf = (partMs: number, wholeMs: number): number => (partMs > 0 ? Math.min(1, partMs / wholeMs) : 0);
+
 /**
  * Successful bytes and objects, shared out over time. What lies outside the expected window is summed as rows arrive,
  * which is exact. The series serves for an edge that was not known by then.
@@ -19,20 +22,19 @@ export class Work {
   /** Pairs: all, before the expected window, after it. */
   private readonly sums = new Float64Array(6);
 
-  constructor(axis: Axis, bins: number) {
+  constructor(
+    axis: Axis,
+    bins: number,
+    private readonly expected: Window,
+  ) {
     this.series = new Series(axis, bins);
   }
 
-  add(row: Row): void {
-    const { sums } = this;
-    this.series.add(row, row.bytes, row.objects);
-    sums[0]! += row.bytes;
-    sums[1]! += row.objects;
-    if (row.before === 0 && row.after === 0) return;
-    sums[2]! += row.bytes * row.before;
-    sums[3]! += row.objects * row.before;
-    sums[4]! += row.bytes * row.after;
-    sums[5]! += row.objects * row.after;
+  add(rows: Rows, succeeded: Selection): void {
+    const { startMs, endMs, objects } = rows;
+    const { bytes } = rows.batch;
+    this.series.add({ startMs, endMs, a: bytes, b: objects }, succeeded);
+    if (this.addToAll(rows, succeeded)) this.addOutside(rows, succeeded);
   }
 
   /** Bytes and objects. */
@@ -45,5 +47,38 @@ export class Work {
     const after = outside(cut.end, 4, cut.endMs, Infinity);
     const inside = (at: 0 | 1): number => Math.max(0, this.sums[at]! - before[at] - after[at]);
     return [inside(0), inside(1)];
+  }
+
+  /** Tells whether any row reaches outside the expected window. */
+  private addToAll({ startMs, endMs, objects, batch: { bytes } }: Rows, { rows, from, to }: Selection): boolean {
+    const { sums } = this;
+    const { startMs: opensMs, endMs: closesMs } = this.expected;
+    let allBytes = sums[0]!;
+    let allObjects = sums[1]!;
+    let isOutside = false;
+    for (let at = from; at < to; at++) {
+      const row = rows[at]!;
+      allBytes += bytes[row]!;
+      allObjects += objects[row]!;
+      if (startMs[row]! < opensMs || endMs[row]! > closesMs) isOutside = true;
+    }
+    sums[0] = allBytes;
+    sums[1] = allObjects;
+    return isOutside;
+  }
+
+  private addOutside(rows: Rows, succeeded: Selection): void {
+    const { sums, expected } = this;
+    const { startMs, endMs, objects } = rows;
+    const { bytes } = rows.batch;
+    for (let at = succeeded.from; at < succeeded.to; at++) {
+      const row = succeeded.rows[at]!;
+      const before = shareOf(expected.startMs - startMs[row]!, rows.durationMs(row));
+      const after = shareOf(endMs[row]! - expected.endMs, rows.durationMs(row));
+      sums[2]! += bytes[row]! * before;
+      sums[3]! += objects[row]! * before;
+      sums[4]! += bytes[row]! * after;
+      sums[5]! += objects[row]! * after;
+    }
   }
 }

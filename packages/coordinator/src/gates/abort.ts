@@ -3,7 +3,7 @@ import type { Note, NoteOf } from "@weft/shared/records/notes";
 import { formatDuration } from "@weft/shared/units/format";
 import { entryOf, sumOf } from "../analysis/collections";
 import { Histogram, Precision } from "../analysis/histogram";
-import { Row } from "../analysis/row";
+import { Rows } from "../analysis/rows";
 import { hullOf, perSecond } from "../analysis/spans";
 import type { LiveRun, RunObserver } from "../run/observer";
 import { type Gated, hasData, judgeFigures, type Threshold } from "./threshold";
@@ -56,7 +56,7 @@ const newOps = (): Map<string, Second> => new Map();
 
 /** Ends the measured stage once a condition holds for the last few seconds. A long good start does not delay that. */
 export class AbortObserver implements RunObserver {
-  private readonly row = new Row();
+  private readonly rows = new Rows();
   /** By the second since the run's origin, then by op. */
   private readonly seconds = new Map<number, Map<string, Second>>();
   /** Those of the latest stage. */
@@ -81,16 +81,17 @@ export class AbortObserver implements RunObserver {
   }
 
   batch(batch: RecordBatch): void {
-    const { row } = this;
-    for (let index = 0; index < batch.count; index++) {
-      if (batch.phase[index] !== Phase.measured) continue;
-      row.load(batch, index);
-      const second = entryOf(entryOf(this.seconds, Math.floor(row.endMs / 1000), newOps), row.text("op"), newSecond);
-      if (row.failed) second[row.missing ? "missing" : "errors"]++;
+    const { rows } = this;
+    rows.load(batch);
+    for (let row = 0; row < batch.count; row++) {
+      if (batch.phase[row] !== Phase.measured) continue;
+      const ops = entryOf(this.seconds, Math.floor(rows.endMs[row]! / 1000), newOps);
+      const second = entryOf(ops, rows.text("op", row), newSecond);
+      if (rows.failed[row]) second[rows.isMissing(row) ? "missing" : "errors"]++;
       else {
-        second.bytes += row.bytes;
-        second.objects += row.objects;
-        second.latency.take(row.latency);
+        second.bytes += batch.bytes[row]!;
+        second.objects += rows.objects[row]!;
+        second.latency.add(rows.latency.values[row]!);
       }
     }
   }
