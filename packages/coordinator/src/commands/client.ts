@@ -51,7 +51,7 @@ export default defineCommand({
   async run({ flags, args }) {
     if (args.length > 1) throw new UsageError("An agent listens on one address.");
     const { startAgent } = await import("@weft/agent/server/agent");
-    const { collectGarbage } = await import("@weft/agent/server/collect-garbage");
+    const { collectGarbage } = await import("@weft/agent/garbage");
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     const agent = await startAgent({
       afterRun: collectGarbage,

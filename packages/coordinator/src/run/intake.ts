@@ -1,6 +1,7 @@
+import { countSpentBuffer } from "@weft/agent/garbage";
 import type { Entry } from "@weft/shared/protocol/messages";
 import type { RecordBatch } from "@weft/shared/records/batch";
-import { decodeBatch } from "@weft/shared/records/codec";
+import { BatchDecoder } from "@weft/shared/records/codec";
 import type { Note } from "@weft/shared/records/notes";
 import type { Journal } from "./journal";
 
@@ -25,6 +26,7 @@ function adopt(batch: RecordBatch, { agent, originMs, offsetMs }: Source): Recor
 
 /** Turns agents' measurements into the run's batches and notes, on its timeline. */
 export class Intake {
+  private readonly decoder = new BatchDecoder();
   private readonly hosts = new Map<string, { code: string; atMs: number }>();
 
   constructor(
@@ -36,7 +38,8 @@ export class Intake {
     const { journal } = this;
     const { agent } = source;
     if (entry.kind === "batch") {
-      journal.batch(adopt(decodeBatch(entry.encoded), source), receiptOf(agent, sequence));
+      journal.batch(adopt(this.decoder.decode(entry.encoded), source), receiptOf(agent, sequence));
+      countSpentBuffer(entry.encoded.length);
       return;
     }
     const atMs = Math.round(entry.atMs - source.offsetMs);

@@ -1,5 +1,5 @@
 import { loadZstd } from "@weft/agent/payload/zstd";
-import { decodeOwnBatch } from "@weft/shared/records/codec";
+import { BatchDecoder } from "@weft/shared/records/codec";
 import { RowFormatter } from "./row-formatter";
 
 /** What goes into one zstd frame of a run file. */
@@ -15,6 +15,7 @@ export interface FrameContent {
 /** Higher levels gain little on rows that are mostly digits and random keys. */
 const LEVEL = 1;
 
+const decoder = new BatchDecoder();
 let formatter: RowFormatter | undefined;
 
 /** Formats and compresses a frame, on whichever thread calls it. */
@@ -22,12 +23,13 @@ export async function packFrame({ originMs, firstIndex, parts }: FrameContent): 
   const zstd = await loadZstd();
   if (formatter?.originMs !== originMs) formatter = new RowFormatter(originMs);
   let index = firstIndex;
-  for (const part of parts.map((part) => (typeof part === "string" ? part : decodeOwnBatch(part)))) {
+  for (const part of parts) {
     if (typeof part === "string") {
       formatter.addText(part);
     } else {
-      formatter.addRows(part, index);
-      index += part.count;
+      const batch = decoder.decodeOwn(part);
+      formatter.addRows(batch, index);
+      index += batch.count;
     }
   }
   return zstd.compressFrame(formatter.take(), LEVEL);

@@ -28,22 +28,33 @@ export function encodeBatch(batch: RecordBatch): Uint8Array<ArrayBuffer> {
   return pack([count, batch.strings, columnsArena.subarray(0, packedBytes), keys]);
 }
 
-/** Decodes and checks a peer's batch. */
-export function decodeBatch(bytes: Uint8Array): RecordBatch {
-  const batch = decodeOwnBatch(bytes);
-  checkValues(batch);
-  return batch;
+/** Decodes and checks a batch that may be kept. */
+export const decodeBatch = (bytes: Uint8Array): RecordBatch => checked(unpackBatch(bytes));
+
+/** Decodes without new memory for the columns, so each batch is valid until the next. */
+export class BatchDecoder {
+  private readonly room = new Uint8Array(MAX_BATCH_ROWS * ROW_BYTES);
+
+  decode(bytes: Uint8Array): RecordBatch {
+    return checked(unpackBatch(bytes, this.room));
+  }
+
+  /** For a batch whose values were checked before this process encoded it. */
+  decodeOwn(bytes: Uint8Array): RecordBatch {
+    return unpackBatch(bytes, this.room);
+  }
 }
 
-/** For a batch whose values were checked before this process encoded it. */
-export function decodeOwnBatch(bytes: Uint8Array): RecordBatch {
+function unpackBatch(bytes: Uint8Array, room?: Uint8Array<ArrayBuffer>): RecordBatch {
   const [count, strings, packed, keys] = unpackFields(bytes);
   check(Number.isInteger(count) && count >= 0 && count <= MAX_BATCH_ROWS, "row count");
   check(Array.isArray(strings) && strings[0] === "" && strings.every((text) => typeof text === "string"), "strings");
   check(packed instanceof Uint8Array && packed.length === count * ROW_BYTES && keys instanceof Uint8Array, "columns");
 
   // Copied, because typed arrays need alignment.
-  return { count, strings, keys, ...columnsIn(new Uint8Array(packed).buffer, 0, count) };
+  const columns = room ?? new Uint8Array(packed.length);
+  columns.set(packed);
+  return { count, strings, keys, ...columnsIn(columns.buffer, 0, count) };
 }
 
 function unpackFields(bytes: Uint8Array): [number, string[], Uint8Array, Uint8Array] {
@@ -55,7 +66,7 @@ function unpackFields(bytes: Uint8Array): [number, string[], Uint8Array, Uint8Ar
   }
 }
 
-function checkValues(batch: RecordBatch): void {
+function checked(batch: RecordBatch): RecordBatch {
   check(wholeFrom(batch.startNs, Number.MIN_SAFE_INTEGER), "startNs");
   for (const name of SPAN_COLUMNS) check(wholeFrom(batch[name], 0), name);
   for (const name of OPTIONAL_TIME_COLUMNS) check(wholeFrom(batch[name], -1), name);
@@ -63,6 +74,7 @@ function checkValues(batch: RecordBatch): void {
   check(allBelow(batch.phase, PHASES.length), "phase");
   for (let row = 1; row < batch.count; row++) check(batch.keyEnd[row]! >= batch.keyEnd[row - 1]!, "keys");
   check(keyStart(batch, batch.count) === batch.keys.length, "keys");
+  return batch;
 }
 
 function wholeFrom(column: Float64Array, least: number): boolean {
