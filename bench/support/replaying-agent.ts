@@ -1,9 +1,10 @@
 // An agent that makes no load. It sends a real run's batches again and again, as fast as they are acknowledged.
 import { once } from "node:events";
 import { WebSocketServer } from "ws";
-import { decodeToAgent, encodeFrame } from "../../packages/shared/src/protocol/frame";
+import { encodeFrame } from "../../packages/shared/src/protocol/frame";
 import { PROTOCOL } from "../../packages/shared/src/protocol/messages";
 import { decodeBatch, encodeBatch } from "../../packages/shared/src/records/codec";
+import { actAsAgent } from "../../test/support/agent-handshake";
 
 const MEASURED_STAGE = 1;
 const OUTCOME = { endedBy: "time", hitWriteLimit: false, unmade: 0, uncertain: 0 };
@@ -22,8 +23,6 @@ function* replayed({ batches, passMs, passes }, startNs) {
 }
 
 function serve(socket, replay) {
-  const send = (message) => socket.send(encodeFrame(message));
-  const originMs = performance.now();
   /** The bytes sent up to each entry. */
   const sentBytes = [0];
   let [acknowledged, windowBytes, entries] = [0, 0, [].values()];
@@ -34,13 +33,7 @@ function serve(socket, replay) {
   }
 
   let readyStage = 0;
-  send({ type: "hello", identity: "replay", cores: 1 });
-  socket.on("message", (frame) => {
-    const { type, ...message } = decodeToAgent(frame);
-    if (type === "ping")
-      send({ type: "pong", sentMs: message.sentMs, monotonicMs: performance.now(), wallMs: Date.now() });
-    if (type === "claim") send({ type: "attached", originMs, offsetMs: message.offsetMs });
-    if (type === "release") socket.close();
+  const originMs = actAsAgent(socket, "replay", ({ type, ...message }) => {
     if (type === "ack") acknowledged = message.sequence;
     if (type === "command") entries = answer(message.id, message.command, readyStage);
     windowBytes = message.windowBytes ?? windowBytes;

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { afterAll } from "vitest";
 import { WebSocketServer } from "ws";
-import { decodeToAgent, encodeFrame } from "../../packages/shared/src/protocol/frame";
+import { encodeFrame } from "../../packages/shared/src/protocol/frame";
 import { PROTOCOL } from "../../packages/shared/src/protocol/messages";
+import { actAsAgent } from "../support/agent-handshake";
 
 const servers = [];
 afterAll(() => {
@@ -22,16 +23,7 @@ export async function listenForSockets(headers, onSocket = (_socket) => {}) {
 /** An agent that answers pings and grants any claim. `onCommand(command, put, id)` gives its entries. */
 export const startFakeAgent = (onCommand) =>
   listenForSockets([`weft-protocol: ${PROTOCOL}`], (socket) => {
-    const send = (message) => socket.send(encodeFrame(message));
     let sequence = 0;
-    const put = (entry) => send({ type: "entry", sequence: ++sequence, entry });
-    send({ type: "hello", identity: "fake", cores: 1 });
-    socket.on("message", (frame) => {
-      const message = decodeToAgent(frame);
-      if (message.type === "ping")
-        send({ ...message, type: "pong", monotonicMs: performance.now(), wallMs: Date.now() });
-      if (message.type === "claim") send({ type: "attached", originMs: performance.now(), offsetMs: message.offsetMs });
-      if (message.type === "command") onCommand(message.command, put, message.id);
-      if (message.type === "release") socket.close();
-    });
+    const put = (entry) => socket.send(encodeFrame({ type: "entry", sequence: ++sequence, entry }));
+    actAsAgent(socket, "fake", ({ type, command, id }) => type === "command" && onCommand(command, put, id));
   });

@@ -15,7 +15,7 @@ function collector(): NonNullable<typeof collect> {
   return collect!;
 }
 
-/** An agent's main thread makes so little garbage that V8 leaves it for hundreds of runs, and the process grows. */
+/** A full collection of this thread's heap, for a moment when nothing is being timed. */
 export const collectGarbage = (): void => collector()();
 
 /**

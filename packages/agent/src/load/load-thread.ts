@@ -103,7 +103,8 @@ export class LoadThread {
     this.isStopped = false;
     this.abortAtMs = Number.POSITIVE_INFINITY;
     for (const transport of this.transports) transport.resume();
-    wire.client.uplink.uploadsOnly = stage.groups.every((group) => areAllLargeWrites(plan, operationsOf(plan, group)));
+    const operationsByGroup = stage.groups.map((group) => operationsOf(plan, group));
+    wire.client.uplink.uploadsOnly = areAllLargeWrites(plan, operationsByGroup.flat());
     this.groups = [];
     let firstThread = 0;
     let allLanes = 0;
@@ -113,7 +114,7 @@ export class LoadThread {
       if (lanes > 0) {
         const streams = (purpose: number) =>
           seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
-        const operations = operationsOf(plan, group);
+        const operations = operationsByGroup[groupIndex]!;
         const mix = await Mix.of(operations, {
           plan,
           group,

@@ -16,10 +16,15 @@ test.each([0, 1, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK - 1, 5 * BLOCK, 9 * BLOC
 );
 
 const MiB = 2 ** 20;
-/** Mostly short of the 2 MiB that go in one call, and rising in small steps, which is the hardest on the heap. */
+/**
+ * Mostly short of the 2 MiB that go in one call, and rising in small steps, which is the hardest on the heap.
+ * A short one follows each, as notes follow rows.
+ */
 const sizes = fc
   .array(fc.integer({ min: 1, max: 22 }), { minLength: 12, maxLength: 12 })
-  .map((tenths) => [...tenths.toSorted((a, b) => a - b), ...tenths].map((tenth) => Math.floor((tenth * MiB) / 10)));
+  .map((tenths) =>
+    [...tenths.toSorted((a, b) => a - b), ...tenths].flatMap((tenth) => [Math.floor((tenth * MiB) / 10), tenth * 3000]),
+  );
 
 test.each([
   [1, "text", Buffer.from(randomBytes(1.5 * MiB).toString("hex"))],

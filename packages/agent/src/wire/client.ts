@@ -85,7 +85,7 @@ export class WireClient implements Network, Transport {
     return new Call(attempt, request, read, this.transmit).result;
   }
 
-  /** Signs a request and drops it. The first signature takes milliseconds, which would delay the common start. */
+  /** Signs a request and drops it. The first signature takes milliseconds, which would delay a paced group's start. */
   rehearse(route: Route): void {
     const request: S3Request = { method: "GET", bucket: "", key: "key", headers: NO_HEADERS };
     headOf(messageOf(request, route, "/", this.signing, this.epochMs()));

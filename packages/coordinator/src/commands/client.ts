@@ -54,6 +54,7 @@ export default defineCommand({
     const { collectGarbage } = await import("@weft/agent/garbage");
     const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
     const agent = await startAgent({
+      // This thread makes so little garbage that V8 would leave it for hundreds of runs, and the process would grow.
       afterRun: collectGarbage,
       ...(args[0] === undefined ? {} : parseListenAddress(args[0])),
       token: tokenOf(flags),

@@ -48,7 +48,7 @@ export class RowParser {
     this.columns = new Columns(lines, header);
     this.isWefts = header.includes("error_class");
     const intern = (text: string): number => strings.intern(this.unguarded(text));
-    const column = (name: FieldName, codeOf = intern) => new TextColumn(lines, header.indexOf(name), codeOf);
+    const column = (name: FieldName, codeOf = intern) => new TextColumn(lines, this.columns.fieldOf(name), codeOf);
     this.texts = [
       [column("op", (op) => strings.intern(opNameOf(this.unguarded(op)))), batch.op],
       [column("phase", phaseCodeOf), this.phaseCodes],

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { WeftError } from "../errors";
 import { keyAt } from "./batch";
 import { BatchBuilder } from "./builder";
-import { decodeBatch, encodeBatch } from "./codec";
+import { BatchDecoder, decodeBatch, encodeBatch } from "./codec";
 
 const text = fc.string({ unit: "grapheme", maxLength: 80 });
 const rows = fc.array(
@@ -36,6 +36,15 @@ test("a batch survives the wire", () =>
       expect(back).toEqual(rows);
     }),
   ));
+
+test("a decoder's batch holds nothing of the one before", () => {
+  const decoder = new BatchDecoder();
+  fc.assert(
+    fc.property(rows, (rows) => {
+      expect(decoder.decode(encoded(rows))).toEqual(decodeBatch(encoded(rows)));
+    }),
+  );
+});
 
 test("a damaged batch is refused, or is sound in every row", () =>
   fc.assert(
