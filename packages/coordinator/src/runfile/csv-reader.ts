@@ -181,7 +181,8 @@ export class CsvReader {
       if (this.kind) throw new LineError("a second run starts here. Join runs with weft merge");
       this.begin(note, "weft");
     } else if (this.kind === "weft") {
-      this.rows?.flush();
+      // A receipt follows each agent's batch, and says nothing about the rows around it.
+      if (note.type !== "received") this.rows?.flush();
       this.ended ||= note.type === "end";
       this.sink.note(note);
     }

@@ -3,6 +3,9 @@ import type { RunSink } from "@weft/shared/records/sink";
 import { CsvReader } from "./csv-reader";
 import { Source } from "./source";
 
+/** About 3,000 rows. */
+const LONG_CHUNK_BYTES = 640 * 1024;
+
 /**
  * Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`: for warp's
  * files one with `format` 0, no plan, and the first row's second as origin. A whole warp file gets an `end` note, and a
@@ -20,7 +23,26 @@ export async function readRunFile(path: string, sink: RunSink): Promise<void> {
 /** Gives the command line that ends one of warp's files, or nothing. */
 export async function readRows(source: Source, sink: RunSink): Promise<string> {
   const reader = new CsvReader(source.name, sink);
-  for await (const chunk of source.chunks) reader.push(chunk);
+  for await (const chunk of joined(source.chunks)) reader.push(chunk);
   reader.finish(source.cut);
   return reader.warpCommandLine;
+}
+
+/** A batch ends with each chunk, and short batches are slow to count when they have many hosts. */
+async function* joined(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const room = Buffer.allocUnsafe(2 * LONG_CHUNK_BYTES);
+  let used = 0;
+  for await (const chunk of chunks) {
+    const isLong = chunk.length >= LONG_CHUNK_BYTES;
+    if (used > 0 && (isLong || used + chunk.length > room.length)) {
+      yield room.subarray(0, used);
+      used = 0;
+    }
+    if (isLong) yield chunk;
+    else {
+      room.set(chunk, used);
+      used += chunk.length;
+    }
+  }
+  yield room.subarray(0, used);
 }
