@@ -1,7 +1,9 @@
 // What a record costs the shipped coordinator: in a run, at full speed, and in `analyze`.
+import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { mix } from "../packages/shared/src/objects/random";
 import { decodeBatch, encodeBatch } from "../packages/shared/src/records/codec";
 import { alternate, printTable, verdict, whole } from "./support/figures";
 import { scratch, start, startAgent, startNullServer, WEFT } from "./support/processes";
@@ -17,13 +19,13 @@ const runFlags = (server, agent, seconds) => [
   ...[`--duration=${seconds}s`, "--format=json", "--quiet"],
 ];
 
-/** During a real run, and the time from its deadline to its report. */
+/** During a real run, once the code that runs only a few times a second is compiled, and the time from its deadline to its report. */
 async function live(server, agent) {
-  const coordinator = start([process.execPath, WEFT, "get", ...runFlags(server, agent, 22)]);
+  const coordinator = start([process.execPath, WEFT, "get", ...runFlags(server, agent, 42)]);
   let reportedMs = 0;
   coordinator.child.stdout.once("readable", () => (reportedMs = Date.now()));
   const [{ perCpuSecond, perSecond }, report] = await Promise.all([
-    sample(server, coordinator.pid, ["get"], { warmupMs: 11_000, sampleMs: 10_000 }),
+    sample(server, coordinator.pid, ["get"], { warmupMs: 30_000, sampleMs: 10_000 }),
     text(coordinator.child.stdout).then(JSON.parse),
   ]);
   return { perCpuSecond, perSecond, reportMs: reportedMs - report.originMs - report.total.window.endMs };
@@ -51,6 +53,20 @@ async function costOf(command, rows) {
   return { perCpuSecond: rows / cpuSeconds, cores, peakMB: maxRSS * 0.001024 };
 }
 
+/** The same records, dealt to many hosts. */
+const overHosts = (batches, hosts) =>
+  batches.map(decodeBatch).map((batch) => {
+    const first = batch.strings.length;
+    batch.strings.push(...Array.from({ length: hosts }, (_, at) => `http://host${at + 1}.example:9000`));
+    for (let row = 0; row < batch.count; row++) batch.endpoint[row] = first + ((mix(row, batch.count) >>> 0) % hosts);
+    return encodeBatch(batch);
+  });
+
+async function analysis(file, rows) {
+  const read = () => costOf(["analyze", file, "--format=json"], rows);
+  return (await alternate({ read }, rows > 2e6 ? 1 : 5)).read;
+}
+
 /** Takes in at least so many records at full speed, and then analyses their file. */
 async function replay(server, batches, leastRows) {
   const rowsPerPass = batches.reduce((sum, batch) => sum + decodeBatch(batch).count, 0);
@@ -62,10 +78,15 @@ async function replay(server, batches, leastRows) {
   const ingest = await costOf(["mixed", ...flags, `--benchdata=${name}`], rows);
   agent.stop();
   const file = `${name}.csv.zst`;
-  const analyze = () => costOf(["analyze", file, "--format=json"], rows);
   const wireBytes = batches.reduce((sum, batch) => sum + batch.length, 0) / rowsPerPass;
-  const { read } = await alternate({ read: analyze }, leastRows > 1e6 ? 1 : 5);
-  return { ingest, read, wireBytes, fileBytes: statSync(file).size / rows };
+  return { ingest, read: await analysis(file, rows), wireBytes, fileBytes: statSync(file).size / rows, file, rows };
+}
+
+/** warp's files are one long frame, which only the codec's slower stream can read. */
+function analysisAsOneFrame({ file, rows }) {
+  const copy = join(scratch, "one-frame.csv.zst");
+  execFileSync("sh", ["-c", 'zstd -dc "$0" | zstd -qf -o "$1"', file, copy]);
+  return analysis(copy, rows);
 }
 
 const rateRow = (title, { perCpuSecond }, target) => [
@@ -79,24 +100,30 @@ export async function records() {
   const { run } = await alternate({ run: () => live(server, agent) });
   const batches = await realBatches(server, agent);
   await agent.stop();
-  const replays = { 1: await replay(server, batches, 1e6), 20: await replay(server, batches, 20e6) };
+  const short = await replay(server, batches, 1e6);
+  const oneFrame = await analysisAsOneFrame(short);
+  const long = await replay(server, batches, 20e6);
+  const wide = await replay(server, overHosts(batches, 120), 20e6);
   await server.stop();
-  const { ingest, wireBytes, fileBytes } = replays[20];
+  const { ingest, wireBytes, fileBytes } = long;
+  const reads = {
+    "1 million rows": short.read,
+    "1 million rows in one zstd frame": oneFrame,
+    "20 million rows": long.read,
+    "20 million rows of 120 hosts": wide.read,
+  };
   printTable(
     ["Figure", "Measured", "Target"],
     [
       rateRow("Coordinator at full speed: records per CPU-second", ingest, 300_000),
       ["Coordinator at full speed: cores used, peak memory", `${ingest.cores.toFixed(2)}, ${whole(ingest.peakMB)} MB`],
+      rateRow("Coordinator at full speed, 120 hosts: records per CPU-second", wide.ingest, 300_000),
       rateRow(`Coordinator at ${whole(run.perSecond)} records a second: records per CPU-second`, run, 300_000),
       ["From the deadline to the report", `${whole(run.reportMs)} ms`, verdict("2 s", run.reportMs <= 2000)],
       ["Bytes per record: on the wire, in the file", `${whole(wireBytes)}, ${whole(fileBytes)}`],
-      ...Object.entries(replays).flatMap(([millions, { read }]) => [
-        rateRow(`analyze, ${millions} million rows: rows per CPU-second`, read, 400_000),
-        [
-          `analyze, ${millions} million rows: peak memory`,
-          `${whole(read.peakMB)} MB`,
-          verdict("250 MB", read.peakMB < 250),
-        ],
+      ...Object.entries(reads).flatMap(([title, read]) => [
+        rateRow(`analyze, ${title}: rows per CPU-second`, read, 400_000),
+        [`analyze, ${title}: peak memory`, `${whole(read.peakMB)} MB`, verdict("250 MB", read.peakMB < 250)],
       ]),
     ],
   );
