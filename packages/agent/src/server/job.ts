@@ -3,7 +3,7 @@ import { messageOf, WeftError } from "@weft/shared/errors";
 import { secretsOf } from "@weft/shared/plan/secrets";
 import { type Command, MAX_TEXT, type Reply } from "@weft/shared/protocol/messages";
 import { scrub } from "@weft/shared/text";
-import { countSpentBuffer } from "../garbage";
+import { collectAfterSpending } from "../garbage";
 import type { LoadListener } from "../load/assignment";
 import { Load } from "../load/load";
 import { objectionTo } from "./admission";
@@ -136,7 +136,7 @@ export class Job {
       batch: (encoded) => {
         this.outbox.offer({ kind: "batch", encoded });
         meter?.batch(encoded);
-        countSpentBuffer(encoded.length);
+        collectAfterSpending(encoded.length);
       },
       hostEvent: (event) => this.outbox.offer({ kind: "host", ...event, message: this.clean(event.message) }),
       health: (sample) => {

@@ -8,14 +8,15 @@ import type { WorkingSet } from "./summary";
 /** Up to this many keys the figures are exact. Above it, their standard error is about 0.5%. */
 const MAX_KEYS = 65_536;
 
-// An entry is two hashes of the key, of which a `PLACE` of 0 marks a free entry, and then three figures of a read.
+// An entry has 32 bytes. As 32-bit words, it starts with two hashes of the key. A `PLACE` of 0 marks a free entry.
+const HASHES_APART = 8;
 const PLACE = 0;
 const SAMPLE = 1;
+// As doubles, the hashes fill its first, and three figures of a read follow.
+const FIGURES_APART = 4;
 const START_MS = 1;
 const LATENCY_MS = 2;
 const BYTES = 3;
-const HASHES_APART = 8;
-const FIGURES_APART = 4;
 
 /** Two views of the same entries, so that a look-up touches one line of the cache. */
 class Entries {
@@ -34,13 +35,13 @@ const grouper = new Grouper();
 const bucketHashes = new Int32Array(2 ** 16);
 const batchReads = new Entries(MAX_BATCH_ROWS);
 
-/** Makes an entry for each row that has a key, and counts them. `seeds` has the hash of each row's bucket. */
-function enter({ batch, startMs, latency }: Rows, { rows, from, to }: Selection, seeds: Int32Array): number {
+/** Makes an entry for each row that has a key, and counts them. `seeds` has the buckets' hashes, by their strings. */
+function enter({ batch, startMs, latency }: Rows, { indices, from, to }: Selection, seeds: Int32Array): number {
   const { keys, keyEnd, bucket, bytes } = batch;
   const { hashes, figures } = batchReads;
   let count = 0;
   for (let at = from; at < to; at++) {
-    const row = rows[at]!;
+    const row = indices[at]!;
     const keyFrom = row === 0 ? 0 : keyEnd[row - 1]! | 0;
     const keyTo = keyEnd[row]! | 0;
     if (keyFrom === keyTo) continue;

@@ -31,8 +31,8 @@ const cellId = (key: CellKey): string => `${groupId(key)}/${key.prepare}/${key.o
 const groupNumberOf = ({ stage, group, phase }: RecordBatch, row: number): number =>
   (stage[row]! * 256 + group[row]!) * 2 + (phase[row] === Phase.prepare ? 1 : 0);
 
-/** Makes rows pending, up to the first whose cell has no place yet. The places are by group and then by op. */
-function deal(from: number, to: number, placesByGroup: Map<number, number[]>): number {
+/** Makes rows pending, and gives the first whose cell has no place yet. Places are by the plan's group, then by op. */
+function assignCells(from: number, to: number, placesByGroup: Map<number, number[]>): number {
   const { batch } = rows;
   let lastGroup = -1;
   let placesByOp: number[] | undefined;
@@ -44,7 +44,7 @@ function deal(from: number, to: number, placesByGroup: Map<number, number[]>): n
     const place = placesByOp?.[batch.op[row]!];
     if (place === undefined) return row;
     cellOfRow[row] = place;
-    pending.rows[pending.to++] = row;
+    pending.indices[pending.to++] = row;
   }
   return to;
 }
@@ -58,8 +58,8 @@ function namesHost(given: string, endpoint: string): boolean {
 }
 
 /**
- * Turns notes and records into a Summary, live or from a file. It keeps no rows, and every sum takes its rows in
- * their order, so the result does not depend on how they were batched.
+ * Turns notes and records into a Summary, live or from a file. It keeps no rows, and takes each host's and agent's in
+ * their order, so batching changes no figure. Only for hosts past the limit, which are pooled, may a last digit differ.
  */
 export class Aggregator implements RunSink {
   private readonly notes = new RunNotes();
@@ -129,7 +129,7 @@ export class Aggregator implements RunSink {
       pending.to = 0;
     };
     pending.to = 0;
-    for (let row = deal(from, to, placesByGroup); row < to; row = deal(row, to, placesByGroup)) {
+    for (let row = assignCells(from, to, placesByGroup); row < to; row = assignCells(row, to, placesByGroup)) {
       const key = {
         stage: stage[row]!,
         group: group[row]!,

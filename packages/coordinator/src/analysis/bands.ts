@@ -78,12 +78,17 @@ export class Bands {
   }
 
   /** Finds each row's band and speed. */
-  private measure({ batch, latency }: Rows, { rows, from, to }: Selection, bands: Uint16Array, speeds: Samples): void {
+  private measure(
+    { batch, latency }: Rows,
+    { indices, from, to }: Selection,
+    bands: Uint16Array,
+    speeds: Samples,
+  ): void {
     let { smallest, largest } = this;
     let band = 0;
     let lastBytes = -1;
     for (let at = from; at < to; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       const bytes = batch.bytes[row]!;
       const latencyMs = latency.values[row]!;
       if (bytes !== lastBytes) {

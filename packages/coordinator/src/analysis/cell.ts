@@ -118,7 +118,7 @@ export class Cell {
   private classifyFailures(rows: Rows, selection: Selection): void {
     const seen = this.errorClasses;
     for (let at = selection.from; at < selection.to; at++) {
-      const row = selection.rows[at]!;
+      const row = selection.indices[at]!;
       if (!rows.failed[row]) continue;
       const given = rows.text("errorClass", row);
       const name = seen.size < MAX_ERROR_CLASSES || seen.has(given) || KNOWN_CLASSES.has(given) ? given : OTHER;
@@ -133,7 +133,7 @@ export class Cell {
 
   private addToSegments(segments: SegmentTable, rows: Rows, selection: Selection): void {
     for (let at = selection.from; at < selection.to; at++) {
-      segments.add(rows, selection.rows[at]!, this.hostOf(rows, selection.rows[at]!));
+      segments.add(rows, selection.indices[at]!, this.hostOf(rows, selection.indices[at]!));
     }
   }
 
@@ -152,11 +152,11 @@ export class Cell {
     this.slices.each(endMs, measured, (slice, run) => this.addToSlice(slice, rows, run));
   }
 
-  private addExtras({ batch, failed }: Rows, { rows, from, to }: Selection): void {
+  private addExtras({ batch, failed }: Rows, { indices, from, to }: Selection): void {
     const { httpRequests, resends, attempt } = batch;
     const { extras } = this;
     for (let at = from; at < to; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       extras.httpRequests += httpRequests[row]!;
       extras.resends += resends[row]!;
       if (attempt[row]! <= 1) continue;
@@ -168,7 +168,7 @@ export class Cell {
   private addService(rows: Rows, successes: Selection): void {
     const { delayNs } = rows.batch;
     for (let at = successes.from; at < successes.to; at++) {
-      const row = successes.rows[at]!;
+      const row = successes.indices[at]!;
       if (delayNs[row]! >= 0) this.service.add(rows.durationMs(row));
     }
   }
@@ -176,7 +176,7 @@ export class Cell {
   private addToSlice(slice: Slice, rows: Rows, run: Selection): void {
     if (!rows.hasFailures) return void slice.latency.addAll(rows.latency, run);
     for (let at = run.from; at < run.to; at++) {
-      const row = run.rows[at]!;
+      const row = run.indices[at]!;
       const latencyMs = rows.latency.values[row]!;
       if (!rows.failed[row]) slice.latency.add(latencyMs);
       else if (!rows.isMissing(row)) {
@@ -190,7 +190,7 @@ export class Cell {
 
 function addByBitLength(parts: Parts, rows: Rows, selection: Selection): void {
   for (let at = selection.from; at < selection.to; at++) {
-    bitLengthOfRow[selection.rows[at]!] = bitLengthOf(rows.batch.bytes[selection.rows[at]!]!);
+    bitLengthOfRow[selection.indices[at]!] = bitLengthOf(rows.batch.bytes[selection.indices[at]!]!);
   }
   grouper.each(selection, bitLengthOfRow, (bits, some) => parts.named(String(bits)).add(rows, some));
 }

@@ -78,7 +78,7 @@ export class Histogram {
   addAll(samples: Samples, selection: Selection): void {
     let at = this.addHeld(samples, selection, selection.from);
     while (at < selection.to) {
-      this.reach(this.bucketOf(samples.bits[selection.rows[at]!]!));
+      this.reach(this.bucketOf(samples.bits[selection.indices[at]!]!));
       at = this.addHeld(samples, selection, at);
     }
   }
@@ -136,12 +136,12 @@ export class Histogram {
   }
 
   /** Stops at the first value that has no bucket yet. A loop without calls keeps its sums in registers. */
-  private addHeld({ values, bits }: Samples, { rows, to }: Selection, from: number): number {
+  private addHeld({ values, bits }: Samples, { indices, to }: Selection, from: number): number {
     const { counts, sums, first, shift } = this;
     let { count, sum, squares, min, max } = this;
     let at = from;
     for (; at < to; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       const value = values[row]!;
       if (value < 0) continue;
       const slot = (bits[row]! >> (23 - FINEST_BITS + shift)) - first;

@@ -16,7 +16,7 @@ export class Integrity {
     const { phase, count } = rows.batch;
     if (!rows.hasFailures && !phase.subarray(0, count).includes(Phase.audit)) return;
     for (let at = selection.from; at < selection.to; at++) {
-      const row = selection.rows[at]!;
+      const row = selection.indices[at]!;
       if (rows.failed[row] || phase[row] === Phase.audit) this.addRow(rows, row);
     }
   }

@@ -31,7 +31,7 @@ export class Tally {
 
   private addFailures(rows: Rows, failures: Selection): void {
     for (let at = failures.from; at < failures.to; at++) {
-      const row = failures.rows[at]!;
+      const row = failures.indices[at]!;
       if (rows.isMissing(row)) {
         this.missing++;
       } else {
@@ -77,11 +77,10 @@ export class Parts {
     private readonly expected: Window,
   ) {}
 
-  named(name: string): Part {
-    return this.byName.get(name) ?? this.added(this.byName.size < LIMITS.endpoints ? name : OTHER);
-  }
-
-  private added(name: string): Part {
+  named(given: string): Part {
+    const known = this.byName.get(given);
+    if (known) return known;
+    const name = this.byName.size < LIMITS.endpoints ? given : OTHER;
     return entryOf(this.byName, name, () => new Part(name, this.axis, this.expected));
   }
 }

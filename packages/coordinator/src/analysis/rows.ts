@@ -46,11 +46,11 @@ export class Rows {
   }
 
   /** Makes warm-up of the rows that start before a time. */
-  skipUntil(untilMs: number, { rows, from, to }: Selection): void {
+  skipUntil(untilMs: number, { indices, from, to }: Selection): void {
     const { startMs, measured } = this;
     for (let at = from; at < to; at++) {
-      if (startMs[rows[at]!]! >= untilMs) continue;
-      measured[rows[at]!] = 0;
+      if (startMs[indices[at]!]! >= untilMs) continue;
+      measured[indices[at]!] = 0;
       this.hasWarmup = true;
     }
   }
@@ -68,12 +68,12 @@ export class Rows {
   }
 
   /** Makes the span cover the rows. */
-  stretch(span: Window, { rows, from, to }: Selection): void {
+  stretch(span: Window, { indices, from, to }: Selection): void {
     const { startMs, endMs } = this;
     let first = span.startMs;
     let last = span.endMs;
     for (let at = from; at < to; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       if (startMs[row]! < first) first = startMs[row]!;
       if (endMs[row]! > last) last = endMs[row]!;
     }
@@ -86,9 +86,9 @@ export class Rows {
     return Math.max(0, this.batch.durationNs[row]!) / 1e6;
   }
 
-  /** Of a failure: it met a hole in a data set. */
+  /** It failed on a hole in a data set. */
   isMissing(row: number): boolean {
-    return this.served[row] === 1;
+    return this.failed[row] === 1 && this.served[row] === 1;
   }
 
   text(name: TextColumn, row: number): string {

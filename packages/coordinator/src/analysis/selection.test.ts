@@ -6,8 +6,8 @@ const grouper = new Grouper();
 
 function groupsOf(keys, from = 0) {
   const groups = [];
-  grouper.each(Selection.range(from, keys.length), Uint16Array.from(keys), (key, { rows, from, to }) =>
-    groups.push([key, [...rows.subarray(from, to)]]),
+  grouper.each(Selection.range(from, keys.length), Uint16Array.from(keys), (key, { indices, from, to }) =>
+    groups.push([key, [...indices.subarray(from, to)]]),
   );
   return groups;
 }

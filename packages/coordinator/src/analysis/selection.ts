@@ -2,12 +2,12 @@ import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
 
 const EVERY_ROW = new Uint16Array(MAX_BATCH_ROWS).map((_, row) => row);
 
-/** Some of a batch's rows, in order: those whose numbers lie in `rows` from `from` up to `to`. */
+/** Some of a batch's rows, in order: those whose numbers lie in `indices` from `from` up to `to`. */
 export class Selection {
   from = 0;
   to = 0;
 
-  constructor(readonly rows: Uint16Array = new Uint16Array(MAX_BATCH_ROWS)) {}
+  constructor(readonly indices: Uint16Array = new Uint16Array(MAX_BATCH_ROWS)) {}
 
   static range(from: number, to: number): Selection {
     const selection = new Selection(EVERY_ROW);
@@ -21,25 +21,25 @@ export class Selection {
   }
 
   sum(column: Float64Array): number {
-    const { rows, to } = this;
+    const { indices, to } = this;
     let sum = 0;
-    for (let at = this.from; at < to; at++) sum += column[rows[at]!]!;
+    for (let at = this.from; at < to; at++) sum += column[indices[at]!]!;
     return sum;
   }
 
   /** Becomes those of the source's rows that have this flag. */
-  pick({ rows, from, to }: Selection, flags: Uint8Array, flag: 0 | 1): this {
-    const picked = this.rows;
+  pick({ indices, from, to }: Selection, flags: Uint8Array, flag: 0 | 1): this {
+    const picked = this.indices;
     let count = 0;
-    for (let at = from; at < to; at++) if (flags[rows[at]!] === flag) picked[count++] = rows[at]!;
+    for (let at = from; at < to; at++) if (flags[indices[at]!] === flag) picked[count++] = indices[at]!;
     this.to = count;
     return this;
   }
 }
 
-function isUniform({ rows, from, to }: Selection, keys: Uint16Array): boolean {
-  const key = keys[rows[from]!];
-  for (let at = from; at < to; at++) if (keys[rows[at]!] !== key) return false;
+function isUniform({ indices, from, to }: Selection, keys: Uint16Array): boolean {
+  const key = keys[indices[from]!];
+  for (let at = from; at < to; at++) if (keys[indices[at]!] !== key) return false;
   return true;
 }
 
@@ -53,7 +53,7 @@ export class Grouper {
   /** The groups come in the order of their first rows. */
   each(selection: Selection, keys: Uint16Array, visit: (key: number, group: Selection) => void): void {
     if (selection.count === 0) return;
-    if (isUniform(selection, keys)) return void visit(keys[selection.rows[selection.from]!]!, selection);
+    if (isUniform(selection, keys)) return void visit(keys[selection.indices[selection.from]!]!, selection);
     const { group, keysMet, places } = this;
     const groups = this.sort(selection, keys);
     group.to = 0;
@@ -68,12 +68,12 @@ export class Grouper {
     }
   }
 
-  private sort({ rows, from, to }: Selection, keys: Uint16Array): number {
+  private sort({ indices, from, to }: Selection, keys: Uint16Array): number {
     const { keysMet, places } = this;
-    const sorted = this.group.rows;
+    const sorted = this.group.indices;
     let groups = 0;
     for (let at = from; at < to; at++) {
-      const key = keys[rows[at]!]!;
+      const key = keys[indices[at]!]!;
       if (places[key]!++ === 0) keysMet[groups++] = key;
     }
     for (let at = 0, place = 0; at < groups; at++) {
@@ -81,7 +81,7 @@ export class Grouper {
       places[keysMet[at]!] = place;
       place += count;
     }
-    for (let at = from; at < to; at++) sorted[places[keys[rows[at]!]!]!++] = rows[at]!;
+    for (let at = from; at < to; at++) sorted[places[keys[indices[at]!]!]!++] = indices[at]!;
     return groups;
   }
 }

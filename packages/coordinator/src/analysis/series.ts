@@ -55,7 +55,7 @@ export class Series {
   add(amounts: Amounts, selection: Selection): void {
     let at = this.addHeld(amounts, selection, selection.from);
     while (at < selection.to) {
-      const row = selection.rows[at]!;
+      const row = selection.indices[at]!;
       this.reach(this.binOf(amounts.startMs[row]!), this.binOf(amounts.endMs[row]!));
       at = this.addHeld(amounts, selection, at);
     }
@@ -84,14 +84,14 @@ export class Series {
   }
 
   /** Stops at the first span that lies outside the bins in use. */
-  private addHeld({ startMs, endMs, a, b }: Amounts, { rows, to: end }: Selection, start: number): number {
+  private addHeld({ startMs, endMs, a, b }: Amounts, { indices, to: end }: Selection, start: number): number {
     const { sums, steps, low, high, widthMs } = this;
     const { anchorMs } = this.axis;
     const mask = this.capacity - 1;
     let { latestStartMs, latestEndMs, latestAt } = this;
     let at = start;
     for (; at < end; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       if (!(startMs[row]! >= latestStartMs && endMs[row]! < latestEndMs)) {
         const from = (startMs[row]! - anchorMs) / widthMs;
         const to = (endMs[row]! - anchorMs) / widthMs;

@@ -53,11 +53,11 @@ export class Slices {
   }
 
   /** Visits each run of rows that end in one slice. */
-  each(endMs: Float64Array, { rows, from, to }: Selection, visit: (slice: Slice, run: Selection) => void): void {
-    const run = new Selection(rows);
+  each(endMs: Float64Array, { indices, from, to }: Selection, visit: (slice: Slice, run: Selection) => void): void {
+    const run = new Selection(indices);
     for (run.from = from; run.from < to; run.from = run.to) {
-      const slice = this.at(endMs[rows[run.from]!]!);
-      run.to = this.endOfRun(endMs, rows, run.from, to);
+      const slice = this.at(endMs[indices[run.from]!]!);
+      run.to = this.endOfRun(endMs, indices, run.from, to);
       visit(slice, run);
     }
   }
@@ -82,10 +82,10 @@ export class Slices {
     return entryOf(this.slices, this.binOf(atMs), newSlice);
   }
 
-  private endOfRun(endMs: Float64Array, rows: Uint16Array, from: number, to: number): number {
-    const bin = this.binOf(endMs[rows[from]!]!);
+  private endOfRun(endMs: Float64Array, indices: Uint16Array, from: number, to: number): number {
+    const bin = this.binOf(endMs[indices[from]!]!);
     let at = from + 1;
-    while (at < to && this.binOf(endMs[rows[at]!]!) === bin) at++;
+    while (at < to && this.binOf(endMs[indices[at]!]!) === bin) at++;
     return at;
   }
 

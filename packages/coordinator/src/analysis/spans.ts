@@ -4,11 +4,6 @@ import type { Window } from "./summary";
 /** Holds nothing until it is stretched. */
 export const noSpan = (): Window => ({ startMs: Infinity, endMs: -Infinity });
 
-export function stretch(span: Window, over: Window): void {
-  if (over.startMs < span.startMs) span.startMs = over.startMs;
-  if (over.endMs > span.endMs) span.endMs = over.endMs;
-}
-
 export const lengthOf = ({ startMs, endMs }: Window): number => Math.max(0, endMs - startMs);
 
 export const overlapOf = (a: Window, b: Window): Window => ({

@@ -18,8 +18,9 @@ export class Threads {
     return this.slots.size;
   }
 
-  add({ startMs, endMs, batch: { thread } }: Rows, { rows, from, to }: Selection): void {
-    for (let at = from; at < to; at++) this.stretch(thread[rows[at]!]!, startMs[rows[at]!]!, endMs[rows[at]!]!);
+  add({ startMs, endMs, batch: { thread } }: Rows, { indices, from, to }: Selection): void {
+    for (let at = from; at < to; at++)
+      this.stretch(thread[indices[at]!]!, startMs[indices[at]!]!, endMs[indices[at]!]!);
   }
 
   merge(other: Threads): void {

@@ -50,14 +50,14 @@ export class Work {
   }
 
   /** Tells whether any row reaches outside the expected window. */
-  private addToAll({ startMs, endMs, objects, batch: { bytes } }: Rows, { rows, from, to }: Selection): boolean {
+  private addToAll({ startMs, endMs, objects, batch: { bytes } }: Rows, { indices, from, to }: Selection): boolean {
     const { sums } = this;
     const { startMs: opensMs, endMs: closesMs } = this.expected;
     let allBytes = sums[0]!;
     let allObjects = sums[1]!;
     let isOutside = false;
     for (let at = from; at < to; at++) {
-      const row = rows[at]!;
+      const row = indices[at]!;
       allBytes += bytes[row]!;
       allObjects += objects[row]!;
       if (startMs[row]! < opensMs || endMs[row]! > closesMs) isOutside = true;
@@ -72,7 +72,7 @@ export class Work {
     const { startMs, endMs, objects } = rows;
     const { bytes } = rows.batch;
     for (let at = succeeded.from; at < succeeded.to; at++) {
-      const row = succeeded.rows[at]!;
+      const row = succeeded.indices[at]!;
       const before = shareOf(expected.startMs - startMs[row]!, rows.durationMs(row));
       const after = shareOf(endMs[row]! - expected.endMs, rows.durationMs(row));
       sums[2]! += bytes[row]! * before;

@@ -1,4 +1,4 @@
-import { countSpentBuffer } from "@weft/agent/garbage";
+import { collectAfterSpending } from "@weft/agent/garbage";
 import type { Entry } from "@weft/shared/protocol/messages";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import { BatchDecoder } from "@weft/shared/records/codec";
@@ -39,7 +39,7 @@ export class Intake {
     const { agent } = source;
     if (entry.kind === "batch") {
       journal.batch(adopt(this.decoder.decode(entry.encoded), source), receiptOf(agent, sequence));
-      countSpentBuffer(entry.encoded.length);
+      collectAfterSpending(entry.encoded.length);
       return;
     }
     const atMs = Math.round(entry.atMs - source.offsetMs);

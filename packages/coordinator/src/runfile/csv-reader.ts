@@ -28,6 +28,8 @@ export class CsvReader {
   constructor(
     private readonly name: string,
     private readonly sink: RunSink,
+    /** Every note ends a batch, and a receipt follows each of an agent's. */
+    private readonly options: { dropsReceipts?: boolean } = {},
   ) {}
 
   push(chunk: Uint8Array): void {
@@ -176,13 +178,12 @@ export class CsvReader {
       return;
     }
     const note = parseNote(text);
-    if (!note) return;
+    if (!note || (note.type === "received" && this.options.dropsReceipts)) return;
     if (note.type === "run") {
       if (this.kind) throw new LineError("a second run starts here. Join runs with weft merge");
       this.begin(note, "weft");
     } else if (this.kind === "weft") {
-      // A receipt follows each agent's batch, and says nothing about the rows around it.
-      if (note.type !== "received") this.rows?.flush();
+      this.rows?.flush();
       this.ended ||= note.type === "end";
       this.sink.note(note);
     }

@@ -1,7 +1,7 @@
 import { Aggregator } from "../analysis/aggregator";
 import type { AnalysisOptions } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
-import { readRows } from "./reader";
+import { readInBulk } from "./reader";
 import { Source } from "./source";
 import { parseWarpCommandLine, type WarpInvocation } from "./warp-command-line";
 import { corrected } from "./warp-json/corrections";
@@ -24,7 +24,7 @@ export async function loadSummary(path: string, options: AnalysisOptions = {}): 
     return { ...withCommandLine(summaryOfDocument(document, path, options), document.commandline), writer };
   }
   const aggregator = new Aggregator(options);
-  const commandLine = await readRows(source, aggregator);
+  const commandLine = await readInBulk(source, aggregator);
   return withCommandLine(aggregator.summary(path), commandLine);
 }
 

@@ -6,7 +6,8 @@ import expected from "../../../../test/fixtures/warp/expected.json" with { type:
 import { Collector, runNote } from "../../../../test/runfile/records";
 import { scratchDirectory } from "../../../../test/support/weft";
 import { HEADER_LINE, noteLine } from "./layout";
-import { readRunFile } from "./reader";
+import { readInBulk, readRunFile } from "./reader";
+import { Source } from "./source";
 
 const zstd = (args, input) => execFileSync("zstd", args, { input, maxBuffer: 1e8 });
 const sample = (name) => readFileSync(`test/fixtures/warp/${name}`);
@@ -39,6 +40,37 @@ test.each(Object.keys(expected))("%s gives its exact counts", async (name) => {
     expect(Math.max(...good.map((row) => row.durationNs)) / 1e6).toBeCloseTo(latencyMs.max, 2);
   }
   expect(notes.map((note) => note.type)).toEqual(["run", "end"]);
+});
+
+describe("a file with a receipt after every 100 rows, in frames of very different lengths", () => {
+  const rows = Array.from({ length: 24 }, () => LINES.slice(1, 501)).flat();
+  const lines = rows.map(
+    (row, at) => `${row}\n${at % 100 === 99 ? noteLine({ type: "received", agent: "a", sequence: at + 1 }) : ""}`,
+  );
+  const cuts = [0, 100, 200, 5200, 7200, 9200, 11_200, 12_000];
+  const frames = cuts.slice(1).map((to, at) => lines.slice(cuts[at], to).join(""));
+  function saved() {
+    const path = join(scratchDirectory(), "run.csv.zst");
+    const texts = [`${LINES[0]}\n${noteLine(runNote({ originMs: Date.parse("2026-12-25T11:28:09Z") }))}`, ...frames];
+    writeFileSync(path, Buffer.concat(texts.map((text) => zstd([`--stream-size=${text.length}`], text))));
+    return path;
+  }
+
+  test("gives each receipt just after its rows", async () => {
+    let seen = 0;
+    const lags = [];
+    const note = (note) => note.type === "received" && lags.push(seen - note.sequence);
+    await readRunFile(saved(), { note, batch: ({ count }) => (seen += count) });
+    expect(lags).toEqual(Array(120).fill(0));
+  });
+
+  test("gives the same rows in bulk", async () => {
+    const [path, plain, bulk] = [saved(), new Collector(), new Collector()];
+    await readRunFile(path, plain);
+    await readInBulk(new Source(path), bulk);
+    expect(bulk.rows).toHaveLength(12_000);
+    expect(bulk.rows).toEqual(plain.rows);
+  });
 });
 
 test("a row of warp's, field by field", async () => {

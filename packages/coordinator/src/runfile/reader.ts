@@ -3,7 +3,7 @@ import type { RunSink } from "@weft/shared/records/sink";
 import { CsvReader } from "./csv-reader";
 import { Source } from "./source";
 
-/** About 3,000 rows. */
+/** A chunk of this length, about 3,000 rows, is not worth copying. */
 const LONG_CHUNK_BYTES = 640 * 1024;
 
 /**
@@ -17,28 +17,35 @@ export async function readRunFile(path: string, sink: RunSink): Promise<void> {
     await source.close();
     throw new UsageError(`${source.name} is JSON, and holds no records of single requests. Give a .csv.zst run file.`);
   }
-  await readRows(source, sink);
+  const reader = new CsvReader(source.name, sink);
+  for await (const chunk of source.chunks) reader.push(chunk);
+  reader.finish(source.cut);
 }
 
-/** Gives the command line that ends one of warp's files, or nothing. */
-export async function readRows(source: Source, sink: RunSink): Promise<string> {
-  const reader = new CsvReader(source.name, sink);
+/**
+ * For a sink that needs the whole file and no receipts, and is quicker on long batches. Gives the command line that
+ * ends one of warp's files, or nothing.
+ */
+export async function readInBulk(source: Source, sink: RunSink): Promise<string> {
+  const reader = new CsvReader(source.name, sink, { dropsReceipts: true });
   for await (const chunk of joined(source.chunks)) reader.push(chunk);
   reader.finish(source.cut);
   return reader.warpCommandLine;
 }
 
-/** A batch ends with each chunk, and short batches are slow to count when they have many hosts. */
+/** A batch ends with each chunk, so short ones are joined. The first is not, so that a wrong file is refused at once. */
 async function* joined(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const room = Buffer.allocUnsafe(2 * LONG_CHUNK_BYTES);
   let used = 0;
+  let isFirst = true;
   for await (const chunk of chunks) {
-    const isLong = chunk.length >= LONG_CHUNK_BYTES;
-    if (used > 0 && (isLong || used + chunk.length > room.length)) {
+    const goesAlone = isFirst || chunk.length >= LONG_CHUNK_BYTES;
+    isFirst = false;
+    if (used > 0 && (goesAlone || used + chunk.length > room.length)) {
       yield room.subarray(0, used);
       used = 0;
     }
-    if (isLong) yield chunk;
+    if (goesAlone) yield chunk;
     else {
       room.set(chunk, used);
       used += chunk.length;
