@@ -18,7 +18,8 @@ describe.concurrent("a live run", () => {
     expect(live.total.measuredMs).toBeCloseTo(2500);
     expect(live.total.timeline.errors).toHaveLength(10);
     expect(live.thresholds[0].actual).toBeGreaterThan(4);
-    expect(await reportOf(["analyze", "run.csv.zst", ...analysis], { cwd, status: 4 })).toEqual(live);
+    const analysed = await reportOf(["analyze", "run.csv.zst", ...analysis], { cwd, status: 4 });
+    expect(JSON.stringify(analysed, null, 1)).toBe(JSON.stringify(live, null, 1));
     const twins = await reportOf(["cmp", "run.csv.zst", "run.json.zst"], { cwd });
     expect([twins.settings, codesOf(twins).includes("different-tools")]).toEqual([[], false]);
   });
