@@ -1,5 +1,5 @@
 import { mix, mixText } from "@weft/shared/objects/random";
-import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
+import { keyStart, MAX_BATCH_ROWS } from "@weft/shared/records/batch";
 import { Histogram, Precision } from "./histogram";
 import type { Rows } from "./rows";
 import { Grouper, type Selection } from "./selection";
@@ -35,17 +35,17 @@ const grouper = new Grouper();
 const bucketHashes = new Int32Array(2 ** 16);
 const batchReads = new Entries(MAX_BATCH_ROWS);
 
-/** Makes an entry for each row that has a key, and counts them. `seeds` has the buckets' hashes, by their strings. */
-function enter({ batch, startMs, latency }: Rows, { indices, from, to }: Selection, seeds: Int32Array): number {
+/** Makes an entry for each row that has a key, and counts them. */
+function enter({ batch, startMs, latency }: Rows, { indices, from, to }: Selection): number {
   const { keys, keyEnd, bucket, bytes } = batch;
   const { hashes, figures } = batchReads;
   let count = 0;
   for (let at = from; at < to; at++) {
     const row = indices[at]!;
-    const keyFrom = row === 0 ? 0 : keyEnd[row - 1]! | 0;
+    const keyFrom = keyStart(batch, row) | 0;
     const keyTo = keyEnd[row]! | 0;
     if (keyFrom === keyTo) continue;
-    let a = seeds[bucket[row]!]!;
+    let a = bucketHashes[bucket[row]!]!;
     let b = ~a;
     for (let next = keyFrom; next < keyTo; next++) {
       const byte = keys[next]!;
@@ -83,7 +83,7 @@ export class Accesses {
   add(rows: Rows, successes: Selection): void {
     const { strings, bucket } = rows.batch;
     grouper.each(successes, bucket, (name) => (bucketHashes[name] = mixText(0, strings[name]!)));
-    const count = enter(rows, successes, bucketHashes);
+    const count = enter(rows, successes);
     this.reads += count;
     this.takeAll(batchReads, count);
   }

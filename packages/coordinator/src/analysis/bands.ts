@@ -33,7 +33,7 @@ export class Bands {
   }
 
   add(rows: Rows, successes: Selection): void {
-    this.measure(rows, successes, bandOfRow, speeds);
+    this.measure(rows, successes);
     grouper.each(successes, bandOfRow, (at, some) => {
       const band = this.bands[at]!;
       band.bytes += some.sum(rows.batch.bytes);
@@ -78,12 +78,7 @@ export class Bands {
   }
 
   /** Finds each row's band and speed. */
-  private measure(
-    { batch, latency }: Rows,
-    { indices, from, to }: Selection,
-    bands: Uint16Array,
-    speeds: Samples,
-  ): void {
+  private measure({ batch, latency }: Rows, { indices, from, to }: Selection): void {
     let { smallest, largest } = this;
     let band = 0;
     let lastBytes = -1;
@@ -98,7 +93,7 @@ export class Bands {
         if (bytes > largest) largest = bytes;
         lastBytes = bytes;
       }
-      bands[row] = band;
+      bandOfRow[row] = band;
       speeds.set(row, bytes > 0 && latencyMs > 0 ? (bytes * 1000) / latencyMs : -1);
     }
     this.smallest = smallest;

@@ -135,7 +135,7 @@ export class Histogram {
     return bits >> (23 - FINEST_BITS + this.shift);
   }
 
-  /** Stops at the first value that has no bucket yet. A loop without calls keeps its sums in registers. */
+  /** Stops at the first value that has no bucket yet. A loop that never grows keeps its sums in registers. */
   private addHeld({ values, bits }: Samples, { indices, to }: Selection, from: number): number {
     const { counts, sums, first, shift } = this;
     let { count, sum, squares, min, max } = this;
@@ -144,7 +144,7 @@ export class Histogram {
       const row = indices[at]!;
       const value = values[row]!;
       if (value < 0) continue;
-      const slot = (bits[row]! >> (23 - FINEST_BITS + shift)) - first;
+      const slot = this.bucketOf(bits[row]!) - first;
       if (slot < 0 || slot >= counts.length) break;
       counts[slot]!++;
       if (shift === 0) sums[slot]! += value;

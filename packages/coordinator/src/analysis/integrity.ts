@@ -13,8 +13,7 @@ export class Integrity {
   private readonly auditFailures = new FailureLog();
 
   add(rows: Rows, selection: Selection): void {
-    const { phase, count } = rows.batch;
-    if (!rows.hasFailures && !phase.subarray(0, count).includes(Phase.audit)) return;
+    const { phase } = rows.batch;
     for (let at = selection.from; at < selection.to; at++) {
       const row = selection.indices[at]!;
       if (rows.failed[row] || phase[row] === Phase.audit) this.addRow(rows, row);
