@@ -19,7 +19,7 @@ const runFlags = (server, agent, seconds) => [
   ...[`--duration=${seconds}s`, "--format=json", "--quiet"],
 ];
 
-/** During a real run, once the code that runs only a few times a second is compiled, and the time from its deadline to its report. */
+/** Late in a real run, when even the rarely run code is compiled, and the time from its deadline to its report. */
 async function live(server, agent) {
   const coordinator = start([process.execPath, WEFT, "get", ...runFlags(server, agent, 42)]);
   let reportedMs = 0;
