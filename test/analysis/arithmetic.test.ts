@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/outcome";
+import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
 import { seededRandom } from "../../packages/shared/src/objects/random";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { runNote } from "../runfile/records";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/outcome";
+import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
 import { textReport } from "../../packages/coordinator/src/report/text/report";
 import { seededRandom } from "../../packages/shared/src/objects/random";
 import { Phase } from "../../packages/shared/src/records/batch";

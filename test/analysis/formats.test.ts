@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/outcome";
+import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
 import { RENDERERS } from "../../packages/coordinator/src/report/render";
 import { csvTable, markdownTable } from "../../packages/coordinator/src/report/tables";
 import { warpDocument } from "../../packages/coordinator/src/report/warp-document";

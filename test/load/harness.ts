@@ -50,6 +50,7 @@ export async function runStages(
   const listener = {
     batch: (encoded) => result.batches.push(encoded),
     hostEvent: (event) => result.events.push(event),
+    paused() {},
     health: (sample) => result.health.push(sample),
   };
   const originMs = monotonicMs();

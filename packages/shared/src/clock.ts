@@ -15,3 +15,48 @@ const threadBaseMs = measureThreadBaseMs();
 
 /** This machine's monotonic clock, the same on every thread. */
 export const monotonicMs = (): number => performance.now() + threadBaseMs;
+
+export type Cancel = () => void;
+
+/** Time as a state machine sees it. A test passes one that it moves by hand. */
+export interface Clock {
+  nowMs(): number;
+  after(ms: number, run: () => void): Cancel;
+  every(ms: number, run: () => void): Cancel;
+}
+
+/** Node's timers hold 24 days at most. */
+const LONGEST_TIMER_MS = 86_400_000;
+
+export const systemClock: Clock = {
+  nowMs: monotonicMs,
+  after(ms, run) {
+    let timer: NodeJS.Timeout;
+    const wait = (leftMs: number): void => {
+      timer = setTimeout(
+        leftMs > LONGEST_TIMER_MS ? () => wait(leftMs - LONGEST_TIMER_MS) : run,
+        Math.min(leftMs, LONGEST_TIMER_MS),
+      );
+    };
+    wait(Math.max(0, ms));
+    return () => clearTimeout(timer);
+  },
+  every(ms, run) {
+    const timer = setInterval(run, ms);
+    return () => clearInterval(timer);
+  },
+};
+
+/** Resolves after that time, or as soon as the signal aborts. */
+export function sleepOn(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = (): void => {
+      cancel();
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const cancel = clock.after(ms, wake);
+    signal?.addEventListener("abort", wake);
+  });
+}

@@ -10,7 +10,7 @@ test("a divided sequence is covered once before any value repeats, however uneve
       onePass: false,
     },
     { kind: "fixed", bytes: 1 },
-    { agentIndex: 0, threadIndex: 0, threads: 1, workers: { from: 0, to: 3 }, allWorkers: 3 },
+    { agentIndex: 0, rank: 0, threads: 1, workers: { from: 0, to: 3 }, allWorkers: 3 },
     () => 0,
   );
   const keys = [2, 1, 2, 2, 2, 2, 2, 0].map((worker) => source.toWrite(worker)?.key);

@@ -1,8 +1,9 @@
 import type { Random } from "@weft/shared/objects/random";
-import { pickFromRanges, sizeAt } from "@weft/shared/objects/sizes";
+import { pickFromRanges, sizeAt, sizeByName } from "@weft/shared/objects/sizes";
 import type { LiteralKeys, NamePattern, Selector, SizeLaw } from "@weft/shared/plan/object-set";
-import { lengthOf, portion, type Span, share } from "@weft/shared/plan/share";
+import { lengthOf, type Span, share } from "@weft/shared/plan/share";
 import type { Placement } from "../load/placement";
+import { partOf } from "../load/placement";
 import { type KeySource, type ObjectRef, UNKNOWN_SIZE } from "./source";
 
 function spanOf(selector: Selector | undefined): Span {
@@ -24,7 +25,7 @@ function drawerOf(
     if (selector?.kind === "random") return () => pickFromRanges(selector.ranges, random());
     // An agent's threads take turns along one sequence without sharing a counter.
     let turn = 0;
-    return () => whole.from + ((placement.threadIndex + placement.threads * turn++) % lengthOf(whole));
+    return () => whole.from + ((placement.rank + placement.threads * turn++) % lengthOf(whole));
   }
   // With more workers than values, several workers share a value.
   const slices = Math.min(placement.allWorkers, lengthOf(whole));
@@ -50,10 +51,10 @@ function drawerOf(
 
 type NumberSource = (worker: number) => [bucket: number, object: number] | undefined;
 
-function onePass({ bucket, object }: LiteralKeys, { workers, allWorkers }: Placement): NumberSource {
+function onePass({ bucket, object }: LiteralKeys, { seats }: Placement): NumberSource {
   const buckets = spanOf(bucket.selector);
   const objects = spanOf(object.selector);
-  const own = portion(lengthOf(buckets) * lengthOf(objects), workers, allWorkers);
+  const own = partOf(lengthOf(buckets) * lengthOf(objects), seats);
   let next = own.from;
   return () => {
     if (next === own.to) return undefined;
@@ -69,19 +70,23 @@ export function literalSource(keys: LiteralKeys, sizes: SizeLaw, placement: Plac
   const draw: NumberSource = keys.onePass
     ? onePass(keys, placement)
     : (worker) => [drawBucket(worker), drawObject(worker)];
-  const next = (worker: number, size: number): ObjectRef | undefined => {
+  const next = (worker: number, sizesOf: (name: string) => number[]): ObjectRef | undefined => {
     const numbers = draw(worker);
     if (!numbers) return undefined;
     const bucket = nameOf(keys.bucket, numbers[0]);
     const key = nameOf(keys.object, numbers[1]);
-    return { bucket, key, versionId: undefined, size, contentName: `${bucket}/${key}`, generation: 0, slot: 0 };
+    const contentName = `${bucket}/${key}`;
+    const [size = UNKNOWN_SIZE, ...otherSizes] = sizesOf(contentName);
+    return { bucket, key, versionId: undefined, size, otherSizes, contentName, generation: 0, slot: 0 };
   };
+  const stored = (name: string): number[] => keys.writtenSizes.map((law) => sizeByName(law, name));
+  const fresh = (name: string): number[] => [keys.sizeByName ? sizeByName(sizes, name) : sizeAt(sizes, random())];
   return {
-    toRead: (worker) => next(worker, UNKNOWN_SIZE),
+    toRead: (worker) => next(worker, stored),
     wasRead: () => {},
-    toWrite: (worker) => next(worker, sizeAt(sizes, random())),
+    toWrite: (worker) => next(worker, fresh),
     wasWritten: () => {},
-    toDelete: (worker) => next(worker, UNKNOWN_SIZE),
+    toDelete: (worker) => next(worker, stored),
     wasDeleted: () => {},
   };
 }

@@ -8,6 +8,8 @@ export const UNKNOWN_SIZE = -1;
 export interface ObjectRef extends Located {
   /** Or UNKNOWN_SIZE. */
   readonly size: number;
+  /** Further sizes that it may have, where several writers could have been the last. */
+  readonly otherSizes?: readonly number[];
   /** What its bytes derive from. */
   readonly contentName: string;
   readonly generation: number;
@@ -30,14 +32,20 @@ export interface KeySource {
   wasWritten(object: ObjectRef, outcome: Outcome, versionId?: string): void;
   toDelete(worker: number): ObjectRef | undefined;
   wasDeleted(object: ObjectRef, outcome: Outcome): void;
+  /** Whether `toDelete` will have more to offer once the requests in flight have ended. */
+  hasBusyObjects?(): boolean;
 }
 
-/** What a thread knows to be stored, which outlives a stage. */
+/** What a thread knows to be stored and to be gone, which outlives a stage. */
 export interface Ledger {
   /** Writes and deletes whose outcome is unknown. */
   readonly uncertain: number;
+  /** How many objects a whole audit looks at. Past LIMITS.ledgerEntries that is more than the next two give. */
+  readonly auditSize: number;
   /** Every object that the server acknowledged and was not then asked to delete. */
-  acknowledged(): Iterator<ObjectRef, undefined>;
+  acknowledged(): Iterable<ObjectRef>;
+  /** Every object whose delete the server acknowledged. */
+  deleted(): Iterable<ObjectRef>;
 }
 
 export const contentOf = (object: ObjectRef, law: ContentLaw, size: number = object.size): GeneratedContent =>

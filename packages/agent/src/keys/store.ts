@@ -2,9 +2,11 @@ import { WeftError } from "@weft/shared/errors";
 import type { Random } from "@weft/shared/objects/random";
 import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
-import { portion, type Span } from "@weft/shared/plan/share";
+import { hasAudit } from "@weft/shared/plan/plan";
 import type { Access } from "@weft/shared/plan/stage";
+import { setsChangedIn } from "../load/ownership";
 import type { Placement } from "../load/placement";
+import { partOf } from "../load/placement";
 import { EVERYTHING, pickerOf } from "./access";
 import { ComputedSet, unchangingSource } from "./computed";
 import { literalSource } from "./literal";
@@ -18,11 +20,11 @@ type AnyLedger = WindowLedger | VersionLedger | ListedLedger;
 export class KeyStore {
   private readonly ledgers = new Map<number, AnyLedger>();
 
-  constructor(
-    private readonly plan: Plan,
-    /** The sets that some operation adds keys to or deletes from. */
-    private readonly changing: ReadonlySet<number>,
-  ) {
+  /** The sets that some operation adds keys to or deletes from. */
+  private readonly changing: ReadonlySet<number>;
+
+  constructor(private readonly plan: Plan) {
+    this.changing = setsChangedIn(plan);
     for (const [set, { keys }] of plan.sets.entries()) {
       if (keys.kind === "listed") this.ledgers.set(set, new ListedLedger(keys.bucket));
     }
@@ -40,12 +42,20 @@ export class KeyStore {
     return new ComputedSet(keys, sizes, agentIndex, threadIndex);
   }
 
-  /** The first group to ask decides which of the set's objects this thread owns. */
+  changes(set: number): boolean {
+    return this.changing.has(set);
+  }
+
+  /** A set that needs no owners gets a new one each time, for the caller's part of it. */
   ledger(set: number, placement: Placement): AnyLedger {
     let ledger = this.ledgers.get(set);
     if (!ledger) {
       const computed = this.computed(set, placement);
-      ledger = new (computed.keys.versions > 0 ? VersionLedger : WindowLedger)(computed, ownedBy(placement, computed));
+      const { count, versions } = computed.keys;
+      if (this.isFixed(set)) return new WindowLedger(computed, partOf(count, placement.seats));
+      const owned = partOf(count, placement.home);
+      ledger =
+        versions > 0 ? new VersionLedger(computed, owned, hasAudit(this.plan)) : new WindowLedger(computed, owned);
       this.ledgers.set(set, ledger);
     }
     return ledger;
@@ -54,13 +64,13 @@ export class KeyStore {
   source(set: number, placement: Placement, access: Access, random: Random): KeySource {
     const { keys, sizes } = this.plan.sets[set]!;
     if (keys.kind === "literal") return literalSource(keys, sizes, placement, random);
-    if (keys.kind === "computed" && keys.versions === 0 && !this.changing.has(set)) {
-      const computed = this.computed(set, placement);
-      return unchangingSource(computed, pickerOf(access, random, ownedBy(placement, computed)));
-    }
-    return this.ledger(set, placement).source(pickerOf(access, random, EVERYTHING), random);
+    if (!this.isFixed(set)) return this.ledger(set, placement).source(pickerOf(access, random, EVERYTHING), random);
+    const computed = this.computed(set, placement);
+    return unchangingSource(computed, pickerOf(access, random, partOf(computed.keys.count, placement.seats)));
+  }
+
+  private isFixed(set: number): boolean {
+    const { keys } = this.plan.sets[set]!;
+    return keys.kind === "computed" && keys.versions === 0 && !this.changing.has(set);
   }
 }
-
-const ownedBy = ({ workers, allWorkers }: Placement, { keys }: ComputedSet): Span =>
-  portion(keys.count, workers, allWorkers);

@@ -15,6 +15,17 @@ abstract class TableLedger<Entry> implements Ledger {
   /** The server refused to delete these. Trying again would concentrate the load on them. */
   private readonly spared: Entry[] = [];
 
+  private readonly gone: Entry[] = [];
+  /** Writes and deletes that found the tables full. */
+  protected forgotten = 0;
+
+  /** Only an audit needs the deleted objects. */
+  constructor(private readonly keepsDeleted: boolean) {}
+
+  get auditSize(): number {
+    return this.entries.length + this.spared.length + this.gone.length + this.forgotten;
+  }
+
   protected abstract objectOf(entry: Entry): ObjectRef;
 
   source(pick: Picker, random: Random): KeySource {
@@ -36,13 +47,19 @@ abstract class TableLedger<Entry> implements Ledger {
       wasDeleted: (object, outcome) => {
         const entry = this.takeBack(object);
         if (outcome === "refused") this.spared.push(entry);
-        if (outcome === "uncertain") this.uncertain++;
+        else if (outcome === "uncertain") this.uncertain++;
+        else if (this.keepsDeleted && this.gone.length < LIMITS.ledgerEntries) this.gone.push(entry);
+        else this.forgotten++;
       },
     };
   }
 
   *acknowledged(): Generator<ObjectRef, undefined> {
     for (const entry of [...this.spared, ...this.entries]) yield this.objectOf(entry);
+  }
+
+  *deleted(): Generator<ObjectRef, undefined> {
+    for (const entry of this.gone) yield this.objectOf(entry);
   }
 
   private toDelete(random: Random): ObjectRef | undefined {
@@ -75,7 +92,7 @@ abstract class TableLedger<Entry> implements Ledger {
 /** Keys that were in the bucket before the run. */
 export class ListedLedger extends TableLedger<{ key: string; size: number }> {
   constructor(private readonly bucket: string) {
-    super();
+    super(false);
   }
 
   add({ keys, sizes }: KeyPage): void {
@@ -100,8 +117,9 @@ export class VersionLedger extends TableLedger<Version> {
   constructor(
     private readonly set: ComputedSet,
     private readonly owned: Span,
+    isAudited: boolean,
   ) {
-    super();
+    super(isAudited);
     this.nextGeneration = set.keys.versions;
   }
 
@@ -115,9 +133,10 @@ export class VersionLedger extends TableLedger<Version> {
       },
       wasWritten: ({ slot, generation }, outcome, versionId) => {
         if (outcome === "uncertain") this.uncertain++;
-        if (outcome !== "done" || this.entries.length >= LIMITS.ledgerEntries) return;
+        if (outcome !== "done") return;
+        if (this.entries.length >= LIMITS.ledgerEntries) this.forgotten++;
         // A copy, since a substring would keep the reply's whole head alive.
-        this.entries.push({ index: slot, generation, versionId: structuredClone(versionId) });
+        else this.entries.push({ index: slot, generation, versionId: structuredClone(versionId) });
       },
     };
   }

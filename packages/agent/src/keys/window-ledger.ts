@@ -13,12 +13,15 @@ const RENEWAL_TAKES = 512;
  */
 export class WindowLedger implements Ledger {
   uncertain = 0;
+  auditSize: number;
   private head = 0;
   private tail: number;
   private writing = new Set<number>();
   private readonly unwritten = new SlotSet();
   /** Behind the head, but the server refused the delete. */
   private readonly spared = new SlotSet();
+  /** Behind the head, but the delete has no known outcome. */
+  private readonly doubtful = new SlotSet();
   private readers = new Map<number, number>();
   private takenSinceRenewal = 0;
   /** Behind the head, and to be deleted once the request in flight on them ends. */
@@ -29,6 +32,7 @@ export class WindowLedger implements Ledger {
     private readonly owned: Span,
   ) {
     this.tail = lengthOf(owned);
+    this.auditSize = this.tail;
   }
 
   source(pick: Picker): KeySource {
@@ -41,14 +45,19 @@ export class WindowLedger implements Ledger {
       },
       wasWritten: ({ slot }, outcome) => {
         this.writing.delete(slot);
-        if (outcome !== "done") this.unwritten.add(slot);
+        if (outcome === "done") this.auditSize++;
+        else this.unwritten.add(slot);
         if (outcome === "uncertain") this.uncertain++;
       },
       toDelete: () => this.toDelete(),
       wasDeleted: ({ slot }, outcome) => {
         if (outcome === "refused") this.spared.add(slot);
-        if (outcome === "uncertain") this.uncertain++;
+        if (outcome !== "uncertain") return;
+        this.doubtful.add(slot);
+        this.uncertain++;
+        this.auditSize--;
       },
+      hasBusyObjects: () => this.doomed.size > 0,
     };
   }
 
@@ -56,6 +65,32 @@ export class WindowLedger implements Ledger {
     for (const slot of this.spared) yield this.objectAt(slot);
     for (const slot of this.doomed) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
     for (let slot = this.head; slot < this.tail; slot++) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
+  }
+
+  *deleted(): Generator<ObjectRef, undefined> {
+    const kept = [this.unwritten, this.spared, this.doubtful, this.doomed];
+    for (let slot = 0; slot < this.head; slot++) if (!kept.some((slots) => slots.has(slot))) yield this.objectAt(slot);
+  }
+
+  /**
+   * Call it as a listing starts. At the listing's end, the result gives the indices of the objects that were stored all
+   * the while, of those that leave `remainder` when divided by `step`.
+   */
+  watch(remainder: number, step: number): () => number[] {
+    const { tail, owned, set } = this;
+    const writing = new Set(this.writing);
+    const initial = lengthOf(owned);
+    return () =>
+      [
+        { from: this.head, to: Math.min(initial, tail), shift: owned.from },
+        { from: Math.max(initial, this.head), to: tail, shift: set.firstNewIndex - initial },
+      ].flatMap(({ from, to, shift }) => {
+        const indices: number[] = [];
+        for (let slot = from + ((remainder + step - ((from + shift) % step)) % step); slot < to; slot += step) {
+          if (!writing.has(slot) && !this.unwritten.has(slot)) indices.push(slot + shift);
+        }
+        return indices;
+      });
   }
 
   /** V8 rebuilds a busy old table in the old heap, which then grows for minutes. A copy is young again. */

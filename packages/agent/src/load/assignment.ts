@@ -22,11 +22,11 @@ export interface GroupOutcome {
   endedBy: "time" | "limit" | "stop" | "idle";
   /** Whether `stop.writtenBytes` held a write back. */
   hitWriteLimit: boolean;
-  /** Whether some thread met a limit or ran out of keys, whatever the others did. */
-  someLimited?: boolean;
+  /** When the first worker met a limit or ran out of keys, by `monotonicMs()`. */
+  ranOutAtMs?: number;
   unmade: number;
-  /** In an audit, the writes and deletes left out. */
-  uncertain: number;
+  /** Of an audit: the objects that it has to look at, and the writes and deletes that it leaves out. */
+  audit?: { due: number; uncertain: number };
   /** Why a `mustSucceed` group gave up. */
   failure?: string;
 }
@@ -43,6 +43,8 @@ export interface LoadListener {
   /** An encoded record batch, its `client` column empty. A stage's last one comes before `run` resolves. */
   batch(encoded: Uint8Array): void;
   hostEvent(event: HostEvent): void;
+  /** A worker thread did not run for this long, from a `monotonicMs()` time on. */
+  paused(atMs: number, lengthMs: number): void;
   /** About once a second while a stage runs. */
   health(sample: Health): void;
 }

@@ -1,6 +1,7 @@
-import { lengthOf, portion } from "@weft/shared/plan/share";
+import { lengthOf } from "@weft/shared/plan/share";
 import type { StopRule } from "@weft/shared/plan/stage";
 import type { Placement } from "./placement";
+import { partOf } from "./placement";
 
 /** One thread's share of a group's count and byte limits, so that threads need no common counter. */
 export class Budget {
@@ -10,14 +11,14 @@ export class Budget {
   private writtenBytes: number;
 
   /** `writeBytes` is the size of a large write. The limit is shared out in those, since part of one is of no use. */
-  constructor(stop: StopRule, { workers, allWorkers }: Placement, writeBytes: number) {
+  constructor(stop: StopRule, { seats }: Placement, writeBytes: number) {
     const own = (total: number | undefined): number =>
-      total === undefined ? Number.POSITIVE_INFINITY : lengthOf(portion(total, workers, allWorkers));
+      total === undefined ? Number.POSITIVE_INFINITY : lengthOf(partOf(total, seats));
     this.operations = own(stop.count);
     this.bytes = own(stop.bytes);
     const { writtenBytes } = stop;
     const unit = Math.max(1, writeBytes);
-    const remainder = workers.to === allWorkers ? (writtenBytes ?? 0) % unit : 0;
+    const remainder = seats.to === seats.all ? (writtenBytes ?? 0) % unit : 0;
     this.writtenBytes = own(writtenBytes && Math.floor(writtenBytes / unit)) * unit + remainder;
   }
 

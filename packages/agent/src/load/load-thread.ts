@@ -1,12 +1,12 @@
 import { monotonicMs } from "@weft/shared/clock";
+import { sumOf } from "@weft/shared/collections";
 import { seededRandom } from "@weft/shared/objects/random";
 import { secretsOf } from "@weft/shared/plan/secrets";
-import { lengthOf } from "@weft/shared/plan/share";
-import type { Stage } from "@weft/shared/plan/stage";
+import type { Group, Stage } from "@weft/shared/plan/stage";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { KeyStore } from "../keys/store";
-import { areAllLargeWrites, largeWriteBytes, operationsOf, setsChangedBy } from "../operations/registry";
+import { areAllLargeWrites, largeWriteBytes, operationsOf } from "../operations/registry";
 import { loadChecksum } from "../payload/checksums";
 import type { S3Api } from "../s3/api";
 import { WireApi } from "../s3/wire-api";
@@ -18,7 +18,8 @@ import type { GroupOutcome } from "./assignment";
 import { Budget } from "./budget";
 import { HostPool } from "./hosts";
 import { Mix } from "./mix";
-import { peakLanes, placementOf } from "./placement";
+import type { Placement } from "./placement";
+import { Layout } from "./placement";
 import { Recorder } from "./recorder";
 import { scheduleOf } from "./schedule";
 import { ThreadHealthMeter } from "./thread-health";
@@ -30,8 +31,10 @@ const FLUSH_MS = 200;
 const HEALTH_MS = 1000;
 /** First requests are chosen and signed this long ahead, so that at the start they only have to be written. */
 const LEAD_MS = 1000;
+/** A thread that misses its ticks for this long was not running. It is also the shortest stall that a report shows. */
+const PAUSE_MS = 500;
 const ABORTED = new Failure(ErrorClass.aborted, "The run was interrupted before this operation ended.");
-const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0, uncertain: 0 };
+const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0 };
 
 type Post = (message: FromThread, transfer?: ArrayBuffer[]) => void;
 
@@ -42,17 +45,18 @@ export class LoadThread {
   private readonly recorder: Recorder;
   /** How often time-outs are checked. */
   private readonly tickMs: number;
-  private groups: ({ loop: WorkerLoop; uncertain: number } | undefined)[] = [];
+  private groups: ({ loop: WorkerLoop; audit: GroupOutcome["audit"] } | undefined)[] = [];
   private readonly alarm = new Alarm(false);
   private isStopped = false;
   private meter: ThreadHealthMeter | undefined;
-  private nextTickMs = 0;
+  private lastTickMs = 0;
   private nextFlushMs = 0;
   private nextHealthMs = 0;
   private abortAtMs = Number.POSITIVE_INFINITY;
 
   private constructor(
     private readonly assignment: ThreadAssignment,
+    private readonly layout: Layout,
     private readonly post: Post,
     private readonly wire: WireApi,
     private readonly s3: S3Api,
@@ -60,8 +64,7 @@ export class LoadThread {
   ) {
     const { plan, agentIndex, threads, threadIndex, originMs } = assignment;
     const { target } = plan;
-    const operations = plan.stages.flatMap(({ groups }) => groups.flatMap((group) => operationsOf(plan, group)));
-    this.store = new KeyStore(plan, setsChangedBy(operations));
+    this.store = new KeyStore(plan);
     this.hosts = new HostPool(target, agentIndex * threads + threadIndex, (event) => post({ type: "host", event }));
     this.recorder = new Recorder(originMs, secretsOf(target), (encoded) =>
       post({ type: "batch", encoded }, [encoded.buffer]),
@@ -74,9 +77,10 @@ export class LoadThread {
 
   static async open(assignment: ThreadAssignment, post: Post): Promise<LoadThread> {
     const { plan, agentIndex, localAddress, epochOffsetMs } = assignment;
+    const layout = new Layout(plan);
     const client = new WireClient({
       target: plan.target,
-      agentLanes: peakLanes(plan, agentIndex),
+      agentLanes: layout.peakLanes(agentIndex),
       localAddress,
       epochOffsetMs,
     });
@@ -85,10 +89,10 @@ export class LoadThread {
       plan,
       plan.upload.checksum && (await loadChecksum(plan.upload.checksum.algorithm)),
     );
-    if (plan.target.engine === "wire") return new LoadThread(assignment, post, wire, wire, [client]);
+    if (plan.target.engine === "wire") return new LoadThread(assignment, layout, post, wire, wire, [client]);
     const [{ SdkApi }, { SdkTransport }] = await Promise.all([import("../s3/sdk-api"), import("../s3/sdk-transport")]);
     const sdk = new SdkTransport(plan.target, localAddress);
-    return new LoadThread(assignment, post, wire, new SdkApi(sdk, plan), [sdk, client]);
+    return new LoadThread(assignment, layout, post, wire, new SdkApi(sdk, plan), [sdk, client]);
   }
 
   setKeys(keys: AccessKeys): void {
@@ -109,8 +113,8 @@ export class LoadThread {
     let firstThread = 0;
     let allLanes = 0;
     for (const [groupIndex, group] of stage.groups.entries()) {
-      const placement = placementOf(plan, group, agentIndex, threadIndex, threads);
-      const lanes = lengthOf(placement.workers) * group.lanesPerWorker;
+      const placement = this.layout.placementOf(stageIndex, groupIndex, agentIndex, threadIndex, threads);
+      const lanes = placement.startingWorkers * group.lanesPerWorker;
       if (lanes > 0) {
         const streams = (purpose: number) =>
           seededRandom(plan.seed, agentIndex, threadIndex, stageIndex, groupIndex, purpose);
@@ -124,7 +128,7 @@ export class LoadThread {
           s3,
           wire,
         });
-        const schedule = scheduleOf(group.pacing, placement, lanes, streams(1));
+        const schedule = scheduleOf(group, placement, lanes, streams(1));
         const { timeoutMs } = plan.target;
         const loop = new WorkerLoop({
           stageIndex,
@@ -141,13 +145,9 @@ export class LoadThread {
           recorder,
           tick,
         });
-        const audited = stage.phase === "audit" ? group.operations : [];
-        this.groups[groupIndex] = {
-          loop,
-          uncertain: audited.reduce((sum, { set }) => sum + store.ledger(set, placement).uncertain, 0),
-        };
+        this.groups[groupIndex] = { loop, audit: this.auditOf(group, placement) };
       }
-      firstThread += group.workers * group.lanesPerWorker;
+      firstThread += placement.allWorkers * group.lanesPerWorker;
       allLanes += lanes;
     }
     this.groups.length = stage.groups.length;
@@ -167,13 +167,14 @@ export class LoadThread {
   async run(startAtMs: number): Promise<GroupOutcome[]> {
     // The first tick after the start opens the first sample. A little later, so that it delays no first request.
     this.nextHealthMs = startAtMs + FLUSH_MS;
+    this.lastTickMs = monotonicMs();
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
     try {
       // The SDK cannot hold a request back.
       await this.alarm.until(startAtMs - (this.s3 === this.wire ? LEAD_MS : 0));
       const starting = this.holdRequestsUntil(startAtMs);
       const running = Array.from(this.groups, async (group) =>
-        group ? { ...(await group.loop.run(startAtMs)), uncertain: group.uncertain } : IDLE,
+        group ? { ...(await group.loop.run(startAtMs)), audit: group.audit } : IDLE,
       );
       const [outcomes] = await Promise.all([Promise.all(running), starting]);
       return outcomes;
@@ -192,6 +193,24 @@ export class LoadThread {
     this.abortAtMs = Math.min(this.abortAtMs, monotonicMs() + graceMs);
   }
 
+  private auditOf({ operations }: Group, placement: Placement): GroupOutcome["audit"] {
+    const ledgers = operations
+      .filter(({ type }) => type === "audit")
+      .map(({ set }) => this.store.ledger(set, placement));
+    if (ledgers.length === 0) return undefined;
+    return {
+      due: sumOf(ledgers, ({ auditSize }) => auditSize),
+      uncertain: sumOf(ledgers, ({ uncertain }) => uncertain),
+    };
+  }
+
+  /** The replies may have been waiting all along, so the pause counts toward no time-out. */
+  private excuse(atMs: number, lengthMs: number): void {
+    for (const group of this.groups) group?.loop.excuse(lengthMs);
+    for (const transport of this.transports) transport.excuse?.(lengthMs);
+    this.post({ type: "paused", atMs, lengthMs });
+  }
+
   private async holdRequestsUntil(startAtMs: number): Promise<void> {
     const { client } = this.wire;
     client.hold(startAtMs);
@@ -201,8 +220,10 @@ export class LoadThread {
   }
 
   private readonly tick = (nowMs: number): void => {
-    if (nowMs < this.nextTickMs) return;
-    this.nextTickMs = nowMs + this.tickMs / 2;
+    const sinceMs = nowMs - this.lastTickMs;
+    if (sinceMs < this.tickMs / 2) return;
+    if (sinceMs >= PAUSE_MS) this.excuse(this.lastTickMs, sinceMs);
+    this.lastTickMs = nowMs;
     for (const transport of this.transports) {
       if (nowMs >= this.abortAtMs) transport.abort(ABORTED);
       transport.checkTimeouts(nowMs);

@@ -1,27 +1,29 @@
+import { sumOf } from "@weft/shared/collections";
 import type { KeyPage } from "@weft/shared/plan/object-set";
-import type { Plan } from "@weft/shared/plan/plan";
+import { lengthOf } from "@weft/shared/plan/share";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { startNullServer } from "../null-server/start";
 import { AgentHealthMeter } from "./agent-health";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
-import { threadsFor } from "./placement";
+import { Layout, rankOf, seatsOnAgent } from "./placement";
 import { ThreadHandle } from "./thread-handle";
 import type { ToThread } from "./thread-messages";
-
-const sumOf = <Item>(items: Item[], value: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + value(item), 0);
 
 function mergeOutcomes(outcomes: GroupOutcome[]): GroupOutcome {
   const endedBy = (["stop", "time", "limit"] as const).find((end) =>
     outcomes.some((outcome) => outcome.endedBy === end),
   );
   const failure = outcomes.find((outcome) => outcome.failure)?.failure;
+  const ranOut = outcomes.flatMap(({ ranOutAtMs }) => ranOutAtMs ?? []);
+  const audits = outcomes.flatMap(({ audit }) => audit ?? []);
   return {
     endedBy: endedBy ?? "idle",
     hitWriteLimit: outcomes.some((outcome) => outcome.hitWriteLimit),
-    someLimited: outcomes.some((outcome) => outcome.endedBy === "limit"),
+    ...(ranOut.length > 0 && { ranOutAtMs: Math.min(...ranOut) }),
     unmade: sumOf(outcomes, (outcome) => outcome.unmade),
-    uncertain: sumOf(outcomes, (outcome) => outcome.uncertain),
+    ...(audits.length > 0 && {
+      audit: { due: sumOf(audits, ({ due }) => due), uncertain: sumOf(audits, ({ uncertain }) => uncertain) },
+    }),
     ...(failure && { failure }),
   };
 }
@@ -31,17 +33,21 @@ export class Load {
   private readonly handles: ThreadHandle[] = [];
   private readonly closers: (() => unknown)[] = [];
   private runningThreads = 0;
-  private dealtKeys = 0;
+  /** By set. */
+  private readonly dealtKeys = new Map<number, number>();
+  private readonly layout: Layout;
 
   private constructor(
-    private readonly plan: Plan,
+    private readonly assignment: Assignment,
     private readonly listener: LoadListener,
     private readonly meter: AgentHealthMeter,
-  ) {}
+  ) {
+    this.layout = new Layout(assignment.plan);
+  }
 
   static async open(assignment: Assignment, listener: LoadListener): Promise<Load> {
     const load = new Load(
-      assignment.plan,
+      assignment,
       listener,
       new AgentHealthMeter(assignment.cores, (sample) => listener.health(sample)),
     );
@@ -58,18 +64,21 @@ export class Load {
     return this.handles.length;
   }
 
-  /** Spreads a split set's page over the threads, and gives any other to all of them. */
+  /** Deals a split set's page to the threads that own the set, and gives any other to all of them. */
   addKeys(page: KeyPage): void {
-    const keys = this.plan.sets[page.set]?.keys;
-    const split = keys?.kind === "listed" && keys.split;
+    const { plan, agentIndex } = this.assignment;
+    const home = this.layout.homeOf(page.set);
+    const seats = home ? lengthOf(seatsOnAgent(home, plan.agents, agentIndex)) : 0;
+    const dealt = this.dealtKeys.get(page.set) ?? 0;
     for (const [thread, handle] of this.handles.entries()) {
-      const isOwn = (_: unknown, at: number): boolean => !split || (this.dealtKeys + at) % this.threads === thread;
+      const rank = home && rankOf(home, plan.agents, agentIndex, this.threads, thread);
+      const isOwn = (_: unknown, at: number): boolean => !home || ((dealt + at) % seats) % this.threads === rank;
       handle.tell({
         type: "keys",
         page: { set: page.set, keys: page.keys.filter(isOwn), sizes: page.sizes.filter(isOwn) },
       });
     }
-    this.dealtKeys += page.keys.length;
+    this.dealtKeys.set(page.set, dealt + page.keys.length);
   }
 
   setKeys(keys: AccessKeys): void {
@@ -109,7 +118,7 @@ export class Load {
 
   private async start(assignment: Assignment): Promise<void> {
     const { plan } = assignment;
-    const threads = threadsFor(plan, assignment.agentIndex, assignment.threads);
+    const threads = this.layout.threadsFor(assignment.agentIndex, assignment.threads);
     const perThread = await Promise.all(
       Array.from({ length: threads }, () => (plan.target.nullServer ? this.withNullServer(assignment) : assignment)),
     );

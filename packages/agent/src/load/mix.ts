@@ -1,6 +1,7 @@
+import { hasAudit } from "@weft/shared/plan/plan";
 import type { KeySource } from "../keys/source";
 import type { Job, JobSource, OperationContext } from "../operations/operation";
-import { type ResolvedOperation, setsChangedBy } from "../operations/registry";
+import type { ResolvedOperation } from "../operations/registry";
 
 /** Steps of this size fill an interval evenly, so every stretch of a run has the asked shares. */
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
@@ -12,6 +13,7 @@ interface Choice {
   writes: boolean;
   /** Another operation of the group makes keys for this one, so having none now is not the end. */
   isFed: boolean;
+  once: boolean;
 }
 
 /** Chooses among a group's weighted operations. */
@@ -26,7 +28,7 @@ export class Mix {
 
   static async of(
     operations: ResolvedOperation[],
-    shared: Omit<OperationContext, "setIndex" | "set" | "setChanges" | "keys">,
+    shared: Omit<OperationContext, "setIndex" | "set" | "checksData" | "keys">,
   ): Promise<Mix> {
     const { plan, store, placement, group, random } = shared;
     const sources = new Map<number, KeySource>();
@@ -35,7 +37,7 @@ export class Mix {
       sources.set(set, source);
       return source;
     };
-    const changed = setsChangedBy(operations);
+    const checksData = group.verify || hasAudit(plan);
     const totalWeight = operations.reduce((sum, { weight }) => sum + weight, 0);
     const choices: Choice[] = [];
     let weightSoFar = 0;
@@ -44,13 +46,14 @@ export class Mix {
         ...shared,
         setIndex: set,
         set: plan.sets[set]!,
-        setChanges: changed.has(set),
+        checksData,
         keys: (other = set) => keysOf(other),
       };
       const writes = kind.effect === "writes" || kind.effect === "fills";
       const isFed = !writes && operations.some((other) => other.kind.effect === "writes" && other.affectedSet === set);
       weightSoFar += weight;
-      choices.push({ source: await kind.create(context, options), upTo: weightSoFar / totalWeight, writes, isFed });
+      const source = await kind.create(context, options);
+      choices.push({ source, upTo: weightSoFar / totalWeight, writes, isFed, once: kind.once ?? false });
     }
     return new Mix(choices, random());
   }
@@ -61,7 +64,10 @@ export class Mix {
       const choice = this.choose();
       const job: Job | undefined | Promise<Job | undefined> = choice.source(worker);
       this.lastWrites = choice.writes;
-      if (job || !choice.isFed) return job;
+      if (job) return job;
+      const { choices } = this;
+      if (choices.length > 1 && choices.every(({ once }) => once)) choices.splice(choices.indexOf(choice), 1);
+      else if (!choice.isFed) return undefined;
     }
   }
 

@@ -38,7 +38,12 @@ export class Recorder {
     private readonly send: (encoded: Uint8Array<ArrayBuffer>) => void,
   ) {}
 
-  add(entry: Entry, job: Job, attempt: Attempt, failure: Failure | undefined): void {
+  add(
+    entry: Entry,
+    job: Pick<Job, "bucket" | "key" | "bytes" | "objects">,
+    attempt: Attempt,
+    failure: Failure | undefined,
+  ): void {
     const { builder } = this;
     const { batch } = builder;
     const { startMs } = entry;

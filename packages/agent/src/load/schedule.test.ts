@@ -2,14 +2,19 @@ import { seededRandom } from "@weft/shared/objects/random";
 import { expect, test } from "vitest";
 import { scheduleOf } from "./schedule";
 
-const ALONE = { workers: { from: 0, to: 1 }, allWorkers: 1 };
+const ALONE = { seats: { from: 0, to: 1, all: 1 } };
 const open = (settings, placement = ALONE) =>
-  scheduleOf({ kind: "open", arrivals: "steady", rampMs: 0, ...settings }, placement, 1, seededRandom(1));
+  scheduleOf(
+    { pacing: { kind: "open", arrivals: "steady", rampMs: 0, ...settings }, warmupMs: 0 },
+    placement,
+    1,
+    seededRandom(1),
+  );
 const take = (schedule, count, nowMs = 0) => Array.from({ length: count }, () => schedule.take(nowMs));
 
 test("three threads interleave into one even stream", () => {
   const times = [0, 1, 2].flatMap((thread) =>
-    take(open({ perSecond: 100 }, { workers: { from: thread * 4, to: thread * 4 + 4 }, allWorkers: 12 }), 3),
+    take(open({ perSecond: 100 }, { seats: { from: thread * 4, to: thread * 4 + 4, all: 12 } }), 3),
   );
   expect(times.map(Math.round).sort((a, b) => a - b)).toEqual([0, 10, 20, 30, 40, 50, 60, 70, 80]);
 });
@@ -33,7 +38,7 @@ test("arrivals that were never taken are counted, but not those of the warm-up",
 });
 
 test("a limit catches up by no more than its lanes", () => {
-  const schedule = scheduleOf({ kind: "limited", perSecond: 100 }, ALONE, 3, seededRandom(1));
+  const schedule = scheduleOf({ pacing: { kind: "limited", perSecond: 100 }, warmupMs: 0 }, ALONE, 3, seededRandom(1));
   expect([take(schedule, 2), take(schedule, 4, 1000)]).toEqual([
     [0, 10],
     [980, 990, 1000, 1010],

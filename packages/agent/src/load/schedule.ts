@@ -1,6 +1,6 @@
 import type { Random } from "@weft/shared/objects/random";
 import { lengthOf } from "@weft/shared/plan/share";
-import type { Pacing } from "@weft/shared/plan/stage";
+import type { Group } from "@weft/shared/plan/stage";
 import type { Placement } from "./placement";
 
 /** When one thread's operations may start. Times are milliseconds from the stage's start. */
@@ -28,14 +28,17 @@ function limited(intervalMs: number, phase: number, burst: number): Schedule {
 }
 
 /** `position` counts this thread's expected arrivals, which turns a ramp into a steady process. */
-function open(perMs: number, rampMs: number, gap: () => number, first: number): Schedule {
+function open(perMs: number, rampMs: number, warmupMs: number, gap: () => number, first: number): Schedule {
   const inRamp = (perMs * rampMs) / 2;
   const positionAt = (ms: number): number =>
     ms < rampMs ? inRamp * (ms / rampMs) ** 2 : inRamp + (ms - rampMs) * perMs;
+  const measuredFrom = positionAt(warmupMs);
   let position = first;
   return {
     isOpenLoop: true,
-    take() {
+    take(nowMs) {
+      // What the warm-up left undone is dropped, or an overloaded server would spend the measured time on it.
+      if (nowMs >= warmupMs && position < measuredFrom) position += Math.ceil(measuredFrom - position);
       const dueMs = position < inRamp ? rampMs * Math.sqrt(position / inRamp) : rampMs + (position - inRamp) / perMs;
       position += gap();
       return dueMs;
@@ -49,17 +52,17 @@ function open(perMs: number, rampMs: number, gap: () => number, first: number): 
 
 /** Undefined for a closed loop, which never waits. */
 export function scheduleOf(
-  pacing: Pacing,
-  { workers, allWorkers }: Placement,
+  { pacing, warmupMs }: Pick<Group, "pacing" | "warmupMs">,
+  { seats }: Placement,
   lanes: number,
   random: Random,
 ): Schedule | undefined {
   if (pacing.kind === "closed") return undefined;
-  const perMs = (pacing.perSecond / 1000) * (lengthOf(workers) / allWorkers);
+  const perMs = (pacing.perSecond / 1000) * (lengthOf(seats) / seats.all);
   // Staggers the threads, so that together they make one even stream.
-  const phase = workers.from / allWorkers;
+  const phase = seats.from / seats.all;
   if (pacing.kind === "limited") return limited(1 / perMs, phase, lanes);
-  if (pacing.arrivals === "steady") return open(perMs, pacing.rampMs, () => 1, phase);
+  if (pacing.arrivals === "steady") return open(perMs, pacing.rampMs, warmupMs, () => 1, phase);
   const gap = (): number => -Math.log1p(-random());
-  return open(perMs, pacing.rampMs, gap, gap());
+  return open(perMs, pacing.rampMs, warmupMs, gap, gap());
 }

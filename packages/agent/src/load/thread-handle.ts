@@ -22,6 +22,8 @@ export class ThreadHandle {
           return listener.batch(message.encoded);
         case "host":
           return listener.hostEvent(message.event);
+        case "paused":
+          return listener.paused(message.atMs, message.lengthMs);
         case "health":
           return onHealth(message.sample);
         case "done":

@@ -26,6 +26,7 @@ export interface ThreadHealth {
 export type FromThread =
   | { type: "batch"; encoded: Uint8Array }
   | { type: "host"; event: HostEvent }
+  | { type: "paused"; atMs: number; lengthMs: number }
   | { type: "health"; sample: ThreadHealth }
   /** The answer to `ready`, with no outcomes, or to `run`. */
   | { type: "done"; outcomes: GroupOutcome[] }

@@ -24,6 +24,9 @@ const NEVER = Number.POSITIVE_INFINITY;
 /** Ends a request that was waiting for the start of a stage that never starts. It was not sent, so it is no attempt. */
 export const CALLED_OFF: Failure = new Failure(ErrorClass.aborted, "The stage was stopped before its start.");
 
+/** What a key that was refused in a batch is recorded with. */
+const NO_REQUEST = new Attempt();
+
 export interface LoopParts {
   stageIndex: number;
   groupIndex: number;
@@ -51,6 +54,12 @@ export class WorkerLoop {
   private endMs = NEVER;
   private stoppedAtMs = NEVER;
   private outOfKeys = false;
+  /** When the first lane that had been at work found no more. */
+  private ranOutAtMs: number | undefined;
+  private readonly lanes: Promise<void>[] = [];
+  private readonly attempts: Attempt[] = [];
+  /** Lanes that have taken an arrival and wait for its time. */
+  private waitingLanes = 0;
   private failure: string | undefined;
 
   constructor(private readonly parts: LoopParts) {
@@ -58,22 +67,15 @@ export class WorkerLoop {
   }
 
   /** It may be called ahead of `startMs` if the transport holds requests back until then. */
-  async run(startMs: number): Promise<Omit<GroupOutcome, "uncertain">> {
+  async run(startMs: number): Promise<GroupOutcome> {
     const { group, placement, schedule, budget } = this.parts;
     this.startMs = startMs;
     this.measuredFromMs = startMs + group.warmupMs;
     this.measuredToMs = this.measuredFromMs + (group.stop.durationMs ?? NEVER);
     this.endMs = this.measuredToMs + group.cooldownMs;
 
-    const lanes: Promise<void>[] = [];
-    for (
-      let lane = placement.workers.from * group.lanesPerWorker;
-      lane < placement.workers.to * group.lanesPerWorker;
-      lane++
-    ) {
-      lanes.push(this.runLane(lane));
-    }
-    await Promise.all(lanes);
+    for (let worker = 0; worker < placement.startingWorkers; worker++) this.addWorker();
+    for (let known = 0; known < this.lanes.length; ) known = (await Promise.all(this.lanes)).length;
 
     const limited = this.outOfKeys || budget.isSpent;
     const dueUntilMs = Math.min(this.measuredToMs, this.stoppedAtMs) - startMs;
@@ -81,6 +83,7 @@ export class WorkerLoop {
       endedBy: this.isStopped ? "stop" : limited ? "limit" : "time",
       hitWriteLimit: budget.hitWriteLimit,
       unmade: schedule && !limited ? schedule.untaken(group.warmupMs, dueUntilMs) : 0,
+      ranOutAtMs: this.ranOutAtMs,
       failure: this.failure,
     };
   }
@@ -89,6 +92,27 @@ export class WorkerLoop {
   stop(): void {
     this.stoppedAtMs = Math.min(this.stoppedAtMs, monotonicMs());
     this.alarm.wakeAll();
+  }
+
+  /** Gives the operations in flight back the time in which this thread did not run. */
+  excuse(pausedMs: number): void {
+    for (const attempt of this.attempts) attempt.deadlineMs += pausedMs;
+  }
+
+  private addWorker(): void {
+    const { placement, group } = this.parts;
+    const first = placement.workers.from * group.lanesPerWorker + this.lanes.length;
+    if (first >= placement.workers.to * group.lanesPerWorker) return;
+    for (let lane = first; lane < first + group.lanesPerWorker; lane++) {
+      this.waitingLanes++;
+      // After the caller has sent its own request.
+      const started = Promise.resolve().then(() => this.waitingLanes--);
+      this.lanes.push(started.then(() => this.runLane(lane)));
+    }
+  }
+
+  private ranOut({ attemptNumber, endMs }: Entry, dueMs: number): void {
+    if (attemptNumber > 0) this.ranOutAtMs = Math.min(this.ranOutAtMs ?? NEVER, Math.max(endMs, dueMs));
   }
 
   private get isStopped(): boolean {
@@ -103,6 +127,7 @@ export class WorkerLoop {
     const { mix, schedule, budget, hosts, group, stageIndex, groupIndex, firstThread } = this.parts;
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
+    this.attempts.push(attempt);
     const entry: Entry = {
       stage: stageIndex,
       group: groupIndex,
@@ -116,27 +141,34 @@ export class WorkerLoop {
       endMs: monotonicMs(),
     };
 
-    while (!this.isOver(entry.endMs) && !budget.isSpent) {
-      if (schedule) {
-        const dueMs = this.startMs + schedule.take(entry.endMs - this.startMs);
-        if (dueMs >= this.endMs) return;
-        if (dueMs > entry.endMs) await this.alarm.until(dueMs);
-        if (schedule.isOpenLoop) entry.plannedMs = dueMs;
+    while (!this.isOver(entry.endMs)) {
+      const dueMs = schedule ? this.startMs + schedule.take(entry.endMs - this.startMs) : 0;
+      if (dueMs >= this.endMs) return;
+      if (budget.isSpent) return this.ranOut(entry, dueMs);
+      if (dueMs > entry.endMs) {
+        this.waitingLanes++;
+        await this.alarm.until(dueMs);
+        this.waitingLanes--;
+      }
+      if (schedule?.isOpenLoop) {
+        entry.plannedMs = dueMs;
+        if (this.waitingLanes === 0) this.addWorker();
       }
       const next = mix.next(worker);
       const { lastWrites } = mix;
       const job = next instanceof Promise ? await next : next;
       if (!job) {
         this.outOfKeys = true;
-        return;
+        return this.ranOut(entry, dueMs);
       }
       const tooLate = this.isStopped || (next !== job && this.isOver(monotonicMs()));
       const storedBytes = lastWrites ? job.bytes : 0;
       if (tooLate || !budget.admit(storedBytes)) {
         job.settle("refused");
+        if (tooLate) return;
         // Lanes that wait for a later turn would find the same.
-        if (!tooLate) this.alarm.wakeAll();
-        return;
+        this.alarm.wakeAll();
+        return this.ranOut(entry, dueMs);
       }
       // The attempts run here, since a function of their own would cost each operation a promise.
       let outcome: Outcome = "refused";
@@ -155,8 +187,10 @@ export class WorkerLoop {
           return job.settle("refused");
         }
         failure = this.record(job, entry, attempt, host, failure);
+        const refusal = failure || !job.takeRefusals ? undefined : this.recordRefusals(job, entry);
+        failure ??= refusal;
         // A request that was sent again may have landed the first time, on a server that then died.
-        const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0;
+        const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0 || refusal !== undefined;
         if (mayHaveLanded) outcome = failure ? "uncertain" : "done";
         if (!failure || !(await this.awaitRetry(job, entry, failure, mayHaveLanded ? storedBytes : 0))) break;
       }
@@ -177,18 +211,28 @@ export class WorkerLoop {
     const { hosts, recorder, budget, phase } = this.parts;
     entry.startMs = attempt.sentMs || entry.startMs;
     entry.endMs = attempt.repliedMs || Math.max(entry.startMs, monotonicMs());
+    // Before the deadline is looked at, since the tick is what notices a pause.
+    this.parts.tick(entry.endMs);
     const failure = met ?? (entry.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
     hosts.release(host, failure, entry.endMs);
     entry.op = phase === "prepare" ? "PREPARE" : job.op;
     entry.endpoint = attempt.servedBy ?? host.label;
     entry.phase = this.phaseAt(entry.plannedMs || entry.startMs);
     recorder.add(entry, job, attempt, failure);
-    this.parts.tick(entry.endMs);
 
     const isWarmup = entry.phase === Phase.warmup;
     if (isWarmup && entry.attemptNumber === 1) budget.uncount();
     if (!isWarmup && !failure) budget.moved(job.bytes);
     return failure;
+  }
+
+  /** Gives the failure that decides about another attempt, if any key was refused. */
+  private recordRefusals(job: Job, entry: Entry): Failure | undefined {
+    const refusals = job.takeRefusals!();
+    for (const { key, failure } of refusals) {
+      this.parts.recorder.add(entry, { bucket: job.bucket, key, bytes: 0, objects: 1 }, NO_REQUEST, failure);
+    }
+    return (refusals.find(({ failure }) => failure.isPassing) ?? refusals[0])?.failure;
   }
 
   /** Says whether a failed job gets another attempt, which would store so many more bytes. */

@@ -1,4 +1,4 @@
-import { NO_TIME, PHASES, type RecordBatch } from "@weft/shared/records/batch";
+import { isRefusedKey, NO_TIME, PHASES, type RecordBatch } from "@weft/shared/records/batch";
 
 /** Histogram bounds. With five to a decade, a quantile read from them is off by less than its bucket's 67%. */
 export const BOUNDS_NS: readonly number[] = [1e5, 1e6, 1e7, 1e8, 1e9, 1e10]
@@ -40,7 +40,7 @@ export class Tally {
 
   add(batch: RecordBatch, row: number): void {
     const durationNs = batch.durationNs[row]!;
-    this.requests++;
+    if (!isRefusedKey(batch, row)) this.requests++;
     this.endNs = Math.max(this.endNs, batch.startNs[row]! + durationNs);
     if (batch.errorClass[row] !== 0) {
       this.errors++;

@@ -15,6 +15,8 @@ interface Growing {
 
 export default defineOperation({
   options: z.strictObject({}),
+  records: () => ({ APPEND: "bytes" }),
+  unverifiable: true,
   effect: "writes",
   core: false,
   create({ wire, set, random, keys }) {

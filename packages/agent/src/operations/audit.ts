@@ -1,4 +1,5 @@
 import { endpointLabel } from "@weft/shared/plan/target";
+import { AUDIT_OF_DELETE } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import * as z from "zod";
 import type { ObjectRef } from "../keys/source";
@@ -6,6 +7,7 @@ import type { Attempt } from "../wire/attempt";
 import { Failure } from "../wire/failure";
 import { Download } from "./download";
 import { type Read, ReadJob } from "./jobs";
+import type { Job } from "./operation";
 import { defineOperation, type OperationContext } from "./operation";
 
 const MOST_HOSTS_ASKED = 8;
@@ -19,7 +21,7 @@ async function readBack(context: OperationContext, attempt: Attempt, object: Obj
   for (let turn = 0; turn < asked; turn++) {
     attempt.endpoint = endpoints[(first + Math.floor((turn * endpoints.length) / asked)) % endpoints.length]!;
     try {
-      const download = new Download(context, {});
+      const download = new Download({ ...context, group: { ...context.group, verify: true } }, {});
       return download.check(await download.start(attempt, object), object);
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
@@ -30,24 +32,43 @@ async function readBack(context: OperationContext, attempt: Attempt, object: Obj
       attempt.servedBy = endpointLabel(attempt.endpoint, tls !== undefined);
     }
   }
-  throw new Failure(
-    ErrorClass.lost,
-    "The server acknowledged this write and no longer has the object.",
-    404,
-    denial?.requestId,
-  );
+  throw denial;
 }
+
+/** It succeeds on a 404. */
+const confirmGone = ({ s3 }: OperationContext, object: ObjectRef): Job => ({
+  op: AUDIT_OF_DELETE,
+  bucket: object.bucket,
+  key: object.key,
+  bytes: 0,
+  objects: 1,
+  async run(attempt) {
+    try {
+      await s3.head(attempt, object);
+    } catch (failure) {
+      if (!(failure instanceof Failure) || failure.status !== 404) throw failure;
+      attempt.status = 404;
+      return;
+    }
+    throw new Failure(ErrorClass.notDeleted, "The server acknowledged this object's delete, and still has it.");
+  },
+  settle() {},
+});
 
 export default defineOperation({
   options: z.strictObject({}),
+  records: () => ({ AUDIT: "bytes", [AUDIT_OF_DELETE]: "no bytes" }),
   effect: "reads",
+  once: true,
   core: true,
   create(context) {
-    const objects = context.store.ledger(context.setIndex, context.placement).acknowledged();
+    const ledger = context.store.ledger(context.setIndex, context.placement);
     const read: Read = { start: (attempt, object) => readBack(context, attempt, object) };
-    return () => {
-      const { value: object } = objects.next();
-      return object && new ReadJob("AUDIT", context, { wasRead() {} }, object, read);
-    };
+    function* jobs(): Generator<Job, undefined> {
+      for (const object of ledger.acknowledged()) yield new ReadJob("AUDIT", context, { wasRead() {} }, object, read);
+      for (const object of ledger.deleted()) yield confirmGone(context, object);
+    }
+    const remaining = jobs();
+    return () => remaining.next().value;
   },
 });

@@ -27,6 +27,7 @@ function eachBucket(
 
 export const createBucket = defineOperation({
   options: z.strictObject({}),
+  records: () => ({ CREATEBUCKET: "no bytes" }),
   effect: "fills",
   core: false,
   create(context) {
@@ -52,6 +53,7 @@ export const createBucket = defineOperation({
 /** It looks first, because some servers delete a bucket together with its objects. */
 export const deleteBucket = defineOperation({
   options: z.strictObject({}),
+  records: () => ({ DELETEBUCKET: "no bytes" }),
   effect: "deletes",
   core: false,
   create: (context) =>

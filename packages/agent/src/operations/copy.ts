@@ -4,6 +4,8 @@ import { defineOperation } from "./operation";
 
 export default defineOperation({
   options: z.strictObject({ to: z.int().min(0) }),
+  records: () => ({ COPY: "bytes" }),
+  unverifiable: true,
   effect: "writes",
   affectedSet: ({ to }) => to,
   core: true,

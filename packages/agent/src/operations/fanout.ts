@@ -24,6 +24,8 @@ function checkResults(text: string, copies: number): void {
 
 export default defineOperation({
   options: z.strictObject({ copies: z.int().min(1).max(100_000) }),
+  records: () => ({ POST: "bytes" }),
+  unverifiable: true,
   effect: "writes",
   objectsPerWrite: ({ copies }) => copies,
   core: false,

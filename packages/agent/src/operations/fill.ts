@@ -1,6 +1,6 @@
-import { portion } from "@weft/shared/plan/share";
 import * as z from "zod";
 import type { KeySource, ObjectRef } from "../keys/source";
+import { partOf } from "../load/placement";
 import type { Attempt } from "../wire/attempt";
 import { WriteJob } from "./jobs";
 import { defineOperation, type JobSource, type OperationContext } from "./operation";
@@ -17,7 +17,7 @@ export function filling(
   // Without versions there is nothing to remember: the set's count already covers these keys.
   const keys: Pick<KeySource, "wasWritten"> = versions > 0 ? context.keys() : { wasWritten() {} };
   function* objects(): Generator<ObjectRef, undefined> {
-    const own = portion(set.unwrittenCount, placement.workers, placement.allWorkers);
+    const own = partOf(set.unwrittenCount, placement.seats);
     for (let generation = 0; generation < Math.max(1, versions); generation++) {
       for (const index of set.unwritten(own)) yield set.objectAt(index, generation, index);
     }
@@ -31,7 +31,9 @@ export function filling(
 
 export default defineOperation({
   options: z.strictObject({ partLanes }),
+  records: () => ({ PUT: "bytes" }),
   effect: "fills",
+  once: true,
   core: true,
   create: (context, options) => filling(context, putter(context, options.partLanes)),
 });

@@ -8,6 +8,7 @@ import { defineOperation } from "./operation";
 
 export default defineOperation({
   options: z.strictObject({}),
+  records: () => ({ GET: "bytes" }),
   effect: "reads",
   core: true,
   create(context) {

@@ -20,6 +20,7 @@ export default defineOperation({
     rangeBytes: z.int().min(1).optional(),
     auth: z.enum(["signed", "presigned", "anonymous"]).default("signed"),
   }),
+  records: () => ({ GET: "bytes" }),
   effect: "reads",
   core: true,
   needsWire: ({ auth }) => auth !== "signed",

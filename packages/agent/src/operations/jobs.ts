@@ -6,13 +6,13 @@ import { Failure } from "../wire/failure";
 import type { Job, OperationContext } from "./operation";
 
 /** One way to read an object. */
-export interface Read {
-  start(attempt: Attempt, object: ObjectRef): Promise<number>;
+export interface Read<Result = number> {
+  start(attempt: Attempt, object: ObjectRef): Promise<Result>;
   /** Gives the payload bytes read, or throws a Failure. Without it, they are what `start` resolved with. */
-  check?(result: number, object: ObjectRef): number;
+  check?(result: Result, object: ObjectRef): number;
 }
 
-export class ReadJob implements Job<number> {
+export class ReadJob<Result = number> implements Job<Result> {
   readonly bucket: string;
   readonly key: string;
   bytes = 0;
@@ -23,24 +23,30 @@ export class ReadJob implements Job<number> {
     private readonly context: OperationContext,
     private readonly keys: Pick<KeySource, "wasRead">,
     private readonly object: ObjectRef,
-    private readonly read: Read,
+    private readonly read: Read<Result>,
   ) {
     this.bucket = object.bucket;
     this.key = object.key;
   }
 
-  run(attempt: Attempt): Promise<number> {
+  run(attempt: Attempt): Promise<Result> {
     return this.read.start(attempt, this.object);
   }
 
-  accept(result: number): void {
-    this.bytes = this.read.check?.(result, this.object) ?? result;
+  accept(result: Result): void {
+    this.bytes = this.read.check?.(result, this.object) ?? Number(result);
   }
 
   explain(failure: Failure): Failure {
-    const { keys } = this.context.set;
-    if (!(failure.status === 404 && keys.kind === "computed" && keys.dataset)) return failure;
-    return new Failure(ErrorClass.notInDataset, "The data set no longer has this object.", 404, failure.requestId);
+    const { set, checksData } = this.context;
+    const { status, errorClass, requestId } = failure;
+    if (status !== 404 || set.keys.kind !== "computed") return failure;
+    if (set.keys.partlyDeleted) {
+      return new Failure(ErrorClass.notInDataset, "The data set no longer has this object.", 404, requestId);
+    }
+    if (!checksData) return failure;
+    const message = `The server acknowledged this object's write, and now answers ${errorClass}.`;
+    return new Failure(ErrorClass.lost, message, 404, requestId);
   }
 
   settle(): void {
@@ -81,7 +87,10 @@ export class WriteJob implements Job<string | undefined> {
 }
 
 export function checkSize(expected: number, actual: number, verify: boolean): void {
-  if (expected === actual || expected === UNKNOWN_SIZE) return;
+  if (expected !== actual && expected !== UNKNOWN_SIZE) throw wrongSize(expected, actual, verify);
+}
+
+export function wrongSize(expected: number, actual: number, verify: boolean): Failure {
   const message = `Expected ${expected} bytes and got ${actual}${verify ? `: wrong from offset ${Math.min(expected, actual)} of the body` : ""}.`;
-  throw new Failure(verify ? ErrorClass.corrupt : ErrorClass.wrongSize, message);
+  return new Failure(verify ? ErrorClass.corrupt : ErrorClass.wrongSize, message);
 }

@@ -1,20 +1,22 @@
-import { folderPrefix } from "@weft/shared/objects/keys";
+import { bucketOf, folderOf, folderPrefix, indexOfKey } from "@weft/shared/objects/keys";
 import type { ComputedKeys } from "@weft/shared/plan/object-set";
-import { portion } from "@weft/shared/plan/share";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import * as z from "zod";
+import { WindowLedger } from "../keys/window-ledger";
+import { partOf } from "../load/placement";
 import type { Listing, Page, S3Api } from "../s3/api";
 import type { Attempt } from "../wire/attempt";
-import { badReply, Failure } from "../wire/failure";
+import { badReply } from "../wire/failure";
+import { ListingCheck } from "./listing-check";
 import { defineOperation, type Job, type JobSource, type OperationContext } from "./operation";
 
 type ListOptions = Omit<Listing, "bucket" | "prefix">;
 
-async function countAllPages(s3: S3Api, attempt: Attempt, listing: Listing): Promise<number> {
+async function countAllPages(s3: S3Api, attempt: Attempt, listing: Listing, check: ListingCheck): Promise<number> {
   let entries = 0;
   let from: Page["next"];
   do {
-    const { entries: more, next } = await s3.list(attempt, listing, from);
+    const { entries: more, next } = await s3.list(attempt, listing, from, check.take);
     if (next && !next.marker) throw badReply("The listing is truncated, and does not say where it goes on.");
     if (next && next.marker === from?.marker && next.versionMarker === from.versionMarker) {
       throw badReply("The listing repeats a page.");
@@ -37,22 +39,55 @@ const listJob = (listing: Listing, count: (attempt: Attempt) => Promise<number>)
   settle() {},
 });
 
-/** A place is one folder of one bucket. Object `i` lies in place `i % places`. */
-function listFolders(context: OperationContext, keys: ComputedKeys, options: ListOptions, inTurn: boolean): JobSource {
-  const { s3, placement, setChanges } = context;
-  const allPlaces = keys.buckets.length * (keys.folders || 1);
-  const places = setChanges ? allPlaces : Math.max(1, Math.min(allPlaces, keys.count));
-  let turn = portion(places, placement.workers, placement.allWorkers).from;
+// A place is one folder of one bucket. Object `i` lies in place `i % places`.
+const placesOf = ({ buckets, folders }: ComputedKeys): number => buckets.length * (folders || 1);
+
+const listingOf = (keys: ComputedKeys, options: ListOptions, place: number): Listing => ({
+  ...options,
+  bucket: bucketOf(keys, place),
+  prefix: folderPrefix(keys, folderOf(keys, place)),
+});
+
+/** Each worker lists its own folder, in one bucket after another, or all take the places in turn. */
+function listFixedSet(context: OperationContext, keys: ComputedKeys, options: ListOptions, inTurn: boolean): JobSource {
+  const { s3, placement, group } = context;
+  const buckets = keys.buckets.length;
+  const filledPlaces = Math.max(1, Math.min(placesOf(keys), keys.count));
+  const versions = options.versions ? Math.max(1, keys.versions) : 1;
+  const classOfGap = keys.partlyDeleted
+    ? ErrorClass.notInDataset
+    : ErrorClass[group.verify ? "wrongListing" : "wrongSize"];
+  let turn = partOf(filledPlaces, placement.seats).from;
   return (worker) => {
-    const place = (inTurn ? turn++ : worker) % places;
-    const bucket = keys.buckets[place % keys.buckets.length]!;
-    const listing = { ...options, bucket, prefix: folderPrefix(keys, Math.floor(place / keys.buckets.length)) };
-    const expected = Math.ceil((keys.count - place) / allPlaces) * (options.versions ? Math.max(1, keys.versions) : 1);
+    const place = (inTurn ? turn++ : worker * buckets + (turn++ % buckets)) % filledPlaces;
+    const listing = listingOf(keys, options, place);
     return listJob(listing, async (attempt) => {
-      const entries = await countAllPages(s3, attempt, listing);
-      if (setChanges || entries === expected) return entries;
-      const errorClass = keys.dataset && entries < expected ? ErrorClass.notInDataset : ErrorClass.wrongSize;
-      throw new Failure(errorClass, `Expected ${expected} entries and got ${entries}.`);
+      const check = new ListingCheck(listing.prefix, place, placesOf(keys), keys.count);
+      const entries = await countAllPages(s3, attempt, listing, check);
+      check.requireAll(versions, classOfGap);
+      return entries;
+    });
+  };
+}
+
+/** Lists the folder of one of this thread's objects, so that each listing has keys that it must show. */
+function listChangingSet(context: OperationContext, keys: ComputedKeys, options: ListOptions): JobSource {
+  const { s3, store, setIndex, placement, random } = context;
+  const ledger = store.ledger(setIndex, placement);
+  const objects = store.source(setIndex, placement, { kind: "uniform" }, random);
+  const places = placesOf(keys);
+  return (worker) => {
+    const object = objects.toRead(worker);
+    if (!object) return undefined;
+    objects.wasRead(object);
+    const place = indexOfKey(object.key) % places;
+    const listing = listingOf(keys, options, place);
+    return listJob(listing, async (attempt) => {
+      const check = new ListingCheck(listing.prefix, place, places, Number.POSITIVE_INFINITY);
+      const stored = ledger instanceof WindowLedger && !keys.partlyDeleted ? ledger.watch(place, places) : () => [];
+      const entries = await countAllPages(s3, attempt, listing, check);
+      check.requireSome(stored(), options.versions);
+      return entries;
     });
   };
 }
@@ -64,12 +99,16 @@ export default defineOperation({
     versions: z.boolean().default(false),
     whole: z.boolean().default(false),
   }),
+  records: () => ({ LIST: "no bytes" }),
   effect: "reads",
   core: true,
   needsWire: ({ metadata }) => metadata,
   create(context, { whole, ...options }) {
     const { keys } = context.set;
-    if (keys.kind === "computed") return listFolders(context, keys, options, whole);
+    if (keys.kind === "computed") {
+      const changes = context.store.changes(context.setIndex);
+      return changes ? listChangingSet(context, keys, options) : listFixedSet(context, keys, options, whole);
+    }
     const source = context.keys();
     return (worker) => {
       const object = source.toRead(worker);

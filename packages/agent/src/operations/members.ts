@@ -1,10 +1,9 @@
-import { mixText, toUnit } from "@weft/shared/objects/random";
-import { sizeAt } from "@weft/shared/objects/sizes";
+import { sizeByName } from "@weft/shared/objects/sizes";
 import type { ObjectSet } from "@weft/shared/plan/object-set";
 import type { Content } from "../payload/content";
 import { GeneratedContent } from "../payload/generated";
 
 /** The content of an archive's member, a function of its full key. */
 export function memberContent({ sizes, content }: ObjectSet, key: string): Content {
-  return new GeneratedContent(key, 0, sizeAt(sizes, toUnit(mixText(1, key), mixText(2, key))), content);
+  return new GeneratedContent(key, 0, sizeByName(sizes, key), content);
 }

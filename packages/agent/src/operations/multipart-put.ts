@@ -71,6 +71,8 @@ class SharedUpload {
 
 export default defineOperation({
   options: z.strictObject({ parts: z.int().min(1).max(LIMITS.parts) }),
+  records: () => ({ CREATEUPLOAD: "no bytes", PUTPART: "bytes", COMPLETEUPLOAD: "no bytes" }),
+  unverifiable: true,
   effect: "writes",
   core: true,
   create(context, { parts }) {

@@ -6,7 +6,7 @@ import type * as z from "zod";
 import type { KeySource, Outcome } from "../keys/source";
 import type { KeyStore } from "../keys/store";
 import type { Placement } from "../load/placement";
-import type { S3Api } from "../s3/api";
+import type { Refusal, S3Api } from "../s3/api";
 import type { WireApi } from "../s3/wire-api";
 import type { Attempt } from "../wire/attempt";
 import type { Failure } from "../wire/failure";
@@ -25,6 +25,8 @@ export interface Job<Result = unknown> {
   accept?(result: Result): void;
   /** What a failure means to this job. */
   explain?(failure: Failure): Failure;
+  /** After a success: the keys of a batch that the server refused. Another attempt takes only these. */
+  takeRefusals?(): Refusal[];
   /** Called once, after the last attempt or instead of the first. */
   settle(outcome: Outcome): void;
 }
@@ -37,8 +39,8 @@ export interface OperationContext {
   random: Random;
   setIndex: number;
   set: ObjectSet;
-  /** Whether the group adds keys to the set or deletes from it. */
-  setChanges: boolean;
+  /** Under `--verify` or `--audit`, a stored object that cannot be found is lost data. */
+  checksData: boolean;
   store: KeyStore;
   /** A set's keys. The group's operations on one set share them. */
   keys(set?: number): KeySource;
@@ -56,6 +58,12 @@ export type JobSource = (worker: number) => Job | undefined | Promise<Job | unde
 
 export interface OperationKind<Options extends z.ZodType = z.ZodType> {
   options: Options;
+  /** The `op` of its records, and whether those move bytes. */
+  records(options: z.output<Options>): Record<string, "bytes" | "no bytes">;
+  /** It does each of its objects once. In a group of only such operations, one that has finished leaves the rest going. */
+  once?: boolean;
+  /** The bytes that it stores do not follow from their key, so nothing can verify them. */
+  unverifiable?: boolean;
   /** `writes` and `deletes` change which keys exist. `fills` writes keys that the set already counts. */
   effect: "reads" | "fills" | "writes" | "deletes";
   /** The set that the effect falls on, if not the operation's own. */

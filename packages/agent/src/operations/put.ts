@@ -1,21 +1,33 @@
+import { ErrorClass } from "@weft/shared/records/error-classes";
 import * as z from "zod";
 import { contentOf, type ObjectRef } from "../keys/source";
 import { writeObject } from "../s3/multipart";
 import { postObject } from "../s3/post-object";
 import type { Attempt } from "../wire/attempt";
+import { Failure } from "../wire/failure";
 import { WriteJob } from "./jobs";
 import { defineOperation, type OperationContext } from "./operation";
 
 /** How many parts of one object are sent at once. */
 export const partLanes = z.int().min(1).max(1024).default(4);
 
-export const putter =
-  ({ s3, set, plan }: OperationContext, lanes: number) =>
-  (attempt: Attempt, object: ObjectRef): Promise<string | undefined> =>
-    writeObject(s3, attempt, object, contentOf(object, set.content), plan.upload, lanes);
+/** Without its id a version cannot be read again, and a read would get whichever is the newest. */
+function requireVersionId(versionId: string | undefined): string {
+  if (versionId && versionId !== "null") return versionId;
+  throw new Failure(ErrorClass.wrongVersion, "The reply has no version id, so the server does not keep versions here.");
+}
+
+export function putter({ s3, set, plan }: OperationContext, lanes: number) {
+  const isVersioned = set.keys.kind === "computed" && set.keys.versions > 0;
+  return (attempt: Attempt, object: ObjectRef): Promise<string | undefined> => {
+    const written = writeObject(s3, attempt, object, contentOf(object, set.content), plan.upload, lanes);
+    return isVersioned ? written.then(requireVersionId) : written;
+  };
+}
 
 export default defineOperation({
   options: z.strictObject({ post: z.boolean().default(false), partLanes }),
+  records: ({ post }) => ({ [post ? "POST" : "PUT"]: "bytes" }),
   effect: "writes",
   core: true,
   needsWire: ({ post }) => post,

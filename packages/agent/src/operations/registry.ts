@@ -2,6 +2,7 @@ import { Exit, WeftError } from "@weft/shared/errors";
 import { sizeAt } from "@weft/shared/objects/sizes";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group, Operation } from "@weft/shared/plan/stage";
+import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import * as z from "zod";
 import append from "./append";
 import audit from "./audit";
@@ -64,6 +65,22 @@ export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
     if (affectedSet >= plan.sets.length) throw refuse("names an object set that the plan does not have.");
     return { ...operation, kind, options, affectedSet };
   });
+}
+
+/** Refuses what the agents would, before anything is set up. */
+export function checkOperations(plan: Plan): void {
+  const all = plan.stages.flatMap(({ groups }) =>
+    groups.flatMap((group) => operationsOf(plan, group).map((operation) => ({ ...operation, group }))),
+  );
+  const opaque = new Map(
+    all.flatMap(({ kind, affectedSet, type }) => (kind.unverifiable ? [[affectedSet, type]] : [])),
+  );
+  for (const { type, set, group } of all) {
+    const compares = type === "audit" || (group.verify && VERIFIED_TYPES.includes(type));
+    if (!compares || !opaque.has(set)) continue;
+    const message = `What "${opaque.get(set)}" writes cannot be verified or audited. Give it a set of its own.`;
+    throw new WeftError("bad-plan", message, Exit.usage);
+  }
 }
 
 /** The sets that these operations add keys to or delete from. */

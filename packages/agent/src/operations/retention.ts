@@ -10,6 +10,7 @@ const headers = { "x-amz-bypass-governance-retention": "true" };
 
 export default defineOperation({
   options: z.strictObject({}),
+  records: () => ({ RETENTION: "no bytes" }),
   effect: "reads",
   core: false,
   create(context) {

@@ -23,6 +23,8 @@ async function compressed(content: Content): Promise<Content> {
 
 export default defineOperation({
   options: z.strictObject({ members: z.int().min(1).max(100_000), compress: z.boolean().default(false) }),
+  records: () => ({ PUT: "bytes" }),
+  unverifiable: true,
   effect: "writes",
   objectsPerWrite: ({ members }) => members,
   core: false,

@@ -4,6 +4,7 @@ import { defineOperation } from "./operation";
 
 export default defineOperation({
   options: z.strictObject({}),
+  records: () => ({ STAT: "no bytes" }),
   effect: "reads",
   core: true,
   create(context) {

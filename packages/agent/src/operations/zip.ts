@@ -14,6 +14,8 @@ const memberName = (index: number): string => `${index}.rnd`;
 
 export const zipFill = defineOperation({
   options,
+  records: () => ({ PUT: "bytes" }),
+  unverifiable: true,
   effect: "fills",
   core: false,
   async create(context, { files }) {
@@ -40,6 +42,7 @@ export const zipFill = defineOperation({
 
 export const zipGet = defineOperation({
   options,
+  records: () => ({ GET: "bytes" }),
   effect: "reads",
   core: false,
   create(context, { files }) {

@@ -1,9 +1,12 @@
+import { createXXHash64 } from "hash-wasm";
 import type { Codec, Vector, ZstdBinding, ZstdStream } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
 
 /** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
 const AT_ONCE_BYTES = 2 * 2 ** 20;
 const SLICE_BYTES = 128 * 1024;
 const SHORT_BYTES = 64 * 1024;
+const DESCRIPTOR_AT = 4;
+const CHECKSUM_FLAG = 4;
 
 /** The package's own loader cannot be silenced, and prints to stdout when the heap runs out. */
 async function newInstance(): Promise<ZstdBinding> {
@@ -22,7 +25,7 @@ async function newInstance(): Promise<ZstdBinding> {
 }
 
 export interface Zstd {
-  /** One zstd frame from input of any size. Levels up to 6 fit the codec's heap. */
+  /** One zstd frame with a checksum, from input of any size. Levels up to 6 fit the codec's heap. */
   compressFrame(bytes: Uint8Array, level: number): Uint8Array;
 }
 
@@ -70,12 +73,13 @@ class Workbench {
     this.output = new KeptVector(binding);
   }
 
+  /** The bytes are valid until the next call. */
   compress(bytes: Uint8Array, level: number): Uint8Array {
     const input = this.load(bytes);
     const output = this.output.atLeast(this.codec.compressBound(bytes.length));
     const length = this.codec.compress(output, input, level);
     if (length < 0) throw new Error("zstd could not compress");
-    return this.binding.toTypedArrayView(output).slice(0, length);
+    return this.binding.toTypedArrayView(output).subarray(0, length);
   }
 
   /** The bytes are valid until the next call. Undefined for a frame that is long, damaged, or silent about its length. */
@@ -116,13 +120,23 @@ let compressing: Promise<Zstd> | undefined;
 
 /** Loads the compressor, once per thread. */
 export function loadZstd(): Promise<Zstd> {
-  compressing ??= newInstance().then((binding) => {
+  compressing ??= Promise.all([newInstance(), createXXHash64()]).then(([binding, xxh64]) => {
     const workbench = new Workbench(binding);
+    const compress = (bytes: Uint8Array, level: number): Uint8Array => {
+      if (bytes.length <= AT_ONCE_BYTES) return workbench.compress(bytes, level);
+      workbench.clear();
+      return compressBySlices(binding, bytes, level);
+    };
     return {
       compressFrame(bytes, level) {
-        if (bytes.length <= AT_ONCE_BYTES) return workbench.compress(bytes, level);
-        workbench.clear();
-        return compressBySlices(binding, bytes, level);
+        // The codec writes no checksum. RFC 8878's is the low half of the content's XXH64, little-endian.
+        const checksum = xxh64.init().update(bytes).digest("binary").subarray(4).reverse();
+        const packed = compress(bytes, level);
+        const frame = new Uint8Array(packed.length + checksum.length);
+        frame.set(packed);
+        frame.set(checksum, packed.length);
+        frame[DESCRIPTOR_AT]! |= CHECKSUM_FLAG;
+        return frame;
       },
     };
   });

@@ -1,7 +1,8 @@
 import type { Span } from "@weft/shared/plan/share";
 import type { Content } from "../payload/content";
 import type { Attempt } from "../wire/attempt";
-import type { Sink } from "../wire/exchange";
+import type { Reply, Sink } from "../wire/exchange";
+import type { Failure } from "../wire/failure";
 
 export interface Located {
   readonly bucket: string;
@@ -24,6 +25,13 @@ export interface Listing {
   versions: boolean;
 }
 
+/** A key that DeleteObjects did not delete. */
+export interface Refusal {
+  key: string;
+  versionId: string | undefined;
+  failure: Failure;
+}
+
 export interface Page {
   entries: number;
   /** Where the next page starts, if there is one. */
@@ -42,16 +50,15 @@ export interface Part {
 
 /** The core S3 calls, as both engines make them. Each rejects with a Failure. Writes resolve with the version id. */
 export interface S3Api {
-  /** Resolves with the number of bytes received. */
-  get(attempt: Attempt, object: Located, options: GetOptions, sink: Sink): Promise<number>;
+  get(attempt: Attempt, object: Located, options: GetOptions, sink: Sink): Promise<Reply>;
   /** Resolves with the object's size. */
   head(attempt: Attempt, object: Located): Promise<number>;
   put(attempt: Attempt, object: Located, content: Content): Promise<string | undefined>;
   copy(attempt: Attempt, from: Located, to: Located): Promise<string | undefined>;
   delete(attempt: Attempt, object: Located): Promise<unknown>;
-  /** Fails if any one key does. */
-  deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void>;
-  list(attempt: Attempt, listing: Listing, from: Page["next"]): Promise<Page>;
+  deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<Refusal[]>;
+  /** `onKey` gets each entry's key. */
+  list(attempt: Attempt, listing: Listing, from: Page["next"], onKey?: (key: string) => void): Promise<Page>;
   createUpload(attempt: Attempt, object: Located): Promise<Upload>;
   uploadPart(attempt: Attempt, upload: Upload, number: number, content: Content): Promise<Part>;
   completeUpload(attempt: Attempt, upload: Upload, parts: Part[]): Promise<string | undefined>;

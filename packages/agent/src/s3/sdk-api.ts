@@ -17,15 +17,15 @@ import {
 } from "@aws-sdk/client-s3";
 import { monotonicMs } from "@weft/shared/clock";
 import type { Plan } from "@weft/shared/plan/plan";
-import { ErrorClass } from "@weft/shared/records/error-classes";
 import { digestOf } from "../payload/checksums";
 import { type Content, PIECE_BYTES, piecesOf } from "../payload/content";
 import type { Attempt } from "../wire/attempt";
-import type { Sink } from "../wire/exchange";
-import { badReply, Failure, replyFailure } from "../wire/failure";
+import type { Reply, Sink } from "../wire/exchange";
+import { badReply, replyFailure } from "../wire/failure";
 import { encodeKey } from "../wire/uri";
-import type { GetOptions, Listing, Located, Page, Part, S3Api, Upload } from "./api";
+import type { GetOptions, Listing, Located, Page, Part, Refusal, S3Api, Upload } from "./api";
 import { rangeHeader, taggingOf } from "./object-headers";
+import { bodyFailure } from "./sdk-replies";
 import type { SdkTransport } from "./sdk-transport";
 
 type PutInput = Partial<PutObjectCommandInput>;
@@ -57,7 +57,7 @@ export class SdkApi implements S3Api {
     };
   }
 
-  async get(attempt: Attempt, object: Located, { range, partNumber }: GetOptions, sink: Sink): Promise<number> {
+  async get(attempt: Attempt, object: Located, { range, partNumber }: GetOptions, sink: Sink): Promise<Reply> {
     const input = {
       ...named(object),
       ...this.encryption,
@@ -66,7 +66,7 @@ export class SdkApi implements S3Api {
       PartNumber: partNumber,
     };
     let received = 0;
-    await this.transport.call(attempt, async (client, options) => {
+    const output = await this.transport.call(attempt, async (client, options) => {
       const output = await client.send(new GetObjectCommand(input), options);
       try {
         for await (const bytes of output.Body as AsyncIterable<Buffer>) {
@@ -76,12 +76,16 @@ export class SdkApi implements S3Api {
           this.transport.traffic.receivedBytes += bytes.length;
         }
       } catch (error) {
-        if ((error as Error).name === "TimeoutError") throw error;
-        throw new Failure(ErrorClass.shortBody, `The connection ended after ${received} bytes of the body.`);
+        throw bodyFailure(error, `after ${received} bytes`);
       }
       return output;
     });
-    return received;
+    const headers: Record<string, string | undefined> = {
+      "content-range": output.ContentRange,
+      "content-encoding": output.ContentEncoding,
+      "x-amz-version-id": output.VersionId,
+    };
+    return { status: attempt.status, bodyBytes: received, header: (name) => headers[name] };
   }
 
   async head(attempt: Attempt, object: Located): Promise<number> {
@@ -114,16 +118,25 @@ export class SdkApi implements S3Api {
     return this.transport.call(attempt, (client, options) => client.send(command, options));
   }
 
-  async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void> {
+  async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<Refusal[]> {
     const Objects = objects.map(({ key, versionId }) => ({ Key: key, VersionId: versionId }));
     const command = new DeleteObjectsCommand({ Bucket: bucket, Delete: { Objects, Quiet: true } });
-    const { Errors: [error] = [], $metadata } = await this.transport.call(attempt, (client, options) =>
+    const { Errors = [], $metadata } = await this.transport.call(attempt, (client, options) =>
       client.send(command, options),
     );
-    if (error) throw replyFailure(200, error.Code, error.Message ?? "", $metadata.requestId);
+    return Errors.map(({ Key = "", VersionId, Code, Message = "" }) => ({
+      key: Key,
+      versionId: VersionId,
+      failure: replyFailure(200, Code, Message, $metadata.requestId),
+    }));
   }
 
-  async list(attempt: Attempt, { bucket, prefix, maxKeys, versions }: Listing, from: Page["next"]): Promise<Page> {
+  async list(
+    attempt: Attempt,
+    { bucket, prefix, maxKeys, versions }: Listing,
+    from: Page["next"],
+    onKey?: (key: string) => void,
+  ): Promise<Page> {
     const input = { Bucket: bucket, Prefix: prefix, MaxKeys: maxKeys };
     if (versions) {
       const command = new ListObjectVersionsCommand({
@@ -133,12 +146,14 @@ export class SdkApi implements S3Api {
       });
       const page = await this.transport.call(attempt, (client, options) => client.send(command, options));
       attempt.firstByteMs ||= monotonicMs();
+      for (const { Key = "" } of page.Versions ?? []) onKey?.(Key);
       const next = { marker: page.NextKeyMarker ?? "", versionMarker: page.NextVersionIdMarker };
       return { entries: page.Versions?.length ?? 0, next: page.IsTruncated ? next : undefined };
     }
     const command = new ListObjectsV2Command({ ...input, FetchOwner: true, ContinuationToken: from?.marker });
     const page = await this.transport.call(attempt, (client, options) => client.send(command, options));
     attempt.firstByteMs ||= monotonicMs();
+    for (const { Key = "" } of page.Contents ?? []) onKey?.(Key);
     return {
       entries: page.Contents?.length ?? 0,
       next: page.IsTruncated ? { marker: page.NextContinuationToken ?? "" } : undefined,

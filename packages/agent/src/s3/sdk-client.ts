@@ -10,6 +10,7 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import { signV2 } from "../wire/sigv2";
 import { UNSIGNED_PAYLOAD, withSessionToken } from "../wire/sigv4";
 import type { Query } from "../wire/uri";
+import { keepReadingAfterWriteError } from "../wire/write-errors";
 
 // The SDK is pinned to a release that runs on Node 20, so its advice to upgrade is not for weft's users.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
@@ -72,6 +73,16 @@ function agentOf({ tls, keepAlive }: Target, { address, proxy }: Endpoint, optio
   return tls ? new HttpsAgent({ ...direct, ...trust }) : new HttpAgent(direct);
 }
 
+/** Lets the SDK see a refusal that the server sent before it cut an upload off. */
+function readEarlyReplies(agent: HttpAgent): void {
+  const connect = agent.createConnection.bind(agent);
+  agent.createConnection = (...args) => {
+    const socket = connect(...args);
+    if (socket) keepReadingAfterWriteError(socket, () => {});
+    return socket;
+  };
+}
+
 function signingOf(target: Target, { host }: Endpoint, { keys }: SdkClientOptions): Partial<S3ClientConfig> {
   const { credentials } = target;
   const signWith = (sign: (request: SdkRequest) => Promise<SdkRequest>): Partial<S3ClientConfig> => ({
@@ -132,6 +143,7 @@ function leavePayloadsUnsigned(client: S3Client): void {
 export function createSdkClient(target: Target, endpoint: Endpoint, options: SdkClientOptions = {}): S3Client {
   const tls = target.tls !== undefined;
   const agent = agentOf(target, endpoint, options);
+  readEarlyReplies(agent);
   const client = new S3Client({
     endpoint: `${tls ? "https" : "http"}://${authorityOf(endpoint.host, endpoint.port, tls)}`,
     region: target.region || "us-east-1",

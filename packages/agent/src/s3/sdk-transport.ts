@@ -6,6 +6,7 @@ import { Failure } from "../wire/failure";
 import type { Transport } from "../wire/transport";
 import { createSdkClient } from "./sdk-client";
 import { sdkFailure } from "./sdk-failure";
+import { judgeReplies } from "./sdk-replies";
 
 type Call<Result> = (client: S3Client, options: { abortSignal: AbortSignal }) => Promise<Result>;
 
@@ -27,10 +28,10 @@ export class SdkTransport implements Transport {
     attempt: Attempt,
     call: Call<Result>,
   ): Promise<Result> {
+    attempt.httpRequests++;
     if (this.refusal) throw this.refusal;
     const controller = new AbortController();
     this.inFlight.set(controller, attempt);
-    attempt.httpRequests++;
     try {
       const result = await call(this.clientFor(attempt.endpoint), { abortSignal: controller.signal });
       attempt.status = result.$metadata.httpStatusCode ?? 0;
@@ -62,8 +63,12 @@ export class SdkTransport implements Transport {
   private clientFor(endpoint: Endpoint): S3Client {
     const { target, localAddress } = this;
     const keys = (): AccessKeys => this.keys ?? (target.credentials as AccessKeys);
-    const client = this.clients.get(endpoint) ?? createSdkClient(target, endpoint, { keys, localAddress });
-    this.clients.set(endpoint, client);
+    let client = this.clients.get(endpoint);
+    if (!client) {
+      client = createSdkClient(target, endpoint, { keys, localAddress });
+      judgeReplies(client);
+      this.clients.set(endpoint, client);
+    }
     return client;
   }
 }

@@ -4,29 +4,24 @@ import { type Checksum, digestOf } from "../payload/checksums";
 import { bufferContent, type Content } from "../payload/content";
 import type { Attempt } from "../wire/attempt";
 import { ChunkedBody } from "../wire/body";
-import { failureIn } from "../wire/call";
 import type { WireClient } from "../wire/client";
-import { EntryCounter } from "../wire/entry-counter";
-import type { Exchange, Sink } from "../wire/exchange";
+import type { Exchange, Reply, Sink } from "../wire/exchange";
 import { badReply } from "../wire/failure";
+import { ListingReader } from "../wire/listing-reader";
 import { canTrail, type S3Request } from "../wire/request";
 import { type Headers, NO_HEADERS } from "../wire/sigv4";
 import { decodeListedKey, encodeKey, type Query } from "../wire/uri";
 import { element, elementText, escaped, xmlDocument } from "../wire/xml";
-import type { GetOptions, Listing, Located, Page, Part, S3Api, Upload } from "./api";
+import type { GetOptions, Listing, Located, Page, Part, Refusal, S3Api, Upload } from "./api";
+import { checkedDocument, refusalsIn } from "./documents";
 import { creationHeaders, customerKeyHeaders, rangeHeader, storageHeaders } from "./object-headers";
 
 const versionQuery = ({ versionId }: Located): Query | undefined => (versionId ? { versionId } : undefined);
-const bodyBytesIn = (exchange: Exchange): number => exchange.bodyBytes;
+
 const sizeIn = (exchange: Exchange): number => exchange.reply!.contentLength;
 const versionIn = (exchange: Exchange): string | undefined => exchange.reply!.versionId;
 
-/** The document of a 200 reply, which S3 may also use for an error that came late. */
-function documentIn(exchange: Exchange, root: string, document: string = exchange.text()): string {
-  if (document.includes("<Error>")) throw failureIn(exchange, document);
-  if (document.includes(`<${root}`)) return document;
-  throw badReply(`The reply is not a ${root} document.`);
-}
+const documentIn = (exchange: Exchange, root: string): string => checkedDocument(exchange, root, exchange.text());
 
 /** The S3 calls on weft's own client. */
 export class WireApi implements S3Api {
@@ -43,7 +38,7 @@ export class WireApi implements S3Api {
     this.writeHeaders = creationHeaders(plan);
   }
 
-  get(attempt: Attempt, object: Located, { range, partNumber, auth }: GetOptions, sink: Sink): Promise<number> {
+  get(attempt: Attempt, object: Located, { range, partNumber, auth }: GetOptions, sink: Sink): Promise<Reply> {
     const { bucket, key, versionId } = object;
     const query = partNumber ? { partNumber: String(partNumber), versionId } : versionQuery(object);
     const request: S3Request = {
@@ -56,7 +51,7 @@ export class WireApi implements S3Api {
       auth,
       sink,
     };
-    return this.client.call(attempt, request, bodyBytesIn);
+    return this.client.send(attempt, request);
   }
 
   head(attempt: Attempt, object: Located): Promise<number> {
@@ -142,19 +137,21 @@ export class WireApi implements S3Api {
     });
   }
 
-  async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<void> {
+  async deleteMany(attempt: Attempt, bucket: string, objects: Located[]): Promise<Refusal[]> {
     let entries = "<Quiet>true</Quiet>";
     for (const { key, versionId } of objects) {
       entries += `<Object><Key>${escaped(key)}</Key>${versionId ? element("VersionId", versionId) : ""}</Object>`;
     }
     const request: S3Request = { method: "POST", bucket, key: "", headers: NO_HEADERS, query: { delete: "" } };
-    documentIn(await this.sendDocument(attempt, request, xmlDocument("Delete", entries)), "DeleteResult");
+    const exchange = await this.sendDocument(attempt, request, xmlDocument("Delete", entries));
+    return refusalsIn(exchange, documentIn(exchange, "DeleteResult"));
   }
 
   async list(
     attempt: Attempt,
     { bucket, prefix, maxKeys, metadata, versions }: Listing,
     from: Page["next"],
+    onKey?: (key: string) => void,
   ): Promise<Page> {
     const query: Query = {
       prefix,
@@ -165,11 +162,15 @@ export class WireApi implements S3Api {
         ? { versions: "", "key-marker": from?.marker, "version-id-marker": from?.versionMarker }
         : { "list-type": "2", "fetch-owner": "true", "continuation-token": from?.marker }),
     };
-    const counter = new EntryCounter(versions ? "Version" : "Contents");
-    const request: S3Request = { method: "GET", bucket, key: "", headers: NO_HEADERS, query, sink: counter.take };
+    const keys: string[] = [];
+    const reader = new ListingReader(versions ? "Version" : "Contents", (key) => keys.push(key));
+    const request: S3Request = { method: "GET", bucket, key: "", headers: NO_HEADERS, query, sink: reader.take };
     const exchange = await this.client.send(attempt, request);
-    const document = documentIn(exchange, versions ? "ListVersionsResult" : "ListBucketResult", counter.rest());
-    const entries = counter.count;
+    const document = checkedDocument(exchange, versions ? "ListVersionsResult" : "ListBucketResult", reader.rest());
+    const entries = keys.length;
+    // Only the whole page says whether the server encoded its keys.
+    const isEncoded = elementText(document, "EncodingType") === "url";
+    if (onKey) for (const key of keys) onKey(isEncoded ? decodeListedKey(key) : key);
     if (elementText(document, "IsTruncated") !== "true") return { entries };
     const marker = elementText(document, versions ? "NextKeyMarker" : "NextContinuationToken") ?? "";
     const versionMarker = versions ? elementText(document, "NextVersionIdMarker") : undefined;

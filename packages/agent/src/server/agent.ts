@@ -4,6 +4,7 @@ import { access, constants } from "node:fs/promises";
 import { type AddressInfo, BlockList, isIPv6 } from "node:net";
 import { networkInterfaces, tmpdir } from "node:os";
 import { VERSION } from "@weft/shared/bundle";
+import { systemClock } from "@weft/shared/clock";
 import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { AGENT_PORT, formatAddress } from "@weft/shared/protocol/address";
@@ -78,6 +79,7 @@ async function settingsOf(options: AgentOptions, ip: string): Promise<Settings> 
   }
   return {
     identity: randomUUID(),
+    clock: systemClock,
     cores,
     workers: options.workers ?? Math.min(Math.ceil(cores), LIMITS.threadsPerAgent),
     localAddress: isLoopback(ip) || isWildcard(ip) ? undefined : ip,

@@ -139,6 +139,7 @@ export class Job {
         collectAfterSpending(encoded.length);
       },
       hostEvent: (event) => this.outbox.offer({ kind: "host", ...event, message: this.clean(event.message) }),
+      paused: (atMs, lengthMs) => this.outbox.offer({ kind: "paused", atMs, lengthMs }),
       health: (sample) => {
         this.outbox.offer({ kind: "health", atMs: monotonicMs(), sample });
         meter?.health(sample);

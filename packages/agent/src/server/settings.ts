@@ -1,3 +1,4 @@
+import type { Clock } from "@weft/shared/clock";
 import type { Health } from "@weft/shared/records/notes";
 import type { Logger } from "pino";
 import type { Policy } from "./admission";
@@ -14,6 +15,8 @@ export interface Meter {
 export interface Settings extends Policy {
   /** Random for each start, so that one agent is known under any name and a restarted one is told apart. */
   identity: string;
+  /** What leases are timed by. */
+  clock: Clock;
   cores: number;
   workers: number;
   localAddress?: string;

@@ -1,4 +1,4 @@
-import { monotonicMs } from "@weft/shared/clock";
+import type { Cancel, Clock } from "@weft/shared/clock";
 import type { Command, FromCoordinator, ToCoordinator } from "@weft/shared/protocol/messages";
 import { formatDuration } from "@weft/shared/units/format";
 import { Job } from "./job";
@@ -23,8 +23,9 @@ export class Tenancy {
   private readonly holder: string;
   private readonly since = new Date();
   private readonly leaseMs: number;
-  private readonly lease: NodeJS.Timeout;
-  private heardAtMs = monotonicMs();
+  private readonly clock: Clock;
+  private cancelLease: Cancel;
+  private heardAtMs: number;
   private lastCommand = 0;
 
   constructor(settings: Settings, claim: FromCoordinator<"claim">, peer: Peer) {
@@ -33,21 +34,31 @@ export class Tenancy {
     this.holder = `${claim.holder} (${peer.address})`;
     this.offsetMs = claim.offsetMs;
     this.leaseMs = claim.leaseMs;
-    const reason = `it heard nothing from the coordinator for ${formatDuration(this.leaseMs)}, so its lease ran out`;
-    this.lease = setTimeout(() => this.end(reason), this.leaseMs);
+    this.clock = settings.clock;
+    this.heardAtMs = this.clock.nowMs();
+    this.cancelLease = this.clock.after(this.leaseMs, this.checkLease);
   }
+
+  private get leaseLeftMs(): number {
+    return Math.max(0, this.heardAtMs + this.leaseMs - this.clock.nowMs());
+  }
+
+  private readonly checkLease = (): void => {
+    if (this.leaseLeftMs > 0) this.cancelLease = this.clock.after(this.leaseLeftMs, this.checkLease);
+    else
+      void this.end(`it heard nothing from the coordinator for ${formatDuration(this.leaseMs)}, so its lease ran out`);
+  };
 
   /** Who holds the agent and since when. */
   describe(): string {
     const held = `it is busy with a run that ${this.holder} has held since ${this.since.toISOString()}`;
     if (this.peer) return held;
-    const leftMs = Math.max(0, this.heardAtMs + this.leaseMs - monotonicMs());
-    return `${held}. That coordinator has gone quiet, and its lease runs out in ${formatDuration(leftMs)}`;
+
+    return `${held}. That coordinator has gone quiet, and its lease runs out in ${formatDuration(this.leaseLeftMs)}`;
   }
 
   renew(): void {
-    this.heardAtMs = monotonicMs();
-    if (!this.job.ended) this.lease.refresh();
+    this.heardAtMs = this.clock.nowMs();
   }
 
   /** A newer connection replaces one that the network left half open. */
@@ -71,7 +82,7 @@ export class Tenancy {
   }
 
   end(reason: string): Promise<void> {
-    clearTimeout(this.lease);
+    this.cancelLease();
     return this.job.end(reason);
   }
 

@@ -1,9 +1,9 @@
 import type { Attempt } from "./attempt";
 import { STALE } from "./connection";
-import type { Exchange, ExchangeListener } from "./exchange";
+import type { Exchange, ExchangeListener, Reply } from "./exchange";
 import { type Failure, replyFailure } from "./failure";
 import type { S3Request } from "./request";
-import { elementText } from "./xml";
+import { elementText, isErrorDocument } from "./xml";
 
 /** Puts a call's request on a connection: a new one if `afresh`. */
 export type Transmit = (call: Call<unknown>, afresh: boolean) => void;
@@ -29,6 +29,8 @@ export class Call<Result> implements ExchangeListener {
   onReply(exchange: Exchange): void {
     try {
       if (!exchange.succeeded) throw failureIn(exchange, exchange.text());
+      // S3 may send its status before it knows the outcome.
+      if (exchange.hasText && isErrorDocument(exchange.text())) throw failureIn(exchange, exchange.text());
       this.settle.resolve(this.read(exchange));
     } catch (failure) {
       this.settle.reject(failure);
@@ -44,8 +46,8 @@ export class Call<Result> implements ExchangeListener {
 }
 
 /** The failure that an S3 error document describes. Its other elements echo the request's headers, so they are dropped. */
-export function failureIn({ reply }: Exchange, document: string): Failure {
-  const code = elementText(document, "Code") ?? reply!.header("x-minio-error-code");
-  const requestId = reply!.header("x-amz-request-id") ?? elementText(document, "RequestId");
-  return replyFailure(reply!.status, code, elementText(document, "Message") ?? "", requestId);
+export function failureIn(reply: Reply, document: string): Failure {
+  const code = elementText(document, "Code") ?? reply.header("x-minio-error-code");
+  const requestId = reply.header("x-amz-request-id") ?? elementText(document, "RequestId");
+  return replyFailure(reply.status, code, elementText(document, "Message") ?? "", requestId);
 }

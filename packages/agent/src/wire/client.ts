@@ -109,6 +109,10 @@ export class WireClient implements Network, Transport {
     for (const connection of this.connections) connection.check(nowMs, this.target.stallTimeoutMs);
   }
 
+  excuse(pausedMs: number): void {
+    for (const connection of this.connections) connection.excuse(pausedMs);
+  }
+
   abort(failure: Failure): void {
     this.refusal = failure;
     for (const connection of this.connections) connection.close(failure);

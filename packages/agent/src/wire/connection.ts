@@ -4,6 +4,7 @@ import { ErrorClass } from "@weft/shared/records/error-classes";
 import { formatDuration } from "@weft/shared/units/format";
 import { prefixViewer, type Slab } from "../payload/slab";
 import { HEAD_ROOM_BYTES } from "./body";
+import { crossedRequest } from "./crossing";
 import type { Dial, SocketEvents } from "./dial";
 import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
@@ -12,16 +13,20 @@ import { type ReplyListener, ReplyParser } from "./reply-parser";
 import { headOf } from "./request";
 import { afterReads, afterSigning, inUploadTurn } from "./rounds";
 import type { Uplink } from "./uplink";
+import { keepReadingAfterWriteError } from "./write-errors";
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const IDLE_TIMEOUT_MS = 90_000;
-/** A server's close of an idle connection reaches us within a round trip of the request that crossed it. */
-const CROSSING_MS = 2000;
-/** A reset says "idle too long" only of a connection that was idle. Of a busy one it is a fault to count. */
-const IDLE_BEFORE_RESET_MS = 500;
+/** The longest wait for a server's system to reject a request that came after the server's close. */
+const MAX_REJECTION_WAIT_MS = 1000;
 
 /** The server had closed the connection before the request reached it. */
 export const STALE: Failure = new Failure(ErrorClass.reset, "The server closed the connection without a reply.");
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return error ? socketFailure(error) : new Failure(ErrorClass.reset, STALE.message);
+}
 
 const prefixOf = prefixViewer();
 
@@ -33,6 +38,8 @@ export interface ConnectionHome {
   readonly uplink: Uplink;
   readonly traffic: { receivedBytes: number; sentBytes: number };
   readonly keepAlive: boolean;
+  /** The longest idle time after which a connection still got a reply. */
+  survivedIdleMs: number;
   idle(connection: Connection): void;
   closed(connection: Connection, failure: Failure | undefined): void;
 }
@@ -49,9 +56,16 @@ export class Connection implements SocketEvents, ReplyListener {
   private progressed = true;
   private progressMs = monotonicMs();
   private quietMs = 0;
-  /** How long the connection had been idle when this exchange took it, or -1 if it was opened for it. */
-  private idledMs = -1;
+  private readonly dialledMs = monotonicMs();
+  /** The time that connecting took, which is at least a round trip. */
+  private connectMs = 0;
+  /** NaN on a connection that was opened for its exchange, and so was never idle. */
+  private idleSinceMs = Number.NaN;
+  private writtenMs = 0;
+  private writes = 0;
   private heard = false;
+  private isReadAfterWriteError = false;
+  private writeError: Error | undefined;
 
   constructor(
     dial: Dial,
@@ -63,7 +77,7 @@ export class Connection implements SocketEvents, ReplyListener {
   send(exchange: Exchange): void {
     this.exchange = exchange;
     this.heard = false;
-    this.idledMs = this.socket ? (this.progressed ? 0 : this.quietMs) : -1;
+    this.writes = 0;
     this.progressed = true;
     this.parser.begin(exchange.bodiless);
     if (this.socket) afterSigning(this.writeRequest);
@@ -78,6 +92,11 @@ export class Connection implements SocketEvents, ReplyListener {
     if (this.exchange && nowMs >= this.exchange.attempt.deadlineMs) this.close(OVER_TIME);
     else if (!this.socket) this.limitQuiet(Math.min(stallTimeoutMs, CONNECT_TIMEOUT_MS), "No connection");
     else this.limitQuiet(this.exchange ? stallTimeoutMs : IDLE_TIMEOUT_MS, "No progress");
+  }
+
+  /** Does not hold a pause of this thread against the server. */
+  excuse(pausedMs: number): void {
+    this.progressMs += pausedMs;
   }
 
   /** Fails the exchange in flight, if there is one. */
@@ -96,7 +115,9 @@ export class Connection implements SocketEvents, ReplyListener {
   onOpen(socket: Socket): void {
     this.socket = socket;
     this.progressed = true;
+    this.connectMs = monotonicMs() - this.dialledMs;
     if (this.exchange) return void this.writeRequest();
+    this.idleSinceMs = monotonicMs();
     // A thread's first write compiles much of Node's streams, which would delay the common start.
     if (isPlain(socket)) socket.write("", "latin1");
     this.home.idle(this);
@@ -137,19 +158,37 @@ export class Connection implements SocketEvents, ReplyListener {
       this.close(
         new Failure(ErrorClass.shortBody, `The connection ended after ${exchange.bodyBytes} bytes of the body.`),
       );
-    } else if (this.wasStale(error)) {
-      this.close(STALE);
+    } else if (exchange && !this.heard && !Number.isNaN(this.idleSinceMs)) {
+      this.judgeSilentClose(error ?? this.writeError);
     } else {
-      this.close(
-        error instanceof Failure ? error : error ? socketFailure(error) : new Failure(ErrorClass.reset, STALE.message),
-      );
+      this.close(failureOf(error ?? this.writeError));
     }
   }
 
-  private wasStale(error: unknown): boolean {
-    if (this.heard || this.idledMs < 0 || (!this.progressed && this.quietMs > CROSSING_MS)) return false;
-    const code = (error as NodeJS.ErrnoException | undefined)?.code;
-    return !error || code === "EPIPE" || (code === "ECONNRESET" && this.idledMs >= IDLE_BEFORE_RESET_MS);
+  /**
+   * A system answers bytes that come after its server's close with a reset, and the next write then fails with EPIPE.
+   * If that write succeeds instead, the server had taken the whole request.
+   */
+  private judgeSilentClose(error: unknown): void {
+    const afterMs = monotonicMs() - this.writtenMs;
+    const judge = (writeError: unknown): void => {
+      const crossed = crossedRequest({
+        idleMs: this.writtenMs - this.idleSinceMs,
+        survivedIdleMs: this.home.survivedIdleMs,
+        afterMs,
+        roundTripMs: this.connectMs,
+        wasRejected: (writeError as NodeJS.ErrnoException | undefined)?.code === "EPIPE",
+        wasOneWrite: this.writes === 1,
+      });
+      this.close(crossed ? STALE : failureOf(error));
+    };
+    if (this.writes === 0) this.close(STALE);
+    else if (error) judge(error);
+    else {
+      const probe = (): unknown =>
+        this.isClosed || this.socket!.write("\r\n", (probeError) => judge(probeError ?? this.writeError));
+      setTimeout(probe, Math.max(0, Math.min(MAX_REJECTION_WAIT_MS, 2 * this.connectMs) - afterMs));
+    }
   }
 
   private limitQuiet(limitMs: number, what: string): void {
@@ -163,10 +202,19 @@ export class Connection implements SocketEvents, ReplyListener {
       return;
     }
     this.exchange = undefined;
-    if (sentAll && this.parser.reusable && this.home.keepAlive && (exchange.succeeded || !this.slab))
+    const idleMs = this.writtenMs - this.idleSinceMs;
+    if (idleMs > this.home.survivedIdleMs) this.home.survivedIdleMs = idleMs;
+    if (
+      sentAll &&
+      !this.writeError &&
+      this.parser.reusable &&
+      this.home.keepAlive &&
+      (exchange.succeeded || !this.slab)
+    )
       this.home.idle(this);
     else this.close();
-    exchange.attempt.repliedMs = monotonicMs();
+    this.idleSinceMs = monotonicMs();
+    exchange.attempt.repliedMs = this.idleSinceMs;
     afterReads(() => exchange.listener.onReply(exchange));
   }
 
@@ -175,10 +223,12 @@ export class Connection implements SocketEvents, ReplyListener {
     if (!socket || !exchange) return;
     const { body, attempt } = exchange;
     const head = headOf(exchange.message);
-    attempt.sentMs ||= monotonicMs();
+    this.writtenMs = monotonicMs();
+    attempt.sentMs ||= this.writtenMs;
     const headAlone = !body || head.length > HEAD_ROOM_BYTES;
     if (headAlone) {
       this.home.traffic.sentBytes += head.length;
+      this.writes++;
       socket.write(head, "latin1");
     }
     if (body) this.writeSlice(socket, headAlone ? "" : head);
@@ -191,6 +241,11 @@ export class Connection implements SocketEvents, ReplyListener {
     const slab = uplink.borrow();
     const end = body.next(slab, slab.write(head, 0, "latin1"), uplink.sliceBytesOf(body));
     if (body.done) exchange.attempt.lastByteMs = monotonicMs();
+    else if (!this.isReadAfterWriteError) {
+      this.isReadAfterWriteError = true;
+      keepReadingAfterWriteError(socket, (error) => (this.writeError ??= error));
+    }
+    this.writes++;
     traffic.sentBytes += end;
     const slice = prefixOf(slab, end);
     // The last slice seldom has to wait, and a write without a callback is cheaper.
@@ -211,7 +266,8 @@ export class Connection implements SocketEvents, ReplyListener {
 
   private continueUpload(socket: Socket, exchange: Exchange): void {
     // An error reply ends the upload: the server will not read the rest.
-    if (this.exchange === exchange && (!exchange.reply || exchange.succeeded)) this.writeSlice(socket, "");
+    if (this.exchange === exchange && !this.writeError && (!exchange.reply || exchange.succeeded))
+      this.writeSlice(socket, "");
   }
 }
 

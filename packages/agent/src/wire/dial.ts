@@ -30,6 +30,8 @@ function tlsOptions(tls: NonNullable<Target["tls"]>, host: string): object {
 
 function watch(socket: Socket, openEvent: string, events: SocketEvents): () => void {
   socket.setNoDelay(true);
+  // After the server's close, a write tells whether it had read the request.
+  socket.allowHalfOpen = true;
   socket.once(openEvent, () => events.onOpen(socket));
   socket.on("error", (error) => events.onEnd(error)).on("end", () => events.onEnd());
   return () => socket.destroy();

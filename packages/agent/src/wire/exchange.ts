@@ -24,8 +24,16 @@ export interface ExchangeListener {
   onFailure(failure: Failure): void;
 }
 
+/** A whole reply, as either engine shows it. */
+export interface Reply {
+  readonly status: number;
+  readonly bodyBytes: number;
+  /** By lower-case name. */
+  header(name: string): string | undefined;
+}
+
 /** One HTTP request and its reply. */
-export class Exchange {
+export class Exchange implements Reply {
   reply: ReplyHead | undefined;
   bodyBytes = 0;
   private kept: Buffer[] | undefined;
@@ -45,6 +53,18 @@ export class Exchange {
 
   get succeeded(): boolean {
     return this.reply !== undefined && this.reply.status < 300;
+  }
+
+  get status(): number {
+    return this.reply!.status;
+  }
+
+  get hasText(): boolean {
+    return this.kept !== undefined;
+  }
+
+  header(name: string): string | undefined {
+    return this.reply!.header(name);
   }
 
   takeBody(bytes: Buffer, from: number, to: number): void {

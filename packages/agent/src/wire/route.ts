@@ -26,6 +26,7 @@ export class Route implements ConnectionHome {
   readonly origin: string;
   /** The end of the request line, and the headers that every request has. */
   readonly commonLines: string;
+  survivedIdleMs = 0;
   private readonly dial: Dial;
   private readonly idlers: Connection[] = [];
   private readonly opening = new Map<Connection, (failure?: Failure) => void>();

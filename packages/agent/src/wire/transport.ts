@@ -6,6 +6,8 @@ export interface Transport {
   readonly traffic: { receivedBytes: number; sentBytes: number };
   setKeys(keys: AccessKeys): void;
   checkTimeouts(nowMs: number): void;
+  /** Does not count a pause of this thread as a time without progress. */
+  excuse?(pausedMs: number): void;
   /** Fails every request in flight, and every later one until `resume`. */
   abort(failure: Failure): void;
   resume(): void;

@@ -20,4 +20,5 @@ export const canonicalQuery = (query: Query): string =>
     .join("&");
 
 /** `encoding-type=url` writes a key as a form's value. Somebody's key that is not UTF-8 must not end a listing. */
-export const decodeListedKey = (key: string): string => querystring.unescape(key.replaceAll("+", " "));
+export const decodeListedKey = (key: string): string =>
+  /[%+]/.test(key) ? querystring.unescape(key.replaceAll("+", " ")) : key;

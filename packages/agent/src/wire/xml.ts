@@ -24,3 +24,6 @@ export const element = (name: string, text: string): string => `<${name}>${escap
 
 export const xmlDocument = (root: string, inside: string): string =>
   `<${root} xmlns="http://s3.amazonaws.com/doc/2006-03-01/">${inside}</${root}>`;
+
+/** Whether the root element is S3's `Error`. A `DeleteResult` holds such elements too, one for each refused key. */
+export const isErrorDocument = (text: string): boolean => /^\s*(<\?xml[^>]*>\s*)?<Error[\s>]/.test(text);

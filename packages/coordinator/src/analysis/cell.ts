@@ -1,8 +1,8 @@
+import { OTHER } from "@weft/shared/collections";
 import { MAX_BATCH_ROWS } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { Accesses } from "./accesses";
 import { Bands } from "./bands";
-import { OTHER } from "./collections";
 import { FailureLog } from "./failures";
 import { Histogram, Precision } from "./histogram";
 import type { AnalysisOptions } from "./options";
@@ -42,7 +42,12 @@ export class Cell {
   /** Of all rows, filtered or not, and of those among them that are not warm-up. */
   readonly span = noSpan();
   readonly measuredSpan = noSpan();
-  measuredRows = 0;
+  /** The measured rows that had a planned start, filtered or not. */
+  pacedRows = 0;
+  /** Of the successes, those of the warm-up included. */
+  readonly successSpan = noSpan();
+  successes = 0;
+  successMs = 0;
   readonly tally = new Tally();
   readonly extras = { httpRequests: 0, retries: 0, recovered: 0, resends: 0 };
   readonly bands = new Bands();
@@ -52,7 +57,10 @@ export class Cell {
   readonly hosts: Parts;
   readonly agents: Parts;
   readonly bitLengths?: Parts;
+  readonly buckets?: Parts;
+  /** Shared out over each request's time, and counted where it ended. */
   readonly work: Work;
+  readonly finished: Work;
   /** Shared out over time: successes, and the milliseconds that any request waited or ran. */
   readonly activity: Series;
   /** Where they ended: successes and failures. */
@@ -68,12 +76,14 @@ export class Cell {
     readonly axis: Axis,
     readonly skipUntilMs: number,
     private readonly expected: Window,
-    { segmentTable, byBitLength }: AnalysisOptions,
+    { segmentTable, byBitLength, byBucket }: AnalysisOptions & { byBucket: boolean },
   ) {
     this.hosts = new Parts(axis, expected);
     this.agents = new Parts(axis, expected);
     this.bitLengths = byBitLength ? new Parts(axis, expected) : undefined;
+    this.buckets = byBucket ? new Parts(axis, expected) : undefined;
     this.work = new Work(axis, BINS, expected);
+    this.finished = new Work(axis, BINS, expected, "endMs");
     this.activity = new Series(axis, BINS);
     this.endings = new Series(axis, BINS);
     this.slices = new Slices(axis);
@@ -83,18 +93,20 @@ export class Cell {
 
   /** A row that is not `wanted` still shapes the window, so that a filter leaves rates comparable. */
   add(rows: Rows, all: Selection, wanted?: Uint8Array): void {
-    const { strings, client, endpoint } = rows.batch;
+    const { strings, client, endpoint, bucket, delayNs } = rows.batch;
     if (this.skipUntilMs > -Infinity) rows.skipUntil(this.skipUntilMs, all);
     const { measured } = rows.outcomesOf(all);
     rows.stretch(this.span, all);
     rows.stretch(this.measuredSpan, measured);
-    this.measuredRows += measured.count;
+    for (let at = measured.from; at < measured.to; at++) if (delayNs[measured.indices[at]!]! >= 0) this.pacedRows++;
     grouper.each(all, client, (agent, some) => this.agents.named(strings[agent]!).threads.add(rows, some));
 
     const selection = wanted ? filtered.pick(all, wanted, 1) : all;
     if (rows.hasFailures) this.classifyFailures(rows, selection);
     grouper.each(selection, endpoint, (host, some) => this.hosts.named(strings[host]!).add(rows, some));
     grouper.each(selection, client, (agent, some) => this.agents.named(strings[agent]!).add(rows, some));
+    if (this.buckets)
+      grouper.each(selection, bucket, (name, some) => this.buckets!.named(strings[name]!).add(rows, some));
     if (this.bitLengths) addByBitLength(this.bitLengths, rows, selection);
     if (this.segments) this.addToSegments(this.segments, rows, selection);
     this.count(rows, selection);
@@ -144,6 +156,10 @@ export class Cell {
     this.activity.add({ startMs: dueMs, endMs, a: served, b: latency.values }, selection);
     this.endings.add({ startMs: endMs, endMs, a: served, b: unserved }, selection);
     this.work.add(rows, succeeded);
+    this.finished.add(rows, succeeded);
+    rows.stretch(this.successSpan, succeeded);
+    this.successes += succeeded.count;
+    this.successMs += succeeded.sum(rows.batch.durationNs) / 1e6;
     this.tally.add(rows, outcomes);
     this.addExtras(rows, measured);
     this.bands.add(rows, measuredSuccesses);
@@ -159,7 +175,7 @@ export class Cell {
       const row = indices[at]!;
       extras.httpRequests += httpRequests[row]!;
       extras.resends += resends[row]!;
-      if (attempt[row]! <= 1) continue;
+      if (attempt[row]! <= 1 || httpRequests[row] === 0) continue;
       extras.retries++;
       if (!failed[row]) extras.recovered++;
     }

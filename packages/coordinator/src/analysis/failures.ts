@@ -1,4 +1,4 @@
-import { entryOf, groupBy } from "./collections";
+import { entryOf, groupBy } from "@weft/shared/collections";
 import type { Rows } from "./rows";
 import type { Failure } from "./summary";
 

@@ -1,5 +1,5 @@
+import { greatestOf } from "@weft/shared/collections";
 import { BINS, type Cell } from "./cell";
-import { greatestOf } from "./collections";
 import { nearestRank } from "./histogram";
 import { type Curve, sumOfCurves } from "./series";
 import { Slice } from "./slices";

@@ -1,16 +1,30 @@
-import { Phase } from "@weft/shared/records/batch";
+import { Counts, sumOf } from "@weft/shared/collections";
+import { AUDIT_OF_DELETE, Phase } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { FailureLog } from "./failures";
 import type { Rows } from "./rows";
 import type { RunNotes } from "./run-notes";
 import type { Selection } from "./selection";
-import type { Summary } from "./summary";
+import type { Audit, Verification } from "./summary";
 
-/** What verified reads and the audit found. No filter or warm-up hides it. */
+/** Such a reply says nothing about the stored bytes. */
+const UNVERIFIABLE: string[] = [ErrorClass.wrongRange, ErrorClass.wrongVersion, ErrorClass.encodedBody];
+const READ_FAULTS: string[] = [ErrorClass.corrupt, ErrorClass.lost, ErrorClass.wrongListing];
+const AUDIT_FAULTS: string[] = [ErrorClass.corrupt, ErrorClass.lost, ErrorClass.notDeleted];
+
+/** The successes of the groups that verify. */
+export type VerifiedReads = Pick<Verification, "intact" | "heads" | "listings" | "sizesUnknown">;
+
+/** What verified reads and the audit found, the warm-up included. */
 export class Integrity {
-  private readonly counts = { corruptReads: 0, objects: 0, intact: 0, lost: 0, corrupt: 0 };
+  /** Failures by class. */
+  private readonly reads = new Counts();
+  private readonly audited = new Counts();
+  private readonly counts = { objects: 0, deleted: 0, intact: 0, gone: 0 };
   private readonly readFailures = new FailureLog();
   private readonly auditFailures = new FailureLog();
+  /** Failures that say nothing about the data. They explain an audit that could not read everything. */
+  private readonly auditObstacles = new FailureLog();
 
   add(rows: Rows, selection: Selection): void {
     const { phase } = rows.batch;
@@ -20,39 +34,54 @@ export class Integrity {
     }
   }
 
-  verification(intact: number | undefined): Summary["verification"] {
-    const corrupt = this.counts.corruptReads;
-    if (intact === undefined && corrupt === 0) return undefined;
-    return { intact: intact ?? 0, corrupt, firstFailures: FailureLog.of([this.readFailures]) };
+  verification(verified: VerifiedReads | undefined): Verification | undefined {
+    const { reads } = this;
+    const corrupt = reads.get(ErrorClass.corrupt) ?? 0;
+    const lost = reads.get(ErrorClass.lost);
+    if (!verified && !corrupt && !lost) return undefined;
+    return {
+      intact: 0,
+      corrupt,
+      ...verified,
+      lost,
+      wrongListings: verified && reads.get(ErrorClass.wrongListing),
+      unverifiable: (verified && sumOf(UNVERIFIABLE, (name) => reads.get(name) ?? 0)) || undefined,
+      firstFailures: FailureLog.of([this.readFailures]),
+    };
   }
 
-  /** An audit that was planned and read nothing is reported too, once the run has ended. */
-  audit({ uncertain, run, endMs }: RunNotes, complete: boolean): Summary["audit"] {
-    const { objects, intact, lost, corrupt } = this.counts;
-    const due = endMs !== undefined && run?.plan?.stages?.some(({ phase }) => phase === "audit");
-    if (objects + uncertain === 0 && !due) return undefined;
-    const unchecked = Math.max(0, objects - intact - lost - corrupt);
-    const whole = complete && objects > 0 && unchecked === 0;
-    const verdict = lost + corrupt > 0 ? "failed" : whole ? "passed" : "inconclusive";
-    const firstFailures = FailureLog.of([this.auditFailures]);
-    return { verdict, objects, intact, lost, corrupt, unchecked, uncertain, firstFailures };
+  /** An audit that was planned and read nothing is reported too, once the run has stopped. */
+  audit({ uncertain, auditDue, run, endMs, partial }: RunNotes, complete: boolean): Audit | undefined {
+    const { objects, deleted, intact, gone } = this.counts;
+    const [corrupt = 0, lost = 0, notDeleted = 0] = AUDIT_FAULTS.map((name) => this.audited.get(name));
+    const planned = (endMs !== undefined || partial) && run?.plan?.stages?.some(({ phase }) => phase === "audit");
+    const due = Math.max(auditDue, objects + deleted);
+    if (due + uncertain === 0 && !planned) return undefined;
+    const faults = lost + corrupt + notDeleted;
+    const unchecked = Math.max(0, due - intact - gone - faults);
+    const verdict = faults > 0 ? "failed" : complete && due > 0 && unchecked === 0 ? "passed" : "inconclusive";
+    const firstFailures = FailureLog.of(
+      unchecked > 0 ? [this.auditFailures, this.auditObstacles] : [this.auditFailures],
+    );
+    return { verdict, due, objects, intact, lost, corrupt, gone, notDeleted, unchecked, uncertain, firstFailures };
   }
 
   private addRow(rows: Rows, row: number): void {
     const { counts } = this;
     const errorClass = rows.text("errorClass", row);
     if (rows.batch.phase[row] !== Phase.audit) {
-      if (errorClass !== ErrorClass.corrupt) return;
-      counts.corruptReads++;
+      if (!READ_FAULTS.includes(errorClass) && !UNVERIFIABLE.includes(errorClass)) return;
+      this.reads.add(errorClass);
       this.readFailures.add(errorClass, rows, row);
       return;
     }
-    // An object has one first attempt, and a success, a loss or a corruption is always its last.
-    if (rows.batch.attempt[row]! <= 1) counts.objects++;
-    if (!rows.failed[row]) counts.intact++;
-    else if (errorClass === ErrorClass.lost || errorClass === ErrorClass.corrupt) {
-      counts[errorClass]++;
+    const isDeleted = rows.text("op", row) === AUDIT_OF_DELETE;
+    // An object has one first attempt, and a success or a fault is always its last.
+    if (rows.batch.attempt[row]! <= 1) counts[isDeleted ? "deleted" : "objects"]++;
+    if (!rows.failed[row]) counts[isDeleted ? "gone" : "intact"]++;
+    else if (AUDIT_FAULTS.includes(errorClass)) {
+      this.audited.add(errorClass);
       this.auditFailures.add(errorClass, rows, row);
-    }
+    } else this.auditObstacles.add(errorClass, rows, row);
   }
 }

@@ -1,5 +1,6 @@
+import { Counts, entryOf, OTHER } from "@weft/shared/collections";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { Counts, entryOf, OTHER } from "./collections";
+import { isRefusedKey } from "@weft/shared/records/batch";
 import { Histogram, Precision } from "./histogram";
 import type { Outcomes, Rows } from "./rows";
 import type { Selection } from "./selection";
@@ -15,6 +16,7 @@ const PART_BINS = 128;
 export class Tally {
   requests = 0;
   errors = 0;
+  refusedKeys = 0;
   missing = 0;
   objects = 0;
   bytes = 0;
@@ -35,6 +37,10 @@ export class Tally {
       if (rows.isMissing(row)) {
         this.missing++;
       } else {
+        if (isRefusedKey(rows.batch, row)) {
+          this.refusedKeys++;
+          this.requests--;
+        }
         this.errors++;
         this.errorsByClass ??= new Counts();
         this.errorsByClass.add(rows.errorClass[row]!);

@@ -1,7 +1,7 @@
+import { Counts, greatestOf, groupBy, sortedByName, sumOf } from "@weft/shared/collections";
 import { Accesses } from "./accesses";
 import { Bands } from "./bands";
 import type { Cell } from "./cell";
-import { Counts, greatestOf, groupBy, sortedByName, sumOf } from "./collections";
 import { FailureLog } from "./failures";
 import { Histogram, Precision } from "./histogram";
 import type { Part, Tally } from "./part";
@@ -49,6 +49,7 @@ function totalsOf(tallies: Tally[], work: Pair[], measuredMs: number, latency: H
   return {
     requests: sumOf(tallies, (tally) => tally.requests),
     errors: sumOf(tallies, (tally) => tally.errors),
+    refusedKeys: sumOf(tallies, (tally) => tally.refusedKeys) || undefined,
     missing: sumOf(tallies, (tally) => tally.missing) || undefined,
     objects: sumOf(tallies, (tally) => tally.objects),
     bytes: sumOf(tallies, (tally) => tally.bytes),
@@ -66,7 +67,8 @@ function workingSetOf(cells: Cell[], notes: RunNotes): WorkingSet | undefined {
   if (planned.some(({ type }) => type === "get-part") || new Set(cells.map(({ key }) => key.op)).size !== 1)
     return undefined;
   const ranged = planned.some(({ options }) => options?.range || options?.rangeBytes);
-  return Accesses.of(cells.flatMap((cell) => cell.accesses ?? [])).summary(!ranged);
+  const wholeReads = notes.run?.command === "merge" ? notes.run.sources?.wholeReads === true : !ranged;
+  return Accesses.of(cells.flatMap((cell) => cell.accesses ?? [])).summary(wholeReads);
 }
 
 /** `unmade` is given apart, since a group that made no request at all has no cell. */
@@ -91,12 +93,17 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
       cells.map((cell) => cell[name]),
     );
   const extra = (name: keyof Cell["extras"]): number => sumOf(cells, (cell) => cell.extras[name]);
-  const serviceMs = pooled("service").latencyIfAny();
+  const service = pooled("service");
+  // Beside the latency of all requests, the service time of only some would mislead.
+  const serviceMs = service.count === latency.count ? service.latencyIfAny() : undefined;
+  // In a merge, an agent may have had no part in this operation.
+  const agents = new Set(cells.flatMap((cell) => [...cell.agents.byName.keys()]));
   return {
     ...totals,
-    concurrency: concurrencyOf(settled, (cohort) => sumOf([...cohort.threadsByAgent.values()], Number)),
+    concurrency: concurrencyOf(settled, (cohort) => sumOf([...agents], (name) => cohort.threadsByAgent.get(name) ?? 0)),
     window,
     measuredMs,
+    elapsedMs: sumOf(unionOf(settled.map(({ cohort }) => cohort.elapsed)), lengthOf),
     span: hullOf(tallies.map((tally) => tally.span)),
     httpRequests: extra("httpRequests"),
     retries: extra("retries"),
@@ -116,7 +123,7 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
   };
 }
 
-type PartKind = "hosts" | "agents" | "bitLengths";
+type PartKind = "hosts" | "agents" | "buckets" | "bitLengths";
 
 interface SettledPart extends Settled {
   part: Part;
@@ -161,6 +168,7 @@ export function poolParts(settled: Settled[], kind: PartKind): Map<string, PartS
     ([name, parts]): PartSummary => ({
       name,
       ...poolPartTotals(parts, measuredMs),
+      span: hullOf(parts.map(({ part }) => part.tally.span)),
       concurrency:
         kind === "agents" ? concurrencyOf(parts, (cohort) => cohort.threadsByAgent.get(name) ?? 0) : undefined,
       operations: byOp(parts, (some) => poolPartTotals(some, measuredMsByOp[some[0]!.cell.key.op]!)),

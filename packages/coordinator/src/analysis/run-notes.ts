@@ -1,11 +1,21 @@
+import { Counts, entryOf } from "@weft/shared/collections";
 import type { Group } from "@weft/shared/plan/stage";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
-import { Counts, entryOf } from "./collections";
 import { HealthLog } from "./health";
-import type { AgentSummary, Summary, Warning } from "./summary";
+import { hullOf } from "./spans";
+import type { AgentSummary, Summary, Warning, Window } from "./summary";
 
 const MAX_EVENTS_PER_CODE = 1000;
 const MAX_WARNINGS_PER_CODE = 1024;
+const MAX_SPANS = 1000;
+
+/** Adds a span to those before it. Past the limit the last one grows, which can only overstate. */
+function extend(spans: Window[], span: Window): void {
+  const last = spans.at(-1);
+  const touchesLast = last && span.startMs <= last.endMs && span.endMs >= last.startMs;
+  if (last && (touchesLast || spans.length >= MAX_SPANS)) Object.assign(last, hullOf([last, span]));
+  else spans.push(span);
+}
 
 export interface GroupKey {
   stage: number;
@@ -18,6 +28,7 @@ export class AgentNotes {
   threads?: number;
   clock?: AgentSummary["clock"];
   lost = false;
+  readonly pauses: Window[] = [];
   readonly health = new HealthLog();
 }
 
@@ -25,8 +36,13 @@ export class AgentNotes {
 export class RunNotes {
   run?: NoteOf<"run">;
   endMs?: number;
-  partial = false;
+  /** Why the run is partial. */
+  readonly gaps: string[] = [];
   uncertain = 0;
+  auditDue = 0;
+  cleanupFailure?: string;
+  /** By host: the times in which it got only probes. One that has not ended lasts for ever. */
+  readonly downtimes = new Map<string, Window[]>();
   readonly windows = new Map<string, NoteOf<"window">>();
   /** By `groupId`. */
   readonly unmade = new Counts();
@@ -35,6 +51,14 @@ export class RunNotes {
   readonly warnings: Warning[] = [];
   private readonly eventCounts = new Counts();
   private readonly warned = new Map<string, Set<string>>();
+
+  get partial(): boolean {
+    return this.gaps.length > 0;
+  }
+
+  get allLost(): boolean {
+    return this.agents.size > 0 && [...this.agents.values()].every(({ lost }) => lost);
+  }
 
   add(note: Note): void {
     switch (note.type) {
@@ -57,7 +81,7 @@ export class RunNotes {
         this.addEvent(note);
         break;
       case "warning":
-        this.partial ||= note.partial === true;
+        if (note.partial && this.gaps.length < MAX_WARNINGS_PER_CODE) this.gaps.push(note.message);
         this.warn(note.code, note.message);
         break;
       case "unmade":
@@ -65,6 +89,15 @@ export class RunNotes {
         break;
       case "uncertain":
         this.uncertain += note.count;
+        break;
+      case "audit-due":
+        this.auditDue += note.count;
+        break;
+      case "pause":
+        extend(this.agent(note.agent).pauses, { startMs: note.atMs, endMs: note.atMs + note.lengthMs });
+        break;
+      case "cleanup":
+        this.cleanupFailure = note.failure;
         break;
       case "end":
         this.endMs = note.atMs;
@@ -85,6 +118,11 @@ export class RunNotes {
 
   private addEvent({ type: _type, ...event }: NoteOf<"event">): void {
     if (event.code === "agent-lost" && event.agent) this.agent(event.agent).lost = true;
+    if (event.host && (event.code === "host-down" || event.code === "host-up")) {
+      const spans = entryOf(this.downtimes, event.host, () => []);
+      if (event.code === "host-down") extend(spans, { startMs: event.atMs, endMs: Infinity });
+      else if (spans.at(-1)?.endMs === Infinity) spans.at(-1)!.endMs = event.atMs;
+    }
     this.eventCounts.add(event.code);
     if (this.eventCounts.get(event.code)! <= MAX_EVENTS_PER_CODE) this.events.push(event);
     else

@@ -1,4 +1,4 @@
-import { entryOf } from "./collections";
+import { entryOf } from "@weft/shared/collections";
 import type { Rows } from "./rows";
 import type { Axis } from "./series";
 

@@ -1,4 +1,4 @@
-import { Counts, entryOf } from "./collections";
+import { Counts, entryOf } from "@weft/shared/collections";
 import { Histogram, Precision } from "./histogram";
 import { Selection } from "./selection";
 import { type Axis, finestWidth } from "./series";

@@ -1,4 +1,4 @@
-import { greatestOf, leastOf } from "./collections";
+import { greatestOf, leastOf, sumOf } from "@weft/shared/collections";
 import type { Window } from "./summary";
 
 /** Holds nothing until it is stretched. */
@@ -33,3 +33,7 @@ export const unionOf = (spans: Window[], gapMs: number = 0): Window[] =>
   chainsOf(spans, (span) => span, gapMs).map(hullOf);
 
 export const perSecond = (amount: number, overMs: number): number => (overMs > 0 ? (amount * 1000) / overMs : 0);
+
+/** The time that lies in one of `spans` and in one of `windows`. Neither list may overlap itself. */
+export const sharedMsOf = (spans: Window[], windows: Window[]): number =>
+  sumOf(spans, (span) => sumOf(windows, (window) => lengthOf(overlapOf(span, window))));

@@ -1,10 +1,17 @@
-import { groupBy, sortedByName, sumOf } from "./collections";
+import { groupBy, sortedByName, sumOf } from "@weft/shared/collections";
+import type { Operation } from "@weft/shared/plan/stage";
+import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import { findIncidents } from "./incidents";
-import type { Integrity } from "./integrity";
+import type { Integrity, VerifiedReads } from "./integrity";
 import type { AnalysisOptions } from "./options";
+import { filtersOf } from "./options";
 import { byOp, poolCells, poolParts, poolPartTotals, type Settled } from "./pooling";
+import { provenPeak, provenWork } from "./proven";
 import { groupId, type RunNotes } from "./run-notes";
 import { MAX_SEGMENTS, Segment } from "./segments";
+import type { Pair } from "./series";
+import { lengthOf, sharedMsOf, unionOf } from "./spans";
+import type { PartSummary, RunFigures, Window } from "./summary";
 import {
   type AgentSummary,
   type Incident,
@@ -28,18 +35,18 @@ interface State {
   works?: WorkResult[];
 }
 
-/** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the requests. */
+/** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the paced requests. */
 function settle(cohort: Cohort, { notes, options }: State): Settled[] {
   const unmade = options.host ? 0 : (notes.unmade.get(groupId(cohort)) ?? 0);
-  const rows = sumOf(cohort.cells, (cell) => cell.measuredRows) || 1;
+  const rows = sumOf(cohort.cells, (cell) => cell.pacedRows) || 1;
   let rowsSoFar = 0;
   return cohort.cells
     .toSorted((a, b) => (a.key.op < b.key.op ? -1 : 1))
     .map((cell) => {
       const given = Math.round((unmade * rowsSoFar) / rows);
-      rowsSoFar += cell.measuredRows;
+      rowsSoFar += cell.pacedRows;
       const share = Math.round((unmade * rowsSoFar) / rows) - given;
-      return { cell, cohort, work: cell.work.within(cell.cutAt(cohort.window)), unmade: share };
+      return { cell, cohort, work: provenWork(cell, cohort.window), unmade: share };
     })
     .filter(({ cell, work }) => cell.tally.requests > 0 || work[1] > 0);
 }
@@ -87,6 +94,17 @@ function agentsOf(cells: Settled[], notes: RunNotes): AgentSummary[] {
   });
 }
 
+function hostsOf(cells: Settled[], notes: RunNotes, windows: Window[]): PartSummary[] {
+  return sortedByName(poolParts(cells, "hosts")).map(([name, host]) => ({
+    ...host,
+    downMs: sharedMsOf(notes.downtimes.get(name) ?? [], windows) || undefined,
+  }));
+}
+
+/** A time without errors that lies mostly in pauses of the client is not the storage's doing. */
+const isClientsOwn = (incident: Incident, pauses: Window[]): boolean =>
+  incident.errors === 0 && sharedMsOf(unionOf(pauses), [incident]) >= lengthOf(incident) / 2;
+
 function incidentsOf(cells: Settled[], notes: RunNotes): Incident[] {
   const together = groupBy(cells, ({ cohort: { stage, window } }) => `${stage}/${window.startMs}/${window.endMs}`);
   return [...together.values()]
@@ -104,8 +122,17 @@ function incidentsOf(cells: Settled[], notes: RunNotes): Incident[] {
 }
 
 function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
-  return cells.flatMap(({ cell: { key, axis, segments, tally, hosts }, cohort }) => {
+  return cells.flatMap(({ cell, cohort }) => {
+    const { key, axis, segments, tally, hosts } = cell;
     if (!segments || segments.overflowed) return [];
+    const [mostBytes, mostObjects] = provenPeak([cell], axis.unitMs).map((rate) => (rate * axis.unitMs) / 1000) as Pair;
+    const held = (segment: Segment | undefined, index: number): Segment => {
+      const all = segments.byHost.get("")?.get(index);
+      if (!segment || !all) return new Segment();
+      const bytes = all.bytes > mostBytes ? (segment.bytes * mostBytes) / all.bytes : segment.bytes;
+      const objects = all.objects > mostObjects ? (segment.objects * mostObjects) / all.objects : segment.objects;
+      return { ...segment, bytes, objects };
+    };
     const { first, count } = segmentsIn(cohort.window, axis, axis.unitMs);
     const onlyHost = hosts.byName.size === 1 ? [...hosts.byName.keys()][0] : undefined;
     return sortedByName(segments.byHost)
@@ -116,21 +143,37 @@ function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
         objectsPerRequest: Math.round(tally.objects / Math.max(1, successesOf(tally))),
         startMs: axis.anchorMs + first * axis.unitMs,
         segmentMs: axis.unitMs,
-        segments: Array.from(
-          { length: Math.min(count, MAX_SEGMENTS) },
-          (_, at) => byIndex.get(first + at) ?? new Segment(),
+        segments: Array.from({ length: Math.min(count, MAX_SEGMENTS) }, (_, at) =>
+          held(byIndex.get(first + at), first + at),
         ),
       }));
   });
 }
 
-/** Undefined if no group was asked to verify. */
-function verifiedReadsOf(cohorts: Cohort[], notes: RunNotes): number | undefined {
+/** Undefined if no group was asked to verify anything that it reads. */
+function verifiedReadsOf(cohorts: Cohort[], notes: RunNotes): VerifiedReads | undefined {
+  const { stages = [], sets = [] } = notes.run?.plan ?? {};
+  const reads = stages
+    .flatMap(({ phase, groups = [] }) => (phase === "measured" ? groups : []))
+    .flatMap(({ verify, operations = [] }) => (verify ? operations : []))
+    .filter(({ type }) => VERIFIED_TYPES.includes(type));
+  if (reads.length === 0) return undefined;
   const cells = cohorts.flatMap((cohort) => (notes.plannedGroup(cohort)?.verify ? cohort.cells : []));
-  return cells.length > 0 ? sumOf(cells, ({ key, tally }) => (key.op === "GET" ? successesOf(tally) : 0)) : undefined;
+  const successes = (op: string): number => sumOf(cells, ({ key, tally }) => (key.op === op ? successesOf(tally) : 0));
+  const isKnown = (set: number): boolean => sets[set]?.keys?.kind === "computed";
+  const lacksSize = ({ type, set }: Operation): boolean => {
+    const keys = sets[set]?.keys;
+    return type === "get" && keys?.kind === "literal" && !keys.writtenSizes?.length;
+  };
+  return {
+    intact: successes("GET"),
+    heads: successes("STAT") || undefined,
+    listings: (reads.some(({ type, set }) => type === "list" && isKnown(set)) && successes("LIST")) || undefined,
+    sizesUnknown: reads.some(lacksSize) || undefined,
+  };
 }
 
-export function summarise(state: State): Summary {
+export function summarise(state: State): RunFigures {
   const { file, notes, options, integrity, works } = state;
   const cohorts = state.cohorts.filter((cohort) => !cohort.prepare);
   const cells = cohorts.flatMap((cohort) => settle(cohort, state));
@@ -138,18 +181,27 @@ export function summarise(state: State): Summary {
   const prepare = prepared.length > 0 ? poolCells(prepared, notes, 0) : undefined;
   const unmade = options.op || options.host ? unmadeIn(cells) : sumOf([...notes.unmade.values()], Number);
   const { operations, total } = figuresOf(cells, notes, unmade);
-  const { type: _type, ...run } = notes.run ?? { type: "run" };
+  const { type: _type, sources: _sources, ...run } = notes.run ?? { type: "run" };
   const complete = notes.endMs !== undefined && !notes.partial;
   const audit = integrity.audit(notes, complete);
+  const windows = unionOf(cohorts.map(({ elapsed }) => elapsed));
+  const hosts = hostsOf(cells, notes, windows);
+  const buckets = sortedByName(poolParts(cells, "buckets")).map(([, bucket]) => bucket);
+  const pauses = sortedByName(notes.agents).flatMap(([agent, { pauses }]) =>
+    pauses.filter((pause) => sharedMsOf([pause], windows) > 0).map((pause) => ({ agent, ...pause })),
+  );
   return {
     schema: 1,
     file,
     complete,
+    gaps: notes.partial ? [...notes.gaps] : undefined,
+    filters: filtersOf(options),
     warnings: [
       ...notes.warnings,
-      ...findWarnings({ total, prepare, cohorts, notes, options, audit }),
+      ...findWarnings({ total, prepare, cohorts, notes, options, audit, hosts, pauses }),
       ...worksWarnings(works ?? []),
     ],
+    sources: notes.run?.sources,
     run: notes.run?.format ? (run as Summary["run"]) : undefined,
     originMs: notes.run?.originMs ?? 0,
     operations,
@@ -157,15 +209,18 @@ export function summarise(state: State): Summary {
     total,
     stages: stagesOf(cells, notes),
     agents: agentsOf(cells, notes),
-    hosts: sortedByName(poolParts(cells, "hosts")).map(([, host]) => host),
+    hosts,
+    buckets: buckets.length > 1 ? buckets : undefined,
     bitLengths: options.byBitLength
       ? [...poolParts(cells, "bitLengths").values()].filter(({ bytes }) => bytes > 0)
       : undefined,
     events: notes.events.toSorted((a, b) => a.atMs - b.atMs),
-    incidents: incidentsOf(cells, notes),
+    incidents: incidentsOf(cells, notes).filter((incident) => !isClientsOwn(incident, pauses)),
+    pauses: pauses.length > 0 ? pauses : undefined,
     verification: integrity.verification(verifiedReadsOf(cohorts, notes)),
     audit,
     works,
+    cleanupFailure: notes.cleanupFailure,
     ...(options.segmentTable && { segmentBlocks: () => segmentBlocksOf(cells) }),
   };
 }

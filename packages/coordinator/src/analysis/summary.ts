@@ -1,4 +1,4 @@
-import type { Health, NoteOf } from "@weft/shared/records/notes";
+import type { Check, Filters, Health, NoteOf, Sources } from "@weft/shared/records/notes";
 import type { Histogram } from "./histogram";
 import type { Segment } from "./segments";
 import type { WorkResult } from "./works";
@@ -21,7 +21,9 @@ export interface Totals {
   /** Every attempt. */
   requests: number;
   errors: number;
-  /** Requests for objects that a named data set no longer has. They are neither successes nor `errors`. */
+  /** Keys that the server refused in batches of deletes that otherwise succeeded. Each is an error, but no request. */
+  refusedKeys?: number;
+  /** Requests for objects that an earlier run deleted from a named data set. They are neither successes nor `errors`. */
   missing?: number;
   /** Of successes only, as are the rates and the latency. */
   objects: number;
@@ -33,11 +35,20 @@ export interface Totals {
   ttfbMs?: Latency;
 }
 
-export const successesOf = ({
-  requests,
-  errors,
-  missing = 0,
-}: Pick<Totals, "requests" | "errors" | "missing">): number => requests - errors - missing;
+type Outcomes = Pick<Totals, "requests" | "errors" | "refusedKeys" | "missing">;
+
+export const failedRequestsOf = ({ errors, refusedKeys = 0 }: Outcomes): number => errors - refusedKeys;
+
+export const successesOf = (totals: Outcomes): number =>
+  totals.requests - failedRequestsOf(totals) - (totals.missing ?? 0);
+
+/** From 0 to 1. A batch with refused keys counts as failed by their share. `unmade` arrivals count as failed too. */
+export function failedShareOf(totals: Outcomes & Pick<Totals, "objects">, unmade = 0): number {
+  const { refusedKeys, objects } = totals;
+  const failed = failedRequestsOf(totals) + unmade;
+  const partly = refusedKeys ? (successesOf(totals) * refusedKeys) / (objects + refusedKeys) : 0;
+  return (failed + partly) / (successesOf(totals) + failed || 1);
+}
 
 /** Equal segments from `startMs` on. They lengthen with the run, so that there are at most about 2,000. */
 export interface Timeline {
@@ -100,6 +111,8 @@ export interface OperationSummary extends Totals {
   window: Window;
   /** The window's length, less any pauses between its stages. */
   measuredMs?: number;
+  /** The same, but until the last worker was done. It is longer if the workers ran out of work at different times. */
+  elapsedMs?: number;
   /** From the first start to the last end. */
   span?: Window;
   httpRequests?: number;
@@ -129,6 +142,10 @@ export interface OperationSummary extends Totals {
 export interface PartSummary extends Totals {
   name: string;
   operations: Record<string, Totals>;
+  /** From the first start to the last end. */
+  span?: Window;
+  /** Of a host: how much of the measured time weft took it for down, and sent it only probes. */
+  downMs?: number;
   /** Of an agent: the threads that made requests. */
   concurrency?: number;
 }
@@ -179,19 +196,44 @@ export interface Incident extends Window {
 export interface Audit {
   /** It passes only if it ran to its end and read every object. */
   verdict: "passed" | "failed" | "inconclusive";
+  /** All that it had to look at, stored and deleted. */
+  due: number;
+  /** The stored ones that it tried to read. */
   objects: number;
   intact: number;
   lost: number;
   corrupt: number;
+  /** Of those whose delete the server acknowledged. */
+  gone: number;
+  notDeleted: number;
   /** Could not be read, for a reason that says nothing about the data. */
   unchecked: number;
-  /** Writes and deletes with an unknown outcome, which are not among `objects`. */
+  /** Writes and deletes with an unknown outcome, which are not among `due`. */
   uncertain: number;
+  firstFailures: Failure[];
+}
+
+/** What `--verify` found. Failures count in the warm-up too. A count of 0 is left out, but for the first two. */
+export interface Verification {
+  /** Downloads. */
+  intact: number;
+  corrupt: number;
+  /** HEADs and listings that were right. */
+  heads?: number;
+  listings?: number;
+  /** Reads that got 404 for a stored object. `--audit` looks for these too. */
+  lost?: number;
+  wrongListings?: number;
+  /** Downloads with another range, version or encoding than was asked for. */
+  unverifiable?: number;
+  /** Some downloads were of objects whose size weft does not know. */
+  sizesUnknown?: true;
   firstFailures: Failure[];
 }
 
 export interface ThresholdResult {
   threshold: string;
+  status: Check["status"];
   passed: boolean;
   /** In milliseconds, per second, percent or a count. Null for no data, or for an infinite latency. */
   actual: number | null;
@@ -214,7 +256,17 @@ export interface Summary {
   schema: 1;
   file: string;
   complete: boolean;
+  /** The verdict, gravest first. The exit status follows from it. */
+  checks: Check[];
+  /** Why a run is not complete. */
+  gaps?: string[];
+  /** Present if the figures leave records out. The checks never do. */
+  filters?: Filters;
+  /** With filters: the same run without them. As a function it stays out of the JSON. */
+  unfiltered?: () => Summary;
   warnings: Warning[];
+  /** Of a merged file, and of a document in warp's form that weft wrote. */
+  sources?: Sources;
   /** Absent for warp's files. */
   run?: Omit<NoteOf<"run">, "type">;
   /** The epoch time that every other time counts from. */
@@ -227,16 +279,27 @@ export interface Summary {
   stages?: StageSummary[];
   agents: AgentSummary[];
   hosts: PartSummary[];
+  /** When the requests went to several. */
+  buckets?: PartSummary[];
   /** If the options ask: the requests that moved bytes, each part named by the bit length of their size. */
   bitLengths?: PartSummary[];
   events: Omit<NoteOf<"event">, "type">[];
   incidents?: Incident[];
-  /** Present when reads were verified. `intact` counts the reported reads, and `corrupt` any, also in the warm-up. */
-  verification?: { intact: number; corrupt: number; firstFailures: Failure[] };
+  /** Measured times in which an agent did not run, as when its machine was suspended. */
+  pauses?: (Window & { agent: string })[];
+  verification?: Verification;
   audit?: Audit;
   thresholds?: ThresholdResult[];
   /** Of a COSBench file. */
   works?: WorkResult[];
+  /** What cleanup could not do. It comes after the report, so only the run file and the exit status have this. */
+  cleanupFailure?: string;
   /** Present if the options ask for the table. As a function it costs nothing until called, and stays out of the JSON. */
   segmentBlocks?: () => SegmentBlock[];
 }
+
+/** A Summary before its verdict. */
+export type RunFigures = Omit<Summary, "checks">;
+
+/** What is saved or exported never has the report's filters. */
+export const unfiltered = (summary: Summary): Summary => summary.unfiltered?.() ?? summary;

@@ -1,5 +1,6 @@
+import { greatestOf } from "@weft/shared/collections";
 import type { Cell } from "./cell";
-import { greatestOf } from "./collections";
+import { provenPeak } from "./proven";
 import { type Axis, sumOfCurves } from "./series";
 import { Slice } from "./slices";
 import { lengthOf, overlapOf, perSecond } from "./spans";
@@ -35,6 +36,7 @@ export function timelineOf(cells: Cell[], window: Window): Timeline {
   const { first, count } = segmentsIn(window, axis, segmentMs);
   const timeline: Timeline = { startMs: axis.anchorMs + first * segmentMs, segmentMs, ...series };
   const work = sumOfCurves(cells.map((cell) => cell.work.series));
+  const [mostBytes, mostObjects] = provenPeak(cells, segmentMs);
   for (let index = 0; index < count; index++) {
     const startMs = timeline.startMs + index * segmentMs;
     const segment = { startMs, endMs: startMs + segmentMs };
@@ -42,8 +44,8 @@ export function timelineOf(cells: Cell[], window: Window): Timeline {
     const [bytes, objects] = work(inside.startMs, inside.endMs);
     const { latency, errors } = Slice.of(cells.flatMap((cell) => cell.slices.within(segment)));
     const [p50 = null, p90 = null, p99 = null] = latency.count > 0 ? latency.quantiles([0.5, 0.9, 0.99]) : [];
-    timeline.bytesPerSec.push(tidy(perSecond(bytes, lengthOf(inside))));
-    timeline.objectsPerSec.push(tidy(perSecond(objects, lengthOf(inside))));
+    timeline.bytesPerSec.push(tidy(Math.min(mostBytes, perSecond(bytes, lengthOf(inside)))));
+    timeline.objectsPerSec.push(tidy(Math.min(mostObjects, perSecond(objects, lengthOf(inside)))));
     timeline.errors.push(errors);
     timeline.p50Ms.push(p50);
     timeline.p90Ms.push(p90);

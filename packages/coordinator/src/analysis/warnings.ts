@@ -1,19 +1,21 @@
+import { groupBy, sortedByName, sumOf } from "@weft/shared/collections";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import type { Health } from "@weft/shared/records/notes";
+import type { Filters, Health } from "@weft/shared/records/notes";
 import { formatCount, formatDuration } from "@weft/shared/units/format";
 import { counted, formatRates, formatShare } from "../report/figures";
-import { groupBy, sortedByName, sumOf } from "./collections";
+import { onlyPrepares } from "./checks";
 import type { AnalysisOptions } from "./options";
-import { onlyPrepares } from "./outcome";
+import { filtersOf, filtersText } from "./options";
 import type { RunNotes } from "./run-notes";
 import { MAX_SEGMENTS } from "./segments";
 import { hullOf, lengthOf, perSecond } from "./spans";
+import type { PartSummary, Summary } from "./summary";
 import { type Audit, type OperationSummary, successesOf, type Warning } from "./summary";
 import type { Cohort } from "./windows";
 
 const SHORT_RUN_MS = 5000;
 const FEW_REQUESTS = 100;
-const LONG_REQUEST_SHARE = 0.1;
+
 /** An agent is saturated if this share of its samples in one window is. */
 const SATURATED_SHARE = 1 / 3;
 const UNEVEN_RATIO = 1.5;
@@ -24,6 +26,8 @@ interface Evidence {
   total: OperationSummary;
   prepare?: OperationSummary;
   audit?: Audit;
+  hosts: PartSummary[];
+  pauses: NonNullable<Summary["pauses"]>;
   /** The measured ones. */
   cohorts: Cohort[];
   notes: RunNotes;
@@ -33,8 +37,8 @@ interface Evidence {
 function tooLittle({ total, notes, options }: Evidence): Warning | undefined {
   const { requests, measuredMs = 0 } = total;
   if (requests === 0) {
-    const filtered = options.op || options.host || options.skipMs || options.offset;
-    if (filtered) return { code: "no-requests", message: "No measured request is left after the --analyze filters." };
+    if (filtersOf(options))
+      return { code: "no-requests", message: "No measured request is left after the --analyze filters." };
     return onlyPrepares(notes.run?.plan) ? undefined : { code: "no-requests", message: "No request was measured." };
   }
   if (successesOf(total) === 0)
@@ -46,17 +50,39 @@ function tooLittle({ total, notes, options }: Evidence): Warning | undefined {
   };
 }
 
-/** Requests that only wait in a queue at the deadline are credited with work too, about half a latency's worth. */
-function longRequests({
-  total: { latencyMs, serviceMs, span, window, measuredMs = 0 },
-}: Evidence): Warning | undefined {
-  const { mean } = serviceMs ?? latencyMs;
-  if (!span || span.endMs <= window.endMs || mean <= LONG_REQUEST_SHARE * measuredMs) return undefined;
+export const filteredWarning = (filters: Filters): Warning => ({
+  code: "filtered",
+  message: `These figures leave records out: ${filtersText(filters)}.`,
+});
+
+function filtered({ options }: Evidence): Warning | undefined {
+  const filters = filtersOf(options);
+  return filters && filteredWarning(filters);
+}
+
+/** Requests go round a host that is down, so the errors show only a moment of its outage. */
+function hostsDown({ hosts, total }: Evidence): Warning | undefined {
+  const down = hosts.filter(({ downMs }) => downMs).sort((a, b) => b.downMs! - a.downMs!);
+  if (down.length === 0) return undefined;
+  const times = someNames(down.map(({ name, downMs }) => `${name} for ${formatDuration(downMs!)}`));
   return {
-    code: "long-requests",
+    code: "host-down",
     message:
-      `Requests took ${formatDuration(mean)} on average in a window of ${formatDuration(measuredMs)}, so those in flight ` +
-      `at its end weigh heavily and the rates may be too high. Run for at least ${formatDuration(50 * mean)}.`,
+      `Down during the ${formatDuration(total.elapsedMs ?? 0)} of the run: ${times}. ` +
+      "The load went to the other hosts meanwhile, so few requests failed.",
+  };
+}
+
+function clientPaused({ pauses, total }: Evidence): Warning | undefined {
+  const [longest, ...others] = pauses.toSorted((a, b) => lengthOf(b) - lengthOf(a));
+  if (!longest) return undefined;
+  const at = formatDuration(Math.max(0, longest.startMs - total.window.startMs));
+  const more = others.length > 0 ? `, the longest of ${others.length + 1} pauses` : "";
+  return {
+    code: "client-paused",
+    message:
+      `The client paused: agent ${longest.agent} did not run for ${formatDuration(lengthOf(longest))} at ${at}${more}. ` +
+      "It was suspended or had no CPU. That time lowers the rates and adds to some latencies, and is not the storage's doing.",
   };
 }
 
@@ -100,7 +126,8 @@ function unevenIn({ cells, threadsByAgent }: Cohort, notes: RunNotes): Warning |
   const agents = [...byAgent].flatMap(([name, parts]) => {
     const tallies = parts.map((part) => part.tally);
     const activeMs = lengthOf(hullOf(tallies.map((tally) => tally.span)));
-    if (notes.agents.get(name)?.lost || activeMs === 0) return [];
+    const noted = notes.agents.get(name);
+    if (noted?.lost || noted?.pauses.length || activeMs === 0) return [];
     const successes = sumOf(tallies, successesOf);
     const rate = (amount: "bytes" | "objects"): number =>
       perSecond(
@@ -127,8 +154,9 @@ function unevenIn({ cells, threadsByAgent }: Cohort, notes: RunNotes): Warning |
   };
 }
 
+/** The agents of a merge may have run different loads. */
 const uneven = ({ cohorts, notes }: Evidence): Warning | undefined =>
-  cohorts.map((cohort) => unevenIn(cohort, notes)).find(Boolean);
+  notes.run?.command === "merge" ? undefined : cohorts.map((cohort) => unevenIn(cohort, notes)).find(Boolean);
 
 function clientLimit({ total, prepare }: Evidence): Warning | undefined {
   const count = sumOf([total, prepare], (figures) => figures?.errorsByClass[ErrorClass.clientLimit] ?? 0);
@@ -150,7 +178,7 @@ function incompleteSet({ total }: Evidence): Warning | undefined {
     code: "dataset-incomplete",
     message:
       `The data set is incomplete: ${counted(count, "request")} asked for objects that are no longer in it. ` +
-      "They do not count as errors. Unless something deleted them, the storage has lost them. " +
+      "They do not count as errors. " +
       "`weft fill --dataset NAME` restores them.",
   };
 }
@@ -184,9 +212,11 @@ function auditUnsure({ audit, notes }: Evidence): Warning | undefined {
   return { code: "audit-inconclusive", message: `The audit cannot say that nothing was lost: ${cause}.` };
 }
 
-const CHECKS = [
+const RULES = [
+  filtered,
   tooLittle,
-  longRequests,
+  hostsDown,
+  clientPaused,
   clientLimit,
   saturated,
   uneven,
@@ -196,4 +226,4 @@ const CHECKS = [
   segmentsCut,
 ];
 
-export const findWarnings = (evidence: Evidence): Warning[] => CHECKS.flatMap((check) => check(evidence) ?? []);
+export const findWarnings = (evidence: Evidence): Warning[] => RULES.flatMap((rule) => rule(evidence) ?? []);

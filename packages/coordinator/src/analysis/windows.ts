@@ -1,5 +1,5 @@
+import { greatestOf, groupBy, leastOf } from "@weft/shared/collections";
 import type { Cell } from "./cell";
-import { greatestOf, groupBy, leastOf } from "./collections";
 import { groupId, type RunNotes } from "./run-notes";
 import { chainsOf, hullOf, lengthOf, overlapOf } from "./spans";
 import type { Window } from "./summary";
@@ -11,7 +11,9 @@ export interface Cohort {
   group: number;
   prepare: boolean;
   cells: Cell[];
+  /** The time that rates are taken over, and the time until the last worker was done. */
   window: Window;
+  elapsed: Window;
   threadsByAgent: Map<string, number>;
 }
 
@@ -54,7 +56,10 @@ export function findCohorts(allCells: Cell[], notes: RunNotes, known: Known): Co
       const { startMs, endMs } = windowOf(cells, threads, notes, known);
       const { stage, group, prepare } = cells[0]!.key;
       const threadsByAgent = new Map([...agents.keys()].map((name, at) => [name, threads[at]!.count]));
-      return { stage, group, prepare, cells, window: { startMs, endMs: Math.max(startMs, endMs) }, threadsByAgent };
+      const elapsed = { startMs, endMs: Math.max(startMs, endMs) };
+      const busyUntilMs = (prepare ? undefined : notes.windows.get(groupId({ stage, group }))?.busyUntilMs) ?? Infinity;
+      const window = busyUntilMs > startMs ? overlapOf(elapsed, { startMs, endMs: busyUntilMs }) : elapsed;
+      return { stage, group, prepare, cells, window, elapsed, threadsByAgent };
     })
     .sort((a, b) => a.stage - b.stage || a.group - b.group);
 }

@@ -1,5 +1,6 @@
 import type { Rows } from "./rows";
 import type { Selection } from "./selection";
+import type { Amounts } from "./series";
 import { type Axis, type Pair, Series } from "./series";
 import type { Window } from "./summary";
 
@@ -14,7 +15,7 @@ export interface Cut extends Window {
 const shareOf = (partMs: number, wholeMs: number): number => (partMs > 0 ? Math.min(1, partMs / wholeMs) : 0);
 
 /**
- * Successful bytes and objects, shared out over time. What lies outside the expected window is summed as rows arrive,
+ * Successful bytes and objects over time. What lies outside the expected window is summed as rows arrive,
  * which is exact. The series serves for an edge that was not known by then.
  */
 export class Work {
@@ -26,15 +27,21 @@ export class Work {
     axis: Axis,
     bins: number,
     private readonly expected: Window,
+    /** A request's work is shared out from this time to its end. */
+    private readonly from: "startMs" | "endMs" = "startMs",
   ) {
     this.series = new Series(axis, bins);
   }
 
   add(rows: Rows, succeeded: Selection): void {
-    const { startMs, endMs, objects } = rows;
-    const { bytes } = rows.batch;
-    this.series.add({ startMs, endMs, a: bytes, b: objects }, succeeded);
-    if (this.addToAll(rows, succeeded)) this.addOutside(rows, succeeded);
+    const amounts = { startMs: rows[this.from], endMs: rows.endMs, a: rows.batch.bytes, b: rows.objects };
+    this.series.add(amounts, succeeded);
+    if (this.addToAll(amounts, succeeded)) this.addOutside(amounts, succeeded);
+  }
+
+  /** Bytes and objects, inside the window and outside it. */
+  get all(): Pair {
+    return [this.sums[0]!, this.sums[1]!];
   }
 
   /** Bytes and objects. */
@@ -50,7 +57,7 @@ export class Work {
   }
 
   /** Tells whether any row reaches outside the expected window. */
-  private addToAll({ startMs, endMs, objects, batch: { bytes } }: Rows, { indices, from, to }: Selection): boolean {
+  private addToAll({ startMs, endMs, a: bytes, b: objects }: Amounts, { indices, from, to }: Selection): boolean {
     const { sums } = this;
     const { startMs: opensMs, endMs: closesMs } = this.expected;
     let allBytes = sums[0]!;
@@ -67,14 +74,12 @@ export class Work {
     return isOutside;
   }
 
-  private addOutside(rows: Rows, succeeded: Selection): void {
+  private addOutside({ startMs, endMs, a: bytes, b: objects }: Amounts, succeeded: Selection): void {
     const { sums, expected } = this;
-    const { startMs, endMs, objects } = rows;
-    const { bytes } = rows.batch;
     for (let at = succeeded.from; at < succeeded.to; at++) {
       const row = succeeded.indices[at]!;
-      const before = shareOf(expected.startMs - startMs[row]!, rows.durationMs(row));
-      const after = shareOf(endMs[row]! - expected.endMs, rows.durationMs(row));
+      const before = shareOf(expected.startMs - startMs[row]!, endMs[row]! - startMs[row]!);
+      const after = shareOf(endMs[row]! - expected.endMs, endMs[row]! - startMs[row]!);
       sums[2]! += bytes[row]! * before;
       sums[3]! += objects[row]! * before;
       sums[4]! += bytes[row]! * after;

@@ -1,3 +1,6 @@
+import type { NamePattern } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Group } from "@weft/shared/plan/stage";
 import { Phase, type RecordBatch } from "@weft/shared/records/batch";
 import type { NoteOf } from "@weft/shared/records/notes";
 import { formatCount } from "@weft/shared/units/format";
@@ -14,6 +17,8 @@ export interface WorkResult {
   workers: number;
   /** An operation counts once however often it was tried, and as failed if its last attempt failed. */
   operations: number;
+  /** How many it was to make, if that is known beforehand. */
+  planned?: number;
   failed: number;
   /** Buckets that were not deleted because they hold objects, which is no failure. */
   keptBuckets: number;
@@ -21,7 +26,7 @@ export interface WorkResult {
   /** From the first start to the last end, ramps left out. */
   elapsedMs: number;
   afr: number;
-  status: "passed" | "failed" | "not run";
+  status: "passed" | "failed" | "incomplete" | "not run";
   firstError?: string;
 }
 
@@ -35,7 +40,15 @@ class Counts {
   firstError?: string;
 }
 
-type Planned = Pick<WorkResult, "stage" | "work" | "type" | "workers" | "afr">;
+type Planned = Pick<WorkResult, "stage" | "work" | "type" | "workers" | "planned" | "afr">;
+
+function plannedOperations({ stop, operations }: Partial<Group>, { sets }: Partial<Plan>): number | undefined {
+  const keys = sets?.[operations?.[0]?.set ?? 0]?.keys;
+  if (keys?.kind !== "literal" || !keys.onePass) return stop?.durationMs || stop?.bytes ? undefined : stop?.count;
+  const namesIn = ({ selector }: NamePattern): number =>
+    selector?.kind === "sequence" ? selector.max - selector.min + 1 : 1;
+  return namesIn(keys.bucket) * namesIn(keys.object);
+}
 
 /** Counts the operations of each work of a COSBench file, to hold them against its `afr`. No filter hides any. */
 export class WorkTally {
@@ -51,9 +64,10 @@ export class WorkTally {
     if (!entries || !plan?.stages) return undefined;
     let next = 0;
     const works = plan.stages.map(({ name: stage, groups = [] }) =>
-      groups.map(({ name: work, workers }): Planned => {
+      groups.map((group): Planned => {
+        const { name: work, workers } = group;
         const [type = "", afr] = entries[next++]?.split(":") ?? [];
-        return { stage, work, type, workers, afr: Number(afr) || 0 };
+        return { stage, work, type, workers, planned: plannedOperations(group, plan), afr: Number(afr) || 0 };
       }),
     );
     return new WorkTally(works);
@@ -75,12 +89,13 @@ export class WorkTally {
     }
   }
 
-  results(): WorkResult[] {
+  results(runIsComplete: boolean): WorkResult[] {
     return this.works.flatMap((inStage, stage) =>
       inStage.map((work, group): WorkResult => {
         const { operations, successes, keptBuckets, bytes, startNs, endNs, firstError } = this.counts[stage]![group]!;
         const failed = operations - successes - keptBuckets;
-        const verdict = failed * 1e6 > work.afr * operations ? "failed" : "passed";
+        const isWhole = work.planned === undefined ? runIsComplete : operations >= work.planned;
+        const verdict = failed * 1e6 > work.afr * operations ? "failed" : isWhole ? "passed" : "incomplete";
         const status = operations === 0 ? "not run" : verdict;
         const elapsedMs = Math.max(0, endNs - startNs) / 1e6;
         return { ...work, operations, failed, keptBuckets, bytes, elapsedMs, status, firstError };
@@ -103,8 +118,8 @@ export function worksWarnings(works: WorkResult[]): Warning[] {
       const message = `The stage "${stage}" kept ${counted(keptBuckets, "bucket")} in which there are still objects.`;
       warnings.push({ code: "bucket-kept", message });
     }
-    if (status === "not run" && type === "cleanup") {
-      const message = `The stage "${stage}" did not run, so the workload's objects are left. Run a file with only that stage to delete them.`;
+    if ((status === "not run" || status === "incomplete") && type === "cleanup") {
+      const message = `The stage "${stage}" did not ${status === "not run" ? "run" : "finish"}, so the workload's objects are left. Run a file with only that stage to delete them.`;
       warnings.push({ code: "not-cleaned", message });
     }
   }

@@ -1,6 +1,8 @@
+import type { Cancel } from "@weft/shared/clock";
 import { share } from "@weft/shared/plan/share";
 import type { Note } from "@weft/shared/records/notes";
 import { formatDuration } from "@weft/shared/units/format";
+import { unfiltered } from "../analysis/summary";
 import type { LiveRun, RunObserver } from "../run/observer";
 import { mean } from "../statistics/sample";
 
@@ -29,7 +31,7 @@ export interface AutotermRule {
 /** `--autoterm`: ends the measured stage once the whole cluster's throughput is stable. */
 export class Autoterm implements RunObserver {
   private run!: LiveRun;
-  private timer?: NodeJS.Timeout;
+  private cancel?: Cancel;
 
   constructor(private readonly rule: AutotermRule) {}
 
@@ -43,16 +45,18 @@ export class Autoterm implements RunObserver {
     const measuring = this.run.plan.stages[note.stage]?.phase === "measured";
     const endMs = note.endMs ?? Number.POSITIVE_INFINITY;
     if (measuring)
-      this.timer = setInterval(() => (this.run.nowMs() < endMs ? this.check(note.startMs) : this.close()), 1000);
+      this.cancel = this.run.clock.every(1000, () =>
+        this.run.nowMs() < endMs ? this.check(note.startMs) : this.close(),
+      );
   }
 
   close(): void {
-    clearInterval(this.timer);
+    this.cancel?.();
   }
 
   private check(startMs: number): void {
     const { stableMs, percent, skipMs } = this.rule;
-    const { timeline, bytes, latencyMs } = this.run.summary().total;
+    const { timeline, bytes, latencyMs } = unfiltered(this.run.summary()).total;
     // A request's bytes are shared over its whole time, so a segment is settled only once its requests have ended.
     const settledMs = this.run.nowMs() - ARRIVAL_MS - latencyMs.p99;
     const to = Math.floor((settledMs - timeline.startMs) / timeline.segmentMs);

@@ -2,6 +2,7 @@ import { UsageError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { SizeLaw } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
+import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import { CAPABILITIES, type Design, type RunContext, type Workload } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 import { uploadFlags } from "./upload-flags";
@@ -9,7 +10,6 @@ import { uploadFlags } from "./upload-flags";
 const WHOLE_BODY_WRITES = ["fill", "put", "copy", "append", "fanout"];
 const UPLOADS_IN_PARTS = ["fill", "put", "multipart-put", "zip-fill"];
 const UPLOADS = [...UPLOADS_IN_PARTS, ...WHOLE_BODY_WRITES, "snowball"];
-const BODY_READS = ["get", "get-part"];
 
 /** Refuses what a workload cannot honour, and says which flags do nothing. It needs no network. */
 export function checkFlags(workload: Workload, run: RunContext, { name, flags }: BenchmarkInvocation): void {
@@ -45,8 +45,8 @@ export function checkDesign(
   if (flags.encrypt && !flags["sse-s3-encrypt"] && (isListed || isDataset)) {
     throw new UsageError("--encrypt makes a new key, which cannot read objects that exist already. Drop it.");
   }
-  if (!operations.some(({ type }) => BODY_READS.includes(type))) {
-    run.noticeUnused(["verify"], "this run downloads nothing. --audit reads back what it wrote.");
+  if (!operations.some(({ type }) => VERIFIED_TYPES.includes(type))) {
+    run.noticeUnused(["verify"], "this run reads nothing. --audit reads back what it wrote.");
   }
   const steps = [...(prepare?.operations ?? []), ...operations];
   if (!steps.some(({ type }) => UPLOADS.includes(type))) {

@@ -27,7 +27,12 @@ function parseAccess(text: string): Access {
 
 /** How hard and how long every workload runs. */
 export const loadFlags = inSection("Load", {
-  concurrent: integerFlag({ help: "Workers on each agent.", default: "20", min: 1, max: LIMITS.lanesPerAgent }),
+  concurrent: integerFlag({
+    help: "Workers on each agent. Under --rate, more are added as needed unless this is given.",
+    default: "20",
+    min: 1,
+    max: LIMITS.lanesPerAgent,
+  }),
   duration: durationFlag({
     help: "How long to measure. A run bound by count has no limit unless this is given.",
     default: "5m",
@@ -53,14 +58,16 @@ export const loadFlags = inSection("Load", {
   },
   seed: integerFlag({ help: "Make the choice of operations, objects, ranges and arrivals repeatable." }),
   retries: integerFlag({
-    help: "Try again up to N times after a passing failure. Each attempt is a record.",
+    help: "Try again up to N times after a transient error. Each attempt is a record.",
     default: "0",
     max: 100,
   }),
   "max-bytes": sizeFlag({ help: "Write at most this much over all agents, prepare included, and then stop." }),
-  verify: switchFlag({ help: "Check every byte that is read. A mismatch gives exit status 4." }),
+  verify: switchFlag({
+    help: "Check every byte, size and listing that is read. A mismatch or a lost object gives exit status 4.",
+  }),
   audit: switchFlag({
-    help: "Afterwards, read back every acknowledged write. A lost or corrupt one gives exit status 4.",
+    help: "Afterwards, read back every stored object and look for every deleted one. A fault gives exit status 4.",
   }),
   "audit.wait": durationFlag({ help: "Pause this long before --audit, so that a cluster can finish healing." }),
   autoterm: switchFlag({ help: "Stop once throughput is stable." }),
@@ -78,8 +85,18 @@ export type LoadFlags = FlagValues<typeof loadFlags>;
 export const closedPacing = (flags: LoadFlags, agents: number): Pacing =>
   flags["rps-limit"] ? { kind: "limited", perSecond: flags["rps-limit"] * agents } : { kind: "closed" };
 
-export function measuredPacing(flags: LoadFlags, agents: number): Pacing {
+/** An agent may add workers up to one second of its arrivals, within these bounds. More would only fill a server's queue. */
+const MOST_WORKERS = { min: 256, max: 4096 };
+
+export function measuredPacing(flags: LoadFlags, agents: number, mayGrow: boolean): Pacing {
   if (flags.rate === undefined) return closedPacing(flags, agents);
   if (flags["rps-limit"]) throw new UsageError("--rate and --rps-limit both set the pace. Keep one.");
-  return { kind: "open", perSecond: flags.rate, arrivals: flags["rate.arrivals"], rampMs: flags["rate.ramp"] ?? 0 };
+  const mostWorkers = Math.min(MOST_WORKERS.max, Math.max(MOST_WORKERS.min, Math.ceil(flags.rate / agents)));
+  return {
+    kind: "open",
+    perSecond: flags.rate,
+    arrivals: flags["rate.arrivals"],
+    rampMs: flags["rate.ramp"] ?? 0,
+    maxWorkers: mayGrow ? mostWorkers * agents : undefined,
+  };
 }

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { operationsOf } from "@weft/agent/operations/registry";
+import { checkOperations } from "@weft/agent/operations/registry";
 import { type Plan, parsePlan } from "@weft/shared/plan/plan";
 import type { RunOptions } from "../run/execute";
 import { publicBaseOf } from "../target/endpoints";
@@ -54,7 +54,7 @@ export async function planWorkload(workload: Workload, invocation: BenchmarkInvo
     cleanup: { enabled: writes && !flags.noclear && !flags["keep-data"], prefix: flags.prefix, keys: design.namedKeys },
   });
   // The agents' own check, so that a dry run refuses what they would.
-  for (const group of plan.stages.flatMap(({ groups }) => groups)) operationsOf(plan, group);
+  checkOperations(plan);
   checkSizes(plan);
   if (flags["max-bytes"] !== undefined) limitWrites(plan, flags["max-bytes"]);
   if (flags.autoterm) {

@@ -26,6 +26,8 @@ export function runOptionsOf(
       commandLine: flags.at.length > 0 ? scrub(commandLine, secretsOf(plan.target)) : commandLine,
       settings,
       labels: Object.fromEntries(flags.label),
+      thresholds: flags.threshold.length > 0 ? flags.threshold.map(({ text }) => text) : undefined,
+      commands: flags.at.length || undefined,
     },
     analysis: analysisOptionsOf(flags),
     startAtMs: flags.syncstart,

@@ -3,9 +3,8 @@ import { dirname } from "node:path";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
-import { worstStatus } from "../analysis/outcome";
 import { printNotice } from "../cli/notice";
-import { applyGates, gateObservers } from "../gates/gates";
+import { checkGates, gateObservers } from "../gates/gates";
 import { lingerMonitors, monitorObservers } from "../monitor/flags";
 import { printReport } from "../report/output";
 import type { RunOptions } from "../run/execute";
@@ -51,17 +50,15 @@ function printPlan(plan: Plan, { fleet }: RunOptions): ExitStatus {
  */
 export async function runAndReport(plan: Plan, options: RunOptions, { flags }: RunInvocation): Promise<ExitStatus> {
   checkTimes(flags.at, plan);
+  checkGates(plan, flags, options.analysis ?? {});
   noticeLateStart(flags.syncstart);
   if (flags["dry-run"]) return printPlan(plan, options);
   // Not in a dry run, since a script may make its folders just before the real one.
   const summaryFile = flags.benchdata && !flags.full ? `${baseNameOf(flags.benchdata)}.json.zst` : undefined;
   checkWritable({ "analyze.out": flags["analyze.out"], html: flags.html, benchdata: summaryFile });
 
-  let verdict: ExitStatus = Exit.done;
-  async function report({ summary }: RunResult): Promise<void> {
-    verdict = applyGates(summary, flags, Exit.done);
-    await printReport([summary], flags, flags.stdout ? process.stderr : process.stdout);
-  }
+  const report = ({ summary }: RunResult): Promise<void> =>
+    printReport([summary], flags, flags.stdout ? process.stderr : process.stdout);
   const monitors = await monitorObservers(flags);
   const observers: RunObserver[] = [
     ...(options.observers ?? []),
@@ -77,5 +74,5 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
   const { executePlan } = await import("../run/execute");
   const result = await executePlan(plan, { ...options, observers });
   if (!result.interrupted) await lingerMonitors(monitors);
-  return worstStatus([result.exitStatus, verdict]);
+  return result.exitStatus;
 }

@@ -41,7 +41,7 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
     lanesPerWorker: design.lanesPerWorker,
     operations: design.operations,
     access: flags.access,
-    pacing: measuredPacing(flags, agents),
+    pacing: measuredPacing(flags, agents, !run.isGiven("concurrent") && !design.lanesPerWorker),
     stop: { durationMs, count },
     warmupMs: flags.warmup,
     retries: flags.retries,
@@ -49,10 +49,12 @@ export function stagesOf(design: Design, run: RunContext, { name, flags }: Bench
   };
   stages.push({ name, phase: "measured", groups: [measured], pauseAfterMs: flags.audit ? flags["audit.wait"] : 0 });
   if (flags.audit) {
-    const set = design.sets.findIndex(({ keys }) => keys.kind === "computed" && keys.id === run.runId);
-    if (set < 0)
-      throw new UsageError("--audit reads back the run's own objects, and this run writes none under its id. Drop it.");
-    const group = { workers, pacing, operations: [{ type: "audit", set }], verify: true, retries: AUDIT_RETRIES };
+    const operations = design.sets.flatMap(({ keys }, set) => (keys.kind === "computed" ? { type: "audit", set } : []));
+    if (operations.length === 0)
+      throw new UsageError(
+        "--audit knows only the run's own objects and data sets, and this run has neither. Drop it.",
+      );
+    const group = { workers, pacing, operations, verify: true, retries: AUDIT_RETRIES };
     stages.push({ name: "audit", phase: "audit", groups: [group] });
   }
   return stages;

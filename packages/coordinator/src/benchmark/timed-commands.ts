@@ -1,4 +1,7 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Cancel } from "@weft/shared/clock";
+import { sleepOn } from "@weft/shared/clock";
 import { UsageError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { secretsOf } from "@weft/shared/plan/secrets";
@@ -9,8 +12,8 @@ import { printNotice } from "../cli/notice";
 import type { LiveRun, RunObserver } from "../run/observer";
 import type { TimedCommand } from "./run-flags";
 
-/** A timer cannot wait longer than about 24 days. */
-const MAX_WAIT_MS = 86_400_000;
+/** How long the report waits for commands that are still running, since their exit status is part of the verdict. */
+const LAST_WAIT_MS = 5000;
 
 /** Refuses a command that would be due only after the run. */
 export function checkTimes(commands: TimedCommand[], plan: Plan): void {
@@ -29,7 +32,9 @@ export function checkTimes(commands: TimedCommand[], plan: Plan): void {
 export class TimedCommands implements RunObserver {
   private readonly waiting: TimedCommand[];
   private run?: LiveRun;
-  private timer?: NodeJS.Timeout;
+  private cancel?: Cancel;
+  /** Each settles when its command ends. */
+  private readonly running = new Map<Promise<unknown>, string>();
 
   constructor(commands: TimedCommand[]) {
     this.waiting = commands.toSorted((a, b) => a.afterMs - b.afterMs);
@@ -40,21 +45,31 @@ export class TimedCommands implements RunObserver {
   }
 
   note(note: Note): void {
-    if (note.type !== "window" || this.timer || this.run?.plan.stages[note.stage]?.phase !== "measured") return;
-    this.timer = setTimeout(() => this.launchDue(note.startMs));
+    if (note.type !== "window" || this.cancel || this.run?.plan.stages[note.stage]?.phase !== "measured") return;
+    this.cancel = this.run.clock.after(0, () => this.launchDue(note.startMs));
   }
 
-  ending(): void {
+  async ending(): Promise<void> {
+    const { run, running } = this;
+    this.cancel?.();
+    if (!run) return;
+    const allEnded = new AbortController();
+    void Promise.all(running.keys()).then(() => allEnded.abort());
+    await sleepOn(run.clock, LAST_WAIT_MS, allEnded.signal);
+    for (const shown of running.values()) {
+      const message = `The command "${shown}" was still running after the run, so weft cannot tell whether it worked. End a command with & to leave a server running.`;
+      run.note({ type: "warning", code: "command-running", message });
+    }
     // A restart that never ran leaves a node down, which the user must know.
     for (const { afterMs, command } of this.waiting) {
       const message = `The run ended before ${formatDuration(afterMs)}, so this did not run: ${this.shown(command)}`;
-      this.run?.note({ type: "warning", code: "command-not-run", message });
+      run.note({ type: "warning", code: "command-not-run", message });
     }
     this.close();
   }
 
   close(): void {
-    clearTimeout(this.timer);
+    this.cancel?.();
     this.run = undefined;
   }
 
@@ -66,7 +81,7 @@ export class TimedCommands implements RunObserver {
     while (this.run && this.waiting.length > 0) {
       const waitMs = startMs + this.waiting[0]!.afterMs - this.run.nowMs();
       if (waitMs > 0) {
-        this.timer = setTimeout(() => this.launchDue(startMs), Math.min(waitMs, MAX_WAIT_MS));
+        this.cancel = this.run.clock.after(waitMs, () => this.launchDue(startMs));
         return;
       }
       this.launch(this.run, this.waiting.shift()!.command);
@@ -82,12 +97,15 @@ export class TimedCommands implements RunObserver {
       else printNotice(message);
     };
     // Detached, so that a server which the command restarts outlives weft and a Ctrl-C. Stdout is the report's alone.
-    spawn(command, { shell: true, detached: true, stdio: ["ignore", 2, 2] })
-      .on("error", (error) => failed(`could not start: ${error.message}`))
-      .on(
-        "exit",
-        (status, signal) => status === 0 || failed(signal ? `was ended by ${signal}` : `exited with status ${status}`),
+    const child = spawn(command, { shell: true, detached: true, stdio: ["ignore", 2, 2] });
+    child.unref();
+    const ended: Promise<unknown> = once(child, "exit")
+      .then(
+        ([status, signal]) =>
+          status === 0 || failed(signal ? `was ended by ${signal}` : `exited with status ${status}`),
+        (error) => failed(`could not start: ${error.message}`),
       )
-      .unref();
+      .finally(() => this.running.delete(ended));
+    this.running.set(ended, shown);
   }
 }

@@ -1,3 +1,4 @@
+import { unfiltered } from "../analysis/summary";
 import { warpDocument } from "../report/warp-document";
 import type { RunObserver } from "../run/observer";
 import { writeZstdFile } from "../runfile/write-zstd";
@@ -5,6 +6,7 @@ import { writeZstdFile } from "../runfile/write-zstd";
 /** Saves warp's JSON document where scripts written for warp look for it. A run without records leaves an older one. */
 export const warpSummaryWriter = (path: string): RunObserver => ({
   async finish({ summary }) {
-    if (summary.total.requests > 0) await writeZstdFile(path, JSON.stringify(warpDocument(summary)));
+    const whole = unfiltered(summary);
+    if (whole.total.requests > 0) await writeZstdFile(path, JSON.stringify(warpDocument(whole)));
   },
 });

@@ -1,8 +1,8 @@
 import { UsageError } from "@weft/shared/errors";
-import { exitStatusOf, worstStatus } from "../analysis/outcome";
+import { exitStatusOf } from "../analysis/checks";
 import type { Summary } from "../analysis/summary";
 import { defineCommand } from "../cli/command";
-import { applyGates, thresholdFlag } from "../gates/gates";
+import { thresholdFlag } from "../gates/gates";
 import { analysisOptionsOf, fullFlag, printReport, reportFlags } from "../report/output";
 import { runFilesOf } from "../runfile/folders";
 
@@ -18,9 +18,8 @@ export default defineCommand({
     const options = analysisOptionsOf(flags);
     const { loadSummary } = await import("../runfile/load");
     const summaries: Summary[] = [];
-    for (const path of await runFilesOf(args)) summaries.push(await loadSummary(path, options));
-    const statuses = summaries.map((summary) => applyGates(summary, flags, exitStatusOf(summary)));
+    for (const path of await runFilesOf(args)) summaries.push(await loadSummary(path, options, flags.threshold));
     await printReport(summaries, flags);
-    return worstStatus(statuses);
+    return exitStatusOf({ checks: summaries.flatMap(({ checks }) => checks) });
   },
 });

@@ -1,4 +1,5 @@
-import { Exit, UsageError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/errors";
+import { exitStatusOf } from "../analysis/checks";
 import type { Summary } from "../analysis/summary";
 import { defineCommand } from "../cli/command";
 import { choiceFlag, valueFlag } from "../cli/flag";
@@ -48,7 +49,6 @@ export default defineCommand({
     );
     if (flags.html)
       await writeHtml(flags.html, (await import("../compare/page")).comparisonPage(comparison, before, after));
-    if (comparison.gate?.regressions.length) return Exit.checkFailed;
-    return comparison.complete ? Exit.done : Exit.partial;
+    return exitStatusOf(comparison);
   },
 });

@@ -1,14 +1,26 @@
+import { groupBy, leastOf } from "@weft/shared/collections";
 import { UsageError } from "@weft/shared/errors";
-import { groupBy } from "../analysis/collections";
+import { gravestFirst, jointChecks } from "../analysis/checks";
+import { mainOperationOf } from "../analysis/main-operation";
 import type { Summary, Warning } from "../analysis/summary";
+import { toolsOf } from "../analysis/tools";
 import { refuseRepeats } from "../runfile/repeats";
 import { holmAdjusted } from "../statistics/holm";
 import { mean } from "../statistics/sample";
 import { welchTest } from "../statistics/student";
-import { type Change, type Comparison, type Judgement, judgedChanges, type OperationComparison } from "./comparison";
-import { isWarps, parameterDifferences, type RunOperation, settingDifferences } from "./differences";
+import {
+  type Change,
+  type Comparison,
+  type Judgement,
+  judgedChanges,
+  type OperationComparison,
+  TOTAL,
+} from "./comparison";
+import { parameterDifferences, type RunOperation, settingDifferences } from "./differences";
 import { FIGURES } from "./figures";
-import { findRegressions, verdictOf } from "./verdict";
+import type { Part, Row } from "./rows";
+import { rowsOf } from "./rows";
+import { gateOf, regressionCheck, verdictOf } from "./verdict";
 
 /** The chance that equal sides are called different. */
 const SIGNIFICANCE = 0.05;
@@ -17,40 +29,70 @@ const SIGNIFICANCE = 0.05;
 export function compareRuns(before: Summary[], after: Summary[], limitPercent?: number): Comparison {
   for (const side of [before, after]) refuseRepeats(side);
   const runs = [...before, ...after];
-  const allOps = [...new Set(runs.flatMap((run) => Object.keys(run.operations)))].sort();
-  const isIn = (side: Summary[], op: string): boolean => side.every((run) => Object.hasOwn(run.operations, op));
-  const ops = allOps.filter((op) => isIn(runs, op));
-  if (ops.length === 0) {
-    const contents = runs.map((run) => `${run.file} has ${Object.keys(run.operations).join(", ") || "none"}`);
-    throw new UsageError(`The runs have no operation in common: ${contents.join("; ")}.`);
-  }
-
-  const compare = (pick: (summary: Summary) => RunOperation["figures"]): OperationComparison => {
-    const [first, second] = [before, after].map((side) => side.map((summary) => ({ summary, figures: pick(summary) })));
-    return compareOperation(first!, second!);
+  const rows = rowsOf(before, after);
+  const paired = rows.filter((row) => row.before.length > 0 && row.after.length > 0);
+  const compared = paired.map(compareRow);
+  const unpaired = {
+    before: rows.flatMap((row) => (row.after.length === 0 ? row.name || "the whole run" : [])),
+    after: rows.flatMap((row) => (row.before.length === 0 ? row.name || "the whole run" : [])),
   };
-  const sections = {
-    operations: Object.fromEntries(ops.map((op) => [op, compare((run) => run.operations[op]!)])),
-    total: ops.length > 1 && ops.length === allOps.length ? compare((run) => run.total) : undefined,
-  };
-  allowForManyTests(judgedChanges(sections).map(({ judgement }) => judgement));
+  const operations = Object.fromEntries(compared.flatMap(({ sections }) => sections));
+  if (Object.keys(operations).length === 0) throw nothingInCommon(runs, paired.length > 0 ? undefined : unpaired);
 
-  const unshared = allOps.filter((op) => !ops.includes(op));
-  const dropped = unshared.filter((op) => isIn(before, op));
+  const { [TOTAL]: total, ...others } = operations;
+  const sections = { operations: others, total };
+  const changes = judgedChanges(sections);
+  allowForManyTests(changes.map(({ judgement }) => judgement));
+  const dropped = compared.flatMap((row) => row.dropped);
+  const gate = limitPercent === undefined ? undefined : gateOf(changes, dropped, unpaired.before, limitPercent);
+  const fewest = (side: "before" | "after"): number => leastOf(paired, (row) => row[side].length);
   return {
     schema: 1,
     before: before.map((run) => run.file),
     after: after.map((run) => run.file),
     complete: runs.every((run) => run.complete),
-    verdict: verdictOf(judgedChanges(sections), before.length, after.length),
-    warnings: warningsOf(runs, unshared),
+    checks: gravestFirst([...jointChecks(runs), ...(gate ? [regressionCheck(gate, changes)] : [])]),
+    verdict: verdictOf(changes, fewest("before"), fewest("after")),
+    warnings: warningsOf(
+      runs,
+      compared.flatMap((row) => row.unshared),
+      unpaired,
+    ),
+    unpaired,
     settings: settingDifferences(before, after),
     ...sections,
-    gate:
-      limitPercent === undefined
-        ? undefined
-        : { limitPercent, regressions: findRegressions(judgedChanges(sections), dropped, limitPercent) },
+    gate,
   };
+}
+
+function compareRow({ name, before, after }: Row) {
+  const parts = [...before, ...after];
+  const labelOf = (op: string): string => (name ? `${op} (${name})` : op);
+  const allOps = [...new Set(parts.flatMap((part) => Object.keys(part.operations)))].sort();
+  const isIn = (side: Part[], op: string): boolean => side.every((part) => Object.hasOwn(part.operations, op));
+  const ops = allOps.filter((op) => isIn(parts, op));
+  const compare = (pick: (part: Part) => RunOperation["figures"]): OperationComparison => {
+    const [first, second] = [before, after].map((side) =>
+      side.map((part) => ({ summary: part.summary, figures: pick(part) })),
+    );
+    return compareOperation(first!, second!);
+  };
+  const sections = ops.map((op) => [labelOf(op), compare((part) => part.operations[op]!)] as const);
+  const hasTotal = ops.length > 1 && ops.length === allOps.length && !parts.some(mainOperationOf);
+  if (hasTotal) sections.push([labelOf(TOTAL), compare((part) => part.total)]);
+  const unshared = allOps.filter((op) => !ops.includes(op));
+  return { sections, unshared: unshared.map(labelOf), dropped: unshared.filter((op) => isIn(before, op)).map(labelOf) };
+}
+
+function nothingInCommon(runs: Summary[], unpaired: Comparison["unpaired"] | undefined): UsageError {
+  const some = (texts: string[]): string => texts.slice(0, 10).join("; ") + (texts.length > 10 ? "; and more" : "");
+  if (unpaired) {
+    return new UsageError(
+      `The sides have no load in common. Before has: ${some(unpaired.before)}. After has: ${some(unpaired.after)}. Name the files to compare.`,
+    );
+  }
+  const contents = runs.map((run) => `${run.file} has ${Object.keys(run.operations).join(", ") || "none"}`);
+  return new UsageError(`The runs have no operation in common: ${some(contents)}.`);
 }
 
 function compareOperation(before: RunOperation[], after: RunOperation[]): OperationComparison {
@@ -90,7 +132,9 @@ function judgementOf({ before, after }: Change, betterSign: 1 | -1): Judgement {
   if (!test) return { direction, noise: "unknown" };
   const percentOf = (difference: number): number => (100 * difference) / before.mean;
   const intervalPercent =
-    before.mean > 0 ? { low: percentOf(test.interval.low), high: percentOf(test.interval.high) } : undefined;
+    before.mean > 0
+      ? { low: Math.max(-100, percentOf(test.interval.low)), high: percentOf(test.interval.high) }
+      : undefined;
   return { direction, noise: test.p < SIGNIFICANCE ? "unclear" : "within", p: test.p, intervalPercent };
 }
 
@@ -103,7 +147,7 @@ function allowForManyTests(judgements: Judgement[]): void {
   }
 }
 
-function warningsOf(runs: Summary[], unsharedOps: string[]): Warning[] {
+function warningsOf(runs: Summary[], unsharedOps: string[], unpaired: Comparison["unpaired"]): Warning[] {
   const own = runs.flatMap(({ file, warnings }) => warnings.map((warning) => ({ ...warning, file })));
   // Repeats of one run tend to draw the same warning.
   const warnings = [...groupBy(own, ({ code }) => code)].map(([code, [first, ...others]]) => {
@@ -115,7 +159,11 @@ function warningsOf(runs: Summary[], unsharedOps: string[]): Warning[] {
     const message = `Not every run has ${unsharedOps.join(", ")}, which is left out.`;
     warnings.push({ code: "unshared-operation", message });
   }
-  if (new Set(runs.map(isWarps)).size > 1) {
+  for (const [side, names] of Object.entries(unpaired)) {
+    const message = `Only the runs ${side} have these, which are left out: ${names.join("; ")}.`;
+    if (names.length > 0) warnings.push({ code: "unpaired", message });
+  }
+  if (new Set(runs.flatMap(toolsOf)).size > 1) {
     const message = "Some runs are warp's, which retries inside a request's time; weft records each failure.";
     warnings.push({ code: "different-tools", message });
   }

@@ -1,3 +1,4 @@
+import type { Check } from "@weft/shared/records/notes";
 import type { Warning } from "../analysis/summary";
 
 /** A figure over the runs of one side. */
@@ -54,6 +55,13 @@ export interface Regression {
   message: string;
 }
 
+export interface Gate {
+  limitPercent: number;
+  regressions: Regression[];
+  /** Losses above the limit that the runs cannot confirm, and rows that the later runs lack. */
+  unproven: Regression[];
+}
+
 /** What `cmp --format json` prints. */
 export interface Comparison {
   schema: 1;
@@ -61,14 +69,19 @@ export interface Comparison {
   after: string[];
   /** Every run is whole. */
   complete: boolean;
+  /** Those of the runs, and `regression` under `--fail-on-regression`. The exit status follows from them. */
+  checks: Check[];
   verdict: string;
   warnings: Warning[];
+  /** The rows of a sweep, or the stages, that only one side has. */
+  unpaired: { before: string[]; after: string[] };
   settings: Difference[];
+  /** With several rows or stages, each name says which: `GET (--obj.size 4KiB)`. */
   operations: Record<string, OperationComparison>;
   /** Present when the runs have several operations. */
   total?: OperationComparison;
   /** Present under `--fail-on-regression`. */
-  gate?: { limitPercent: number; regressions: Regression[] };
+  gate?: Gate;
 }
 
 export const TOTAL = "Total";

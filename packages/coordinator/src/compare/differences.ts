@@ -1,5 +1,6 @@
 import { formatBytes, formatDuration } from "@weft/shared/units/format";
 import { type OperationSummary, type Summary, successesOf } from "../analysis/summary";
+import { toolsOf } from "../analysis/tools";
 import { aboutRun, ranMs } from "../report/figures";
 import type { LoadedSummary } from "../runfile/load";
 import type { Difference } from "./comparison";
@@ -17,7 +18,12 @@ function differences(before: Traits[], after: Traits[]): Difference[] {
     .filter((difference) => new Set([...difference.before, ...difference.after]).size > 1);
 }
 
-export const isWarps = ({ run, writer }: LoadedSummary): boolean => !run && !writer;
+function toolText(summary: LoadedSummary): string {
+  const weft = summary.run ? `weft ${summary.run.version}` : summary.writer;
+  return toolsOf(summary)
+    .map((tool) => (tool === "weft" ? weft : tool))
+    .join(" and ");
+}
 
 /** warp's formats hold only the flags that were set and weft's all that shape the load, so between the two only shared ones count. */
 export function settingDifferences(before: LoadedSummary[], after: LoadedSummary[]): Difference[] {
@@ -27,7 +33,7 @@ export function settingDifferences(before: LoadedSummary[], after: LoadedSummary
   const traitsOf = (summary: LoadedSummary): Traits => {
     const { command = "", settings = {} } = aboutRun(summary);
     return new Map([
-      ["tool", summary.run ? `weft ${summary.run.version}` : (summary.writer ?? "warp")],
+      ["tool", toolText(summary)],
       ["command", runs.every((run) => aboutRun(run).command) ? command : ""],
       ...Object.entries(settings)
         .filter(([name]) => oneFormat || inAll(name))
@@ -35,7 +41,10 @@ export function settingDifferences(before: LoadedSummary[], after: LoadedSummary
       ...Object.entries(summary.run?.labels ?? {}).map(([name, value]): [string, string] => [`label ${name}`, value]),
     ]);
   };
-  return differences(before.map(traitsOf), after.map(traitsOf));
+  // What a sweep goes through on both sides is no difference between them.
+  return differences(before.map(traitsOf), after.map(traitsOf)).filter(
+    (difference) => difference.before.toSorted().join("\n") !== difference.after.toSorted().join("\n"),
+  );
 }
 
 /** Measured amounts differ a little from run to run; this much is a difference in the load. */

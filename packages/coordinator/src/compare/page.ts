@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Summary } from "../analysis/summary";
 import type { Bar, BarChart, Page, Section, Tone } from "../html/page";
 import { runPage } from "../html/run-page";
+import { checksSection, verdictUnder } from "../report/check-wording";
 import { counted } from "../report/figures";
 import { confidenceInterval } from "../statistics/student";
 import { type Comparison, type JudgedChange, judgedChanges, type Sample, sectionsOf } from "./comparison";
@@ -16,26 +17,23 @@ export function comparisonPage(comparison: Comparison, before: Summary[], after:
   const overlay = runPage([...before, ...after], { names, colors: [...before.map(() => 0), ...after.map(() => 1)] });
   const sideText = (runs: Summary[]): string =>
     runs.length > 1 ? counted(runs.length, "run") : basename(runs[0]!.file);
-  const { gate, verdict } = comparison;
+  const { checks, verdict } = comparison;
+  const passedGate = checks.filter(({ name, status }) => name === "regression" && status === "passed");
   return {
     title: "weft comparison",
     subtitle: `${sideText(before)} before, ${sideText(after)} after`,
-    verdict: {
+    verdict: verdictUnder(checks, {
       tone: toneOf(comparison),
-      text: gate
-        ? `${gate.regressions.length > 0 ? "A" : "No"} regression above ${gate.limitPercent}%. ${verdict}`
-        : verdict,
-    },
+      text: [...passedGate.map(({ evidence }) => evidence), verdict].join(" "),
+    }),
     warnings: comparison.warnings.map(({ message }) => message),
-    sections: [changesSection(comparison), differencesSection(comparison), ...overlay.sections],
+    sections: [changesSection(comparison), differencesSection(comparison), checksSection(checks), ...overlay.sections],
   };
 }
 
 function toneOf(comparison: Comparison): Tone {
   const real = judgedChanges(comparison).filter(({ judgement }) => judgement.noise === "beyond");
-  if (comparison.gate?.regressions.length || real.some(({ judgement }) => judgement.direction === "worse"))
-    return "bad";
-  if (!comparison.complete) return "warning";
+  if (real.some(({ judgement }) => judgement.direction === "worse")) return "bad";
   return real.length > 0 ? "good" : "neutral";
 }
 

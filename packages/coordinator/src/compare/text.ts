@@ -1,5 +1,7 @@
 import { printable } from "@weft/shared/text";
 import { formatCount } from "@weft/shared/units/format";
+import { WORK_PREFIX } from "../analysis/checks";
+import { checkSentence, leadSentences } from "../report/check-wording";
 import { formatMs } from "../report/figures";
 import { textTable } from "../report/tables";
 import { type Change, type Comparison, judgedChanges, type OperationComparison, sectionsOf } from "./comparison";
@@ -10,8 +12,10 @@ const RULE = "-------------------";
 
 /** warp's lines for each operation, then what the runs say about noise. */
 export function comparisonText(comparison: Comparison): string {
-  const { before, after, warnings, settings, gate } = comparison;
+  const { before, after, warnings, settings, checks } = comparison;
+  const lead = leadSentences(checks);
   const lines = [
+    ...(lead.length > 0 ? [...lead, ""] : []),
     `Before: ${before.join(", ")}`,
     `After:  ${after.join(", ")}`,
     ...warnings.map(({ message }) => `Warning: ${message}`),
@@ -25,7 +29,9 @@ export function comparisonText(comparison: Comparison): string {
     lines.push(textTable(header, rows), "");
   }
   lines.push(printable(comparison.verdict));
-  if (gate) lines.push(printable(gateText(gate.limitPercent, gate.regressions)));
+  lines.push(
+    ...checks.filter(({ name }) => !name.startsWith(WORK_PREFIX)).map((check) => printable(checkSentence(check))),
+  );
   return `${lines.join("\n")}\n`;
 }
 
@@ -62,8 +68,3 @@ function operationLines({ differences, errors, changes }: OperationComparison): 
 }
 
 const delta = ({ before, after }: Change): number => after.mean - before.mean;
-
-function gateText(limitPercent: number, regressions: { message: string }[]): string {
-  if (regressions.length === 0) return `No regression above ${limitPercent}%.`;
-  return `Regression above ${limitPercent}%: ${regressions.map(({ message }) => message).join("; ")}.`;
-}

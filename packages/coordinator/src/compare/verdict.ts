@@ -1,5 +1,6 @@
+import type { Check } from "@weft/shared/records/notes";
 import { counted } from "../report/figures";
-import type { JudgedChange, Regression } from "./comparison";
+import type { Gate, JudgedChange, Regression } from "./comparison";
 import { describeChange } from "./wording";
 
 export function verdictOf(changes: JudgedChange[], runsBefore: number, runsAfter: number): string {
@@ -19,19 +20,51 @@ export function verdictOf(changes: JudgedChange[], runsBefore: number, runsAfter
   return unclear > 0 ? `${found} More runs are needed to settle ${counted(unclear, "unclear change")}.` : found;
 }
 
-/** Changes for the worse above the limit, unless the runs show that they are noise. */
-export function findRegressions(changes: JudgedChange[], droppedOps: string[], limitPercent: number): Regression[] {
-  const counts = ({ figure, percent, judgement: { direction, noise } }: JudgedChange): boolean => {
-    if (direction !== "worse" || Math.abs(percent ?? Infinity) <= limitPercent) return false;
-    // One run with many failures is a finding, though it makes its side's spread large.
-    if (figure === "successPercent") return true;
-    // The tail moves by more than any useful limit between two single runs.
-    return noise === "unknown" ? figure !== "latencyMs.p99" : noise !== "within";
+/** The tail moves by more than any useful limit between two single runs. */
+const isGated = ({ figure, judgement }: JudgedChange): boolean =>
+  figure !== "latencyMs.p99" || judgement.noise !== "unknown";
+
+/** Sorts the changes for the worse above the limit by whether the runs can tell them from noise. */
+export function gateOf(
+  changes: JudgedChange[],
+  droppedOps: string[],
+  droppedRows: string[],
+  limitPercent: number,
+): Gate {
+  const losses = changes.filter(
+    (change) =>
+      isGated(change) && change.judgement.direction === "worse" && Math.abs(change.percent ?? Infinity) > limitPercent,
+  );
+  // One run with many failures is a finding, though it makes its side's spread large.
+  const isConfirmed = ({ figure, judgement }: JudgedChange): boolean =>
+    figure === "successPercent" || judgement.noise !== "within";
+  const lossOf = (change: JudgedChange): Regression => ({
+    op: change.op,
+    figure: change.figure,
+    message: describeChange(change),
+  });
+  const gapOf = (op: string): Regression => ({ op, figure: "missing", message: `${op} is missing from a later run` });
+  return {
+    limitPercent,
+    regressions: [...losses.filter(isConfirmed).map(lossOf), ...droppedOps.map(gapOf)],
+    unproven: [...losses.filter((loss) => !isConfirmed(loss)).map(lossOf), ...droppedRows.map(gapOf)],
   };
-  return [
-    ...changes
-      .filter(counts)
-      .map((change) => ({ op: change.op, figure: change.figure, message: describeChange(change) })),
-    ...droppedOps.map((op) => ({ op, figure: "missing", message: `${op} is missing from a later run` })),
-  ];
+}
+
+export function regressionCheck({ limitPercent, regressions, unproven }: Gate, changes: JudgedChange[]): Check {
+  const name = "regression";
+  const listOf = (found: Regression[]): string => found.map(({ message }) => message).join("; ");
+  if (regressions.length > 0)
+    return { name, status: "failed", evidence: `Regression above ${limitPercent}%: ${listOf(regressions)}` };
+  if (unproven.length > 0) {
+    const evidence = `These runs can neither confirm nor rule out a loss above ${limitPercent}%: ${listOf(unproven)}. Give more runs`;
+    return { name, status: "not-proven", evidence };
+  }
+  const gated = changes.filter(isGated);
+  const leftOut = gated.length < changes.length ? " p99 is left out where a side has one run." : "";
+  return {
+    name,
+    status: "passed",
+    evidence: `No regression above ${limitPercent}%. ${counted(gated.length, "figure")} judged.${leftOut}`,
+  };
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from "@weft/shared/plan/limits";
-import type { NamePattern, ObjectSetInput } from "@weft/shared/plan/object-set";
+import type { NamePattern, ObjectSetInput, SizeLaw } from "@weft/shared/plan/object-set";
 import { countOf, everyName, isOn, type Names, overlap, patternOf, readSetting, type Settings } from "./names";
 import { parseSizes } from "./selectors";
 import { type Division, type Notice, refuse } from "./workload";
@@ -38,15 +38,33 @@ export class LiteralSets {
   /** Only once all are added, since what a checked read expects depends on the file's writes. */
   build(): ObjectSetInput[] {
     const writes = this.uses.filter(({ type }) => type === "put");
+    const sizesOf = (use: KeyUse): SizeLaw =>
+      readSetting(use, "sizes", (text) => parseSizes(text, (message) => this.notice(use.place, message)));
+    const hasCheckedReads = this.uses.some((use) => use.type === "get" && isOn(use, "hashCheck"));
     return this.uses.map((use) => {
       const bucket = this.pattern(use, use.buckets, "container");
       const object = use.objects ? this.pattern(use, use.objects, "object") : { prefix: "" };
       const keys = { kind: "literal", bucket, object, onePass: use.onePass } as const;
-      if (use.type === "get") return { keys, content: { zeros: this.readsZeros(use, writes) } };
+      if (use.type === "get") {
+        if (!isOn(use, "hashCheck")) return { keys };
+        const sources = writes.filter(
+          (put) => overlap(put.buckets, use.buckets) && overlap(put.objects!, use.objects!),
+        );
+        // Of objects that another run wrote, only one fixed size can be known.
+        const stated = use.config.has("sizes") ? [sizesOf(use)].filter(({ kind }) => kind === "fixed") : [];
+        const laws = new Map([...sources.map(sizesOf), ...stated].map((law) => [JSON.stringify(law), law]));
+        return {
+          keys: { ...keys, writtenSizes: [...laws.values()] },
+          content: { zeros: this.readsZeros(use, sources) },
+        };
+      }
       if (use.type !== "put") return { keys };
       if (isOn(use, "chunked")) this.notice(use.place, "chunked is ignored: each upload states its length.");
-      const sizes = readSetting(use, "sizes", (text) => parseSizes(text, (message) => this.notice(use.place, message)));
-      return { keys, sizes, content: { zeros: writesZeros(use) } };
+      return {
+        keys: { ...keys, sizeByName: hasCheckedReads },
+        sizes: sizesOf(use),
+        content: { zeros: writesZeros(use) },
+      };
     });
   }
 
@@ -68,17 +86,14 @@ export class LiteralSets {
     return patternOf(names, enough);
   }
 
-  private readsZeros(read: KeyUse, writes: KeyUse[]): boolean {
-    const sources = writes.filter((put) => overlap(put.buckets, read.buckets) && overlap(put.objects!, read.objects!));
+  private readsZeros(read: KeyUse, sources: KeyUse[]): boolean {
     const contents = new Set(sources.map(writesZeros));
-    if (isOn(read, "hashCheck")) {
-      if (contents.size > 1) refuse(read.place, "hashCheck reads objects written both as zero and as random. Use one.");
-      if (contents.size === 0) {
-        this.notice(
-          read.place,
-          "hashCheck reads objects that this file does not write. They pass only if weft wrote them.",
-        );
-      }
+    if (contents.size > 1) refuse(read.place, "hashCheck reads objects written both as zero and as random. Use one.");
+    if (contents.size === 0) {
+      this.notice(
+        read.place,
+        "hashCheck reads objects that this file does not write. They pass only if weft wrote them.",
+      );
     }
     return contents.size === 0 ? writesZeros(read) : contents.has(true);
   }

@@ -42,9 +42,19 @@ export const manifestKey = (name: string): string => `weft-datasets/${name}.json
 export const bucketsOf = (bucket: string, count: number): string[] =>
   Array.from({ length: count }, (_, at) => (at === 0 ? bucket : `${bucket}-${at + 1}`));
 
-export function computedKeysOf({ id, objects, buckets, prefix, folders }: Manifest, bucket: string): ComputedKeys {
+export function computedKeysOf(
+  { id, objects, buckets, prefix, folders, state }: Manifest,
+  bucket: string,
+): ComputedKeys {
   const naming = { id, prefix, folders, buckets: bucketsOf(bucket, buckets) };
-  return { kind: "computed", ...naming, count: objects, versions: 0, dataset: true };
+  return {
+    kind: "computed",
+    ...naming,
+    count: objects,
+    versions: 0,
+    dataset: true,
+    partlyDeleted: state === "partly-deleted",
+  };
 }
 
 export const setOf = (manifest: Manifest, bucket: string): ObjectSet => ({

@@ -1,12 +1,13 @@
-import { Phase, type RecordBatch } from "@weft/shared/records/batch";
+import type { Cancel } from "@weft/shared/clock";
+import { entryOf, sumOf } from "@weft/shared/collections";
+import { isRefusedKey, Phase, type RecordBatch } from "@weft/shared/records/batch";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
 import { formatDuration } from "@weft/shared/units/format";
-import { entryOf, sumOf } from "../analysis/collections";
 import { Histogram, Precision } from "../analysis/histogram";
 import { Rows } from "../analysis/rows";
 import { hullOf, perSecond } from "../analysis/spans";
 import type { LiveRun, RunObserver } from "../run/observer";
-import { type Gated, hasData, judgeFigures, type Threshold } from "./threshold";
+import { type Gated, hasData, isRate, judgeFigures, type Threshold } from "./threshold";
 
 export const ABORTED = "abort-on";
 
@@ -21,6 +22,7 @@ const FEW_REQUESTS = 20;
 /** One op's requests that ended in one second. */
 class Second {
   errors = 0;
+  refusedKeys = 0;
   missing = 0;
   bytes = 0;
   objects = 0;
@@ -34,18 +36,19 @@ function gatedOf(seconds: Second[], overMs: number): Gated {
   );
   const errors = sumOf(seconds, (second) => second.errors);
   const missing = sumOf(seconds, (second) => second.missing);
+  const refusedKeys = sumOf(seconds, (second) => second.refusedKeys);
+  const objects = sumOf(seconds, (second) => second.objects);
   return {
-    requests: latency.count + errors + missing,
+    requests: latency.count + errors - refusedKeys + missing,
     errors,
+    refusedKeys,
+    objects,
     missing,
     bytesPerSec: perSecond(
       sumOf(seconds, (second) => second.bytes),
       overMs,
     ),
-    objectsPerSec: perSecond(
-      sumOf(seconds, (second) => second.objects),
-      overMs,
-    ),
+    objectsPerSec: perSecond(objects, overMs),
     latencyMs: latency.latency(),
     latencies: latency,
   };
@@ -61,17 +64,17 @@ export class AbortObserver implements RunObserver {
   private readonly seconds = new Map<number, Map<string, Second>>();
   /** Those of the latest stage. */
   private windows: NoteOf<"window">[] = [];
-  private timer?: NodeJS.Timeout;
+  private cancel?: Cancel;
   private stops = 0;
 
   constructor(private readonly conditions: Threshold[]) {}
 
   start(run: LiveRun): void {
-    this.timer = setInterval(() => this.check(run), CHECK_EVERY_MS).unref();
+    this.cancel = run.clock.every(CHECK_EVERY_MS, () => this.check(run));
   }
 
   close(): void {
-    clearInterval(this.timer);
+    this.cancel?.();
   }
 
   note(note: Note): void {
@@ -83,10 +86,14 @@ export class AbortObserver implements RunObserver {
   batch(batch: RecordBatch): void {
     const { rows } = this;
     rows.load(batch);
+    const { startMs } = hullOf(this.windows.map((window) => ({ endMs: 0, ...window })));
     for (let row = 0; row < batch.count; row++) {
-      if (batch.phase[row] !== Phase.measured) continue;
+      // Under overload, the first seconds see only requests of the warm-up end.
+      const endsInWindow = batch.phase[row] === Phase.warmup && rows.endMs[row]! >= startMs;
+      if (batch.phase[row] !== Phase.measured && !endsInWindow) continue;
       const ops = entryOf(this.seconds, Math.floor(rows.endMs[row]! / 1000), newOps);
       const second = entryOf(ops, rows.text("op", row), newSecond);
+      if (isRefusedKey(batch, row)) second.refusedKeys++;
       if (rows.failed[row]) second[rows.isMissing(row) ? "missing" : "errors"]++;
       else {
         second.bytes += batch.bytes[row]!;
@@ -108,12 +115,11 @@ export class AbortObserver implements RunObserver {
     for (const condition of this.conditions) {
       const seconds = recent.filter(([op]) => op === (condition.op ?? op)).map(([, second]) => second);
       const figures = gatedOf(seconds, overMs);
-      const { isRate } = condition.measure;
-      if (overMs < RECENT_SECONDS * 1000 && (isRate || figures.requests < FEW_REQUESTS)) continue;
+      if (overMs < RECENT_SECONDS * 1000 && (isRate(condition) || figures.requests < FEW_REQUESTS)) continue;
       // Silence is a rate of 0, but says nothing of latency or errors.
       const { passed: holds, actualText } = judgeFigures(
         condition,
-        isRate || hasData(condition, figures) ? figures : undefined,
+        isRate(condition) || hasData(condition, figures) ? figures : undefined,
       );
       if (!holds) continue;
       this.stop(

@@ -1,9 +1,14 @@
-import { Exit, type ExitStatus } from "@weft/shared/errors";
-import type { Summary } from "../analysis/summary";
+import { operationsOf } from "@weft/agent/operations/registry";
+import { UsageError } from "@weft/shared/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import { endpointLabel } from "@weft/shared/plan/target";
+import type { Filters } from "@weft/shared/records/notes";
+import { namesHost } from "../analysis/cell-table";
 import { type FlagValues, inSection, listFlag } from "../cli/flag";
+import { didYouMean } from "../cli/nearest";
 import type { RunObserver } from "../run/observer";
-import { ABORTED, AbortObserver } from "./abort";
-import { judgeThreshold, parseThreshold } from "./threshold";
+import { AbortObserver } from "./abort";
+import { parseThreshold } from "./threshold";
 
 export const thresholdFlag = inSection("Gates", {
   threshold: listFlag("COMPARISON", parseThreshold, {
@@ -21,11 +26,27 @@ export const gateFlags = inSection("Gates", {
 export const gateObservers = (flags: FlagValues<typeof gateFlags>): RunObserver[] =>
   flags["abort-on"].length > 0 ? [new AbortObserver(flags["abort-on"])] : [];
 
-/** Adds the thresholds' results to the summary, so call it before printing. Returns the final exit status. */
-export function applyGates(summary: Summary, flags: FlagValues<typeof thresholdFlag>, status: ExitStatus): ExitStatus {
-  if (flags.threshold.length > 0) {
-    summary.thresholds = flags.threshold.map((threshold) => judgeThreshold(threshold, summary));
+/** Refuses before any load what could only fail after it: a comparison or a filter that no record will ever meet. */
+export function checkGates(plan: Plan, flags: FlagValues<typeof gateFlags>, { op: onlyOp, host }: Filters): void {
+  const operations = plan.stages
+    .flatMap(({ phase, groups }) => (phase === "measured" ? groups : []))
+    .flatMap((group) => operationsOf(plan, group));
+  const ops = new Map(operations.flatMap(({ kind, options }) => Object.entries(kind.records(options))));
+  const noSuchOp = (op: string): string =>
+    `this run measures no ${op}.${didYouMean(op, [...ops.keys()])} Its operations are: ${[...ops.keys()].join(", ") || "none"}.`;
+  if (onlyOp && !ops.has(onlyOp)) throw new UsageError(`--analyze.op: ${noSuchOp(onlyOp)}`);
+  const { endpoints, tls, publicBase } = plan.target;
+  const hosts = endpoints.map((endpoint) => endpointLabel(endpoint, tls !== undefined));
+  if (host && !publicBase && !hosts.some((name) => namesHost(host, name)))
+    throw new UsageError(`--analyze.host: ${host} is not among this run's hosts, such as ${hosts[0]}.`);
+
+  for (const flag of ["threshold", "abort-on"] as const) {
+    for (const { text, op = flag === "threshold" ? onlyOp : undefined, measure } of flags[flag]) {
+      const refuse = (why: string): UsageError => new UsageError(`--${flag} '${text}' can never be judged: ${why}`);
+      if (op ? !ops.has(op) : ops.size === 0) throw refuse(noSuchOp(op ?? "request"));
+      if (flag === "threshold" && onlyOp && op !== onlyOp) throw refuse(`--analyze.op ${onlyOp} leaves ${op} out.`);
+      if (measure.kind === "byte rate" && !(op ? [ops.get(op)] : [...ops.values()]).includes("bytes"))
+        throw refuse(`${op ?? "this run"} moves no bytes. Give the rate in obj/s.`);
+    }
   }
-  const failed = summary.thresholds?.some(({ passed }) => !passed);
-  return failed || summary.warnings.some(({ code }) => code === ABORTED) ? Exit.checkFailed : status;
 }

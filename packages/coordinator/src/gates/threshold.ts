@@ -1,11 +1,15 @@
 import { UsageError } from "@weft/shared/errors";
 import { formatCount } from "@weft/shared/units/format";
 import { parseDuration, parseSize } from "@weft/shared/units/parse";
+import type { CheckStatus } from "../analysis/checks";
 import { nearestRank } from "../analysis/histogram";
+import { filtersText } from "../analysis/options";
+import type { RunFigures } from "../analysis/summary";
 import {
+  failedRequestsOf,
+  failedShareOf,
   type Latency,
   type OperationSummary,
-  type Summary,
   successesOf,
   type ThresholdResult,
 } from "../analysis/summary";
@@ -13,13 +17,21 @@ import { formatMiBPerSec, formatMs } from "../report/figures";
 
 export type Gated = Pick<
   OperationSummary,
-  "requests" | "errors" | "missing" | "unmade" | "bytesPerSec" | "objectsPerSec" | "latencyMs" | "latencies"
+  | "requests"
+  | "errors"
+  | "refusedKeys"
+  | "objects"
+  | "missing"
+  | "unmade"
+  | "bytesPerSec"
+  | "objectsPerSec"
+  | "latencyMs"
+  | "latencies"
 >;
 
 interface Measure {
-  isRate?: boolean;
-  /** Every other measure leaves out the requests for objects that a data set lacks. */
-  ofMissing?: boolean;
+  kind: "latency" | "byte rate" | "object rate" | "errors" | "missing";
+
   /** Undefined when there is no data. */
   read(figures: Gated): number | undefined;
   show(value: number): string;
@@ -41,7 +53,7 @@ const COMPARISONS = {
   ">=": (actual: number, limit: number): boolean => actual >= limit,
 };
 
-const failedOrUnmade = ({ errors, unmade = 0 }: Gated): number => errors + unmade;
+const failedOrUnmade = (figures: Gated): number => failedRequestsOf(figures) + (figures.unmade ?? 0);
 const due = (figures: Gated): number => successesOf(figures) + failedOrUnmade(figures);
 
 function percentileOf(figures: Gated, percentile: number): number | undefined {
@@ -56,12 +68,16 @@ function percentileOf(figures: Gated, percentile: number): number | undefined {
 function latencyMeasure(name: string): Measure | undefined {
   const show = (ms: number): string => (ms === Infinity ? "infinite (failed or unmade requests)" : formatMs(ms));
   if (name === "mean" || name === "max") {
-    return { read: (figures) => (failedOrUnmade(figures) > 0 ? Infinity : figures.latencyMs[name]), show };
+    return {
+      kind: "latency",
+      read: (figures) => (failedOrUnmade(figures) > 0 ? Infinity : figures.latencyMs[name]),
+      show,
+    };
   }
   // p999 is p99.9.
   const percentile = Number(/^p(\d+(?:\.\d+)?)$/.exec(name.replace(/^p99(?=\d)/, "p99."))?.[1]);
   return percentile > 0 && percentile <= 100
-    ? { read: (figures) => percentileOf(figures, percentile), show }
+    ? { kind: "latency", read: (figures) => percentileOf(figures, percentile), show }
     : undefined;
 }
 
@@ -70,18 +86,23 @@ function parseNumber(text: string): number {
   throw new UsageError(`"${text}" is not a number.`);
 }
 
-const BYTE_RATE: Measure = { isRate: true, read: (figures) => figures.bytesPerSec, show: formatMiBPerSec };
+const BYTE_RATE: Measure = { kind: "byte rate", read: (figures) => figures.bytesPerSec, show: formatMiBPerSec };
 const OBJECT_RATE: Measure = {
-  isRate: true,
+  kind: "object rate",
   read: (figures) => figures.objectsPerSec,
   show: (rate) => `${rate.toFixed(2)} obj/s`,
 };
 const showPercent = (percent: number): string => `${Number(percent.toPrecision(4))}%`;
-const ERROR_COUNT: Measure = { read: failedOrUnmade, show: formatCount };
-const ERROR_PERCENT: Measure = { read: (figures) => (100 * failedOrUnmade(figures)) / due(figures), show: showPercent };
-const MISSING_COUNT: Measure = { ofMissing: true, read: ({ missing = 0 }) => missing, show: formatCount };
+const ERROR_COUNT: Measure = { kind: "errors", read: ({ errors, unmade = 0 }) => errors + unmade, show: formatCount };
+const ERROR_PERCENT: Measure = {
+  kind: "errors",
+  // Rounded, so that 7 of 100 is not a hair above 7%.
+  read: (figures) => Number((100 * failedShareOf(figures, figures.unmade)).toPrecision(12)),
+  show: showPercent,
+};
+const MISSING_COUNT: Measure = { kind: "missing", read: ({ missing = 0 }) => missing, show: formatCount };
 const MISSING_PERCENT: Measure = {
-  ofMissing: true,
+  kind: "missing",
   read: ({ missing = 0, requests }) => missing && (100 * missing) / requests,
   show: showPercent,
 };
@@ -127,30 +148,74 @@ export function parseThreshold(text: string): Threshold {
   };
 }
 
-export const hasData = ({ measure }: Threshold, figures: Gated): boolean =>
-  due(figures) > 0 || Boolean(measure.ofMissing && figures.missing);
+export const isRate = ({ measure }: Threshold): boolean => measure.kind.endsWith("rate");
 
-/** Whether the comparison holds. Without figures it does not. */
+export const hasData = ({ measure }: Threshold, figures: Gated): boolean =>
+  due(figures) > 0 || Boolean(measure.kind === "missing" && figures.missing);
+
+const resultOf = (threshold: string, status: CheckStatus, actualText: string, actual?: number): ThresholdResult => ({
+  threshold,
+  status,
+  passed: status === "passed",
+  actual: Number.isFinite(actual) ? actual! : null,
+  actualText,
+});
+
+/** Whether the comparison holds. Without figures it does not. Every measure but `missing` leaves those requests out. */
 export function judgeFigures(
   { text, measure, comparison, limit }: Threshold,
   figures: Gated | undefined,
 ): ThresholdResult {
   const actual = figures && measure.read(figures);
-  if (actual === undefined) return { threshold: text, passed: false, actual: null, actualText: "no data" };
+  if (actual === undefined) return resultOf(text, figures ? "not-proven" : "failed", "no data");
   const leftOut =
-    figures?.missing && !measure.ofMissing ? ` without ${formatCount(figures.missing)} missing from the data set` : "";
-  return {
-    threshold: text,
-    passed: COMPARISONS[comparison](actual, limit),
-    actual: Number.isFinite(actual) ? actual : null,
-    actualText: measure.show(actual) + leftOut,
-  };
+    figures?.missing && measure.kind !== "missing"
+      ? ` without ${formatCount(figures.missing)} missing from the data set`
+      : "";
+  return resultOf(
+    text,
+    COMPARISONS[comparison](actual, limit) ? "passed" : "failed",
+    measure.show(actual) + leftOut,
+    actual,
+  );
+}
+
+/** A run file may hold one that only a later weft knows. */
+function readStored(text: string): Threshold | undefined {
+  try {
+    return parseThreshold(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export function judgeThreshold(
-  threshold: Threshold,
-  { total, operations }: Pick<Summary, "total" | "operations">,
+  given: Threshold | string,
+  { total, operations, complete, pauses, filters }: RunFigures,
 ): ThresholdResult {
-  const figures = threshold.op === undefined ? total : operations[threshold.op];
-  return judgeFigures(threshold, figures && hasData(threshold, figures) ? figures : undefined);
+  const threshold = typeof given === "string" ? readStored(given) : given;
+  if (!threshold) return resultOf(String(given), "not-proven", "not understood by this version of weft");
+  const found = threshold.op === undefined ? total : operations[threshold.op];
+  const figures = found && hasData(threshold, found) ? found : undefined;
+  const result = judgeFigures(threshold, figures);
+  if (filters) result.actualText += ` under ${filtersText(filters)}`;
+  const unproven = (why: string): ThresholdResult => ({
+    ...result,
+    status: "not-proven",
+    passed: false,
+    actualText: `${result.actualText}, ${why}`,
+  });
+  if (!complete && (result.passed || !figures)) return unproven("but the run is partial");
+  // A pause can cause slowness and unmade arrivals, but no error.
+  const mayBePause =
+    pauses && figures && (isRate(threshold) || failedRequestsOf(figures) + (figures.refusedKeys ?? 0) === 0);
+  return result.status === "failed" && mayBePause && threshold.measure.kind !== "missing"
+    ? unproven("but the client paused")
+    : result;
+}
+
+/** Whether this threshold sets an upper limit on the errors of an operation. */
+export function limitsErrorsOf(text: string, op: string): boolean {
+  const threshold = readStored(text);
+  return threshold?.measure.kind === "errors" && threshold.comparison.startsWith("<") && (threshold.op ?? op) === op;
 }

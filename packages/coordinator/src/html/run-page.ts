@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { filtersText } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
 import { counted } from "../report/figures";
 import type { Page } from "./page";
@@ -18,7 +19,10 @@ function subtitleOf(summary: Summary): string {
     `concurrency ${concurrency}`,
   ];
   const labels = Object.entries(summary.run?.labels ?? {}).map(([name, value]) => `${name}=${value}`);
-  return [`${started} UTC`, ...(requests > 0 && summary.hosts.length > 0 ? scale : []), ...labels].join(" · ");
+  const filters = summary.filters ? [`filtered by ${filtersText(summary.filters)}`] : [];
+  return [`${started} UTC`, ...(requests > 0 && summary.hosts.length > 0 ? scale : []), ...labels, ...filters].join(
+    " · ",
+  );
 }
 
 /** The page of one run, or an overlay of several. */
@@ -42,6 +46,7 @@ export function runPage(summaries: Summary[], options: OverlayOptions = {}): Pag
       { title: "Latency distribution", blocks: [...latencyDistribution(summary), ...otherTimesTable(summary)] },
       partsSection("Host", summary.hosts),
       partsSection("Agent", summary.agents),
+      partsSection("Bucket", summary.buckets ?? []),
       troubleSection(summary),
       healthSection(summary),
       { title: "Settings", blocks: settings },

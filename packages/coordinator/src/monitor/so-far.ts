@@ -6,5 +6,9 @@ const PREMATURE = ["short-run", "no-requests"];
 
 export function figuresSoFar(run: LiveRun): Summary {
   const summary = run.summary();
-  return { ...summary, warnings: summary.warnings.filter(({ code }) => !PREMATURE.includes(code)) };
+  // There is no verdict before the end, but what has failed already stays so.
+  const checks = summary.checks.filter(
+    ({ name, status }) => status === "failed" && ["audit", "verification", "drill"].includes(name),
+  );
+  return { ...summary, checks, warnings: summary.warnings.filter(({ code }) => !PREMATURE.includes(code)) };
 }

@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "@weft/shared/errors";
 import { parseDuration } from "@weft/shared/units/parse";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { printNotice } from "../cli/notice";
+import { leadSentences } from "../report/check-wording";
 import { warpDocument } from "../report/warp-document";
 import type { LiveRun, RunResult } from "../run/observer";
 import { loadSummary } from "../runfile/load";
@@ -92,7 +93,7 @@ export class StatusApi implements Monitor {
     const going = summary.total.requests > 0 ? "Benchmark running" : "Preparing";
     return {
       last_status: result ? "Benchmark done" : going,
-      error: result && !summary.complete ? summary.warnings.map(({ message }) => message).join(" ") : "",
+      error: result ? leadSentences(summary.checks).join(" ") : "",
       filename: result?.file ?? "",
       data_ready: result?.file !== undefined,
       realtime: warpDocument(summary),

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { UsageError, WeftError } from "@weft/shared/errors";
 import type { AnalysisOptions } from "../analysis/options";
+import { filtersText } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
 import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, switchFlag, textFlag } from "../cli/flag";
 import { printNotice } from "../cli/notice";
@@ -61,7 +62,9 @@ export async function renderReport(
 
 async function writeSegments(summaries: Summary[], path: string, out: NodeJS.WritableStream): Promise<void> {
   const { segmentFile } = await import("./segment-file");
-  for (const { file, segmentBlocks } of summaries) {
+  for (const { file, segmentBlocks, filters } of summaries) {
+    // warp's layout has no place for a remark.
+    if (filters) printNotice(`--analyze.out has only the records of ${filtersText(filters)}.`);
     if (!segmentBlocks) printNotice(`${file} holds no records, so --analyze.out leaves it out.`);
   }
   if (path === "-") {

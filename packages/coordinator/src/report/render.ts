@@ -1,4 +1,6 @@
+import { unpassed } from "../analysis/checks";
 import type { Summary } from "../analysis/summary";
+import { checkSentence } from "./check-wording";
 import { runTable } from "./run-table";
 import { csvTable, markdownTable, markdownText } from "./tables";
 import { textReport } from "./text/report";
@@ -9,15 +11,20 @@ const jsonOf = (documents: unknown[]): string =>
   JSON.stringify(documents.length === 1 ? documents[0] : documents, null, 2);
 
 function markdownReport(summaries: Summary[]): string {
-  const remarks = summaries.flatMap(({ file, thresholds = [], warnings }) =>
-    [
-      ...thresholds.map(
-        ({ threshold, passed, actualText }) => `${threshold} ${passed ? "passed" : "FAILED"}, was ${actualText}`,
-      ),
+  const listOf = (remarks: (summary: Summary) => string[]): string =>
+    summaries
+      .flatMap((summary) => remarks(summary).map((remark) => `- ${markdownText(`${summary.file}: ${remark}`)}`))
+      .join("\n");
+  return [
+    listOf(({ checks }) => unpassed(checks).map(checkSentence)),
+    markdownTable(...runTable(summaries, { dropEmpty: true })),
+    listOf(({ checks, warnings }) => [
+      ...checks.filter(({ status }) => status === "passed").map(checkSentence),
       ...warnings.map(({ message }) => message),
-    ].map((remark) => `- ${markdownText(`${file}: ${remark}`)}`),
-  );
-  return [markdownTable(...runTable(summaries, { dropEmpty: true })), "", ...remarks].join("\n").trimEnd();
+    ]),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 interface Renderer {

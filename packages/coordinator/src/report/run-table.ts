@@ -1,4 +1,8 @@
+import { formatDuration } from "@weft/shared/units/format";
+import { unpassed } from "../analysis/checks";
+import { filtersText } from "../analysis/options";
 import { type OperationSummary, type Section, type Summary, successesOf } from "../analysis/summary";
+import { verdictWord } from "./check-wording";
 import { aboutRun, ranMs } from "./figures";
 import type { Cell } from "./tables";
 
@@ -42,6 +46,21 @@ const COLUMNS: Column[] = [
   ["ttfb_p50_ms", ({ figures }) => rounded(figures.ttfbMs?.p50)],
   ["ttfb_p99_ms", ({ figures }) => rounded(figures.ttfbMs?.p99)],
   ["warnings", ({ summary }) => [...new Set(summary.warnings.map(({ code }) => code))].join(" ")],
+  ["verdict", ({ summary }) => verdictWord(summary.checks)],
+  [
+    "checks_not_passed",
+    ({ summary }) =>
+      unpassed(summary.checks)
+        .map(({ name }) => name)
+        .join(", "),
+  ],
+  ["filters", ({ summary }) => summary.filters && filtersText(summary.filters)],
+  ["elapsed_s", ({ figures }) => rounded(figures.elapsedMs && figures.elapsedMs / 1000)],
+  [
+    "hosts_down",
+    ({ summary }) =>
+      summary.hosts.flatMap(({ name, downMs }) => (downMs ? `${name} ${formatDuration(downMs)}` : [])).join(", "),
+  ],
 ];
 
 /** A run that measured nothing still gets a row, so that it is not overlooked. */

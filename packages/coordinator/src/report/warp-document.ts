@@ -10,6 +10,7 @@ import {
   type Timeline,
   type Totals,
 } from "../analysis/summary";
+import { toolsOf } from "../analysis/tools";
 import { aboutRun, ranMs } from "./figures";
 import { rankSegments, segmentRates } from "./split";
 
@@ -129,7 +130,7 @@ interface Scope {
 }
 
 function aggregate({ title, figures, whole, hosts, clients }: Scope, clock: Clock): Json {
-  const { startMs, endMs } = whole.span ?? whole.window;
+  const { startMs, endMs } = figures.span ?? whole.span ?? whole.window;
   const times = { start_time: clock(startMs), end_time: clock(endMs) };
   const own = figures === whole;
   // Size bands are kept for whole operations, and a host's figures are not kept for each client.
@@ -184,6 +185,8 @@ export function warpDocument(summary: Summary): Json {
     final: complete,
     warp_version: `weft ${VERSION}`,
     weft_warnings: summary.warnings,
+    weft_checks: summary.checks,
+    weft_tools: toolsOf(summary),
     total: of("Total", total, {}),
     by_op_type: Object.fromEntries(
       Object.entries(summary.operations).map(([op, whole]) => [

@@ -1,13 +1,23 @@
-import { monotonicMs } from "@weft/shared/clock";
+import type { Clock } from "@weft/shared/clock";
+import { systemClock } from "@weft/shared/clock";
 import type { FromAgent } from "@weft/shared/protocol/messages";
 
 /** The run's timeline: milliseconds on the monotonic clock from an origin that is pinned to the wall clock once. */
-export class RunClock {
-  readonly originMs = Date.now();
-  private readonly baseMs = monotonicMs();
+export class RunClock implements Clock {
+  readonly after: Clock["after"];
+  readonly every: Clock["every"];
+  private readonly baseMs: number;
+
+  constructor(
+    private readonly source: Clock = systemClock,
+    readonly originMs = Date.now(),
+  ) {
+    ({ after: this.after, every: this.every } = source);
+    this.baseMs = source.nowMs();
+  }
 
   nowMs(): number {
-    return monotonicMs() - this.baseMs;
+    return this.source.nowMs() - this.baseMs;
   }
 }
 

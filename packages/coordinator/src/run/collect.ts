@@ -11,7 +11,7 @@ import { Inbox, windowBytesFor } from "./inbox";
 import { Intake, type Source } from "./intake";
 import { Journal } from "./journal";
 import { EMBEDDED_AGENT } from "./muster";
-import { outcomeNotes, WindowBook, windowsEndedByLimit } from "./windows";
+import { onTimeline, outcomeNotes, WindowBook, windowsEndedByLimit } from "./windows";
 
 /** An agent may first have to stop its load. */
 const ENTRY_TIMEOUT_MS = 30_000;
@@ -107,7 +107,10 @@ class Collector {
     const { result, keepers } = this;
     const writer = await RunFileWriter.append(this.path, this.run.originMs);
     const counter: Partial<RunSink> = { batch: ({ count }) => (result.records += count) };
-    const journal = new Journal(writer, [counter, this.file.windows], (error) => (this.writeError = error));
+    const fail = (error: unknown): void => {
+      this.writeError = error;
+    };
+    const journal = new Journal(writer, [counter, this.file.windows], { onWriteError: fail, onSinkError: fail });
     const intake = new Intake(journal, this.run.originMs);
     await Promise.all(
       keepers.map((keeper) =>
@@ -149,7 +152,7 @@ class Collector {
   private takeOutcomes(keeper: Keeper, stage: number, outcomes: Outcome[], journal: Journal): void {
     for (const note of outcomeNotes(keeper.agent, stage, outcomes)) journal.note(note);
     const finished = outcomes.every(({ endedBy, failure }) => endedBy !== "stop" && !failure);
-    if (stage === this.lastStage && finished) keeper.lastOutcomes = outcomes;
+    if (stage === this.lastStage && finished) keeper.lastOutcomes = onTimeline(outcomes, keeper.offsetMs);
   }
 
   /** A cut file gets its end only if every agent finished the plan alone. Otherwise it stays partial. */

@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { Layout } from "@weft/agent/load/placement";
+import { sleepOn } from "@weft/shared/clock";
 import { WeftError } from "@weft/shared/errors";
 import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
@@ -11,6 +12,7 @@ import type { Link, LinkContext } from "./link";
 import type { Progress } from "./progress";
 import {
   limitWarnings,
+  onTimeline,
   outcomeNotes,
   scheduledEndMs,
   type Window,
@@ -28,8 +30,6 @@ const STEP_TIMEOUT_MS = { min: 15_000, max: 120_000 };
 /** After a halt: the time for requests in flight, and then for the last records to arrive. */
 const HALT_GRACE_MS = 3000;
 const HALT_TIMEOUT_MS = 10_000;
-/** Node's timers hold 24 days at most. */
-const MAX_SLEEP_MS = 86_400_000;
 
 const DOING = { prepare: "preparing", measured: "running", audit: "auditing" } as const;
 
@@ -44,7 +44,7 @@ export class Conductor {
     private readonly crew: Crew,
     private readonly context: LinkContext,
     private readonly halt: Halt,
-    private readonly progress: Progress,
+    private readonly progress: Pick<Progress, "task" | "stage" | "finish">,
   ) {
     halt.signal.addEventListener("abort", () => this.abandonStage());
   }
@@ -56,13 +56,15 @@ export class Conductor {
 
   /** A split set's keys are dealt like cards, carrying on from page to page so that shares differ by one at most. */
   async dealKeys(pages: AsyncIterable<KeyPage>): Promise<void> {
-    let dealt = 0;
+    const layout = new Layout(this.plan);
+    let [set, dealt] = [0, 0];
     for await (const page of pages) {
-      const { keys } = this.plan.sets[page.set]!;
-      const hands = keys.kind === "listed" && keys.split ? this.plan.agents : 1;
+      if (page.set !== set) [set, dealt] = [page.set, 0];
+      const home = layout.homeOf(set);
       this.beginTimedStep("taking the listed keys");
       const calls = this.crew.call((_link, agent) => {
-        const isMine = (_: unknown, at: number): boolean => (dealt + at) % hands === agent % hands;
+        const isMine = (_: unknown, at: number): boolean =>
+          !home || (home.first + ((dealt + at) % home.count)) % this.plan.agents === agent;
         return { kind: "keys", page: { ...page, keys: page.keys.filter(isMine), sizes: page.sizes.filter(isMine) } };
       });
       await this.halt.race(calls);
@@ -99,7 +101,7 @@ export class Conductor {
     while (leftMs() > 0) {
       this.crew.step = { doing: "waiting between stages", survivable: this.measuring };
       this.progress.task("Waiting", detail);
-      await this.halt.race(sleep(Math.min(leftMs(), MAX_SLEEP_MS), undefined, { signal: this.halt.signal }));
+      await this.halt.race(sleepOn(this.context.clock, leftMs(), this.halt.signal));
     }
   }
 
@@ -170,7 +172,7 @@ export class Conductor {
     const failure = outcomes.find((outcome) => outcome.failure)?.failure;
     if (failure)
       this.halt.fail(new WeftError("stage-failed", `Stage "${stage.name}" failed on agent ${link.name}: ${failure}`));
-    return outcomes;
+    return onTimeline(outcomes, link.estimate.offsetMs);
   }
 
   private stopStage(atMs: number = this.context.clock.nowMs(), graceMs?: number): void {

@@ -20,7 +20,7 @@ export interface RunOptions {
   fleet: Fleet;
   /** The run file's path. Without one the records are counted and not kept. */
   file?: string;
-  about: Pick<NoteOf<"run">, "command" | "commandLine" | "settings" | "labels">;
+  about: Pick<NoteOf<"run">, "command" | "commandLine" | "settings" | "labels" | "thresholds" | "commands">;
   analysis?: AnalysisOptions;
   observers?: RunObserver[];
   /** The epoch time at which the first measured stage starts; otherwise as soon as all agents are ready. */

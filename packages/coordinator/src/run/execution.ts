@@ -1,20 +1,23 @@
-import { operationsOf } from "@weft/agent/operations/registry";
+import { checkOperations } from "@weft/agent/operations/registry";
 import { VERSION } from "@weft/shared/bundle";
-import { Exit, type ExitStatus, messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
 import { LEASE_MS } from "@weft/shared/protocol/lease";
 import { runKey } from "@weft/shared/protocol/messages";
 import { newToken } from "@weft/shared/protocol/token";
+import type { NoteOf } from "@weft/shared/records/notes";
 import { RUN_FILE_FORMAT } from "@weft/shared/records/notes";
 import { formatCount } from "@weft/shared/units/format";
 import { Aggregator } from "../analysis/aggregator";
-import { exitStatusOf, worstStatus } from "../analysis/outcome";
-import { RunFileWriter } from "../runfile/writer";
+import { exitStatusOf } from "../analysis/checks";
+import { filtersOf } from "../analysis/options";
+import { appendNote, RunFileWriter } from "../runfile/writer";
 import { openSite, type Site } from "../storage/site";
 import { RunClock } from "./clock";
 import { Conductor } from "./conductor";
 import { Crew } from "./crew";
+import { dial } from "./dial";
 import type { RunOptions } from "./execute";
 import { Halt } from "./halt";
 import { windowBytesFor } from "./inbox";
@@ -31,7 +34,7 @@ export async function execute(plan: Plan, options: RunOptions): Promise<RunResul
   const agents = options.fleet.addresses.length || 1;
   if (plan.agents !== agents) throw new UsageError(`The plan is for ${plan.agents} agents, but there are ${agents}.`);
   // The agents would refuse the same, but only after the buckets were set up.
-  for (const group of plan.stages.flatMap(({ groups }) => groups)) operationsOf(plan, group);
+  checkOperations(plan);
   const writer = options.file === undefined ? undefined : await RunFileWriter.create(options.file);
   const execution = new Execution(plan, options, writer);
   try {
@@ -54,6 +57,7 @@ class Execution {
   private readonly crew: Crew;
   private embedded?: { close(): Promise<void> };
   private site?: Site;
+  private savedFile?: string;
 
   constructor(
     private plan: Plan,
@@ -64,11 +68,13 @@ class Execution {
     const { addresses, token, leaseMs = LEASE_MS.usual } = options.fleet;
     this.aggregator = new Aggregator(options.analysis);
     this.progress = new Progress(clock, options.quiet ?? false);
-    this.journal = new Journal(
-      writer,
-      [this.aggregator, this.windows, this.progress, ...(options.observers ?? [])],
-      (error) => this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
-    );
+    this.journal = new Journal(writer, [this.aggregator, this.windows, this.progress, ...(options.observers ?? [])], {
+      clock,
+      onWriteError: (error) =>
+        this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
+      onSinkError: (error) =>
+        this.halt.fail(new WeftError("observer-failed", `An observer of the run failed: ${messageOf(error)}`)),
+    });
     this.context = {
       run: runKey(plan.runId, clock.originMs),
       // A token that never leaves the process keeps the machine's other users off the embedded agent.
@@ -76,6 +82,7 @@ class Execution {
       leaseMs,
       windowBytes: windowBytesFor(plan.agents),
       clock,
+      dial,
       journal: this.journal,
       intake: new Intake(this.journal, clock.originMs),
     };
@@ -91,13 +98,15 @@ class Execution {
     await this.load(conductor).catch((error) => halt.fail(error));
 
     let result: RunResult;
-    let cleanup: ExitStatus;
+    let cleanup: NoteOf<"cleanup"> | undefined;
     try {
       result = await this.report(conductor.measuring);
     } finally {
       cleanup = await this.cleanUp();
+      if (cleanup) await this.record(cleanup);
     }
-    return { ...result, interrupted: halt.interrupted, exitStatus: worstStatus([result.exitStatus, cleanup]) };
+    const summary = cleanup?.failure ? this.aggregator.summary(result.summary.file) : result.summary;
+    return { ...result, summary, interrupted: halt.interrupted, exitStatus: exitStatusOf(summary) };
   }
 
   async close(): Promise<void> {
@@ -150,6 +159,7 @@ class Execution {
         return currentPlan();
       },
       file,
+      clock: this.clock,
       nowMs: () => this.clock.nowMs(),
       summary: () => this.aggregator.summary(file),
       note: (note) => this.journal.note(note),
@@ -161,11 +171,14 @@ class Execution {
     const { plan, site, journal, options } = this;
     const { originMs } = this.clock;
     const run = { format: RUN_FILE_FORMAT, id: plan.runId, version: VERSION, originMs, ...options.about };
-    journal.note({ type: "run", ...run, plan: withoutSecrets(plan) });
+    const thresholdFilters = run.thresholds && filtersOf(options.analysis ?? {});
+    journal.note({ type: "run", ...run, thresholdFilters, plan: withoutSecrets(plan) });
     for (const warning of site?.warnings ?? []) journal.note({ type: "warning", ...warning });
+    const onLimit = (message: string): void =>
+      journal.note({ type: "warning", code: "too-many-keys", message, partial: true });
     await conductor.open();
     this.renewKeys();
-    if (site) await conductor.dealKeys(site.listKeys());
+    if (site) await conductor.dealKeys(site.listKeys(onLimit));
     await conductor.runStages(options.startAtMs);
   }
 
@@ -184,6 +197,7 @@ class Execution {
         this.journal.note({ type: "warning", code: "keys-not-renewed", message });
       },
       signal: this.over.signal,
+      clock: this.clock,
     });
   }
 
@@ -196,42 +210,47 @@ class Execution {
     this.progress.clear();
     const released = this.crew.release();
     if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
-    for (const observer of options.observers ?? []) observer.ending?.();
+    for (const observer of options.observers ?? []) await observer.ending?.();
     journal.note(this.windows.endNote(this.clock.nowMs()));
     const [saved] = await Promise.all([journal.close(), released]);
-    if (failed && !measured) throw reason;
-
     const file = saved ? options.file : undefined;
+    this.savedFile = file;
+    if (failed && !measured) throw reason;
     const summary = this.aggregator.summary(file ?? "");
-    const status = exitStatusOf(summary);
-    const exitStatus = failed && status !== Exit.checkFailed ? Exit.couldNotRun : status;
-    const result = { summary, file, interrupted: halt.interrupted, exitStatus };
+    const result = { summary, file, interrupted: halt.interrupted, exitStatus: exitStatusOf(summary) };
     for (const observer of options.observers ?? []) await observer.finish?.(result);
     return result;
   }
 
-  private async cleanUp(): Promise<ExitStatus> {
+  private async record(cleanup: NoteOf<"cleanup">): Promise<void> {
+    this.aggregator.note(cleanup);
+    if (this.savedFile)
+      await appendNote(this.savedFile, cleanup).catch((error) => this.progress.notice(messageOf(error)));
+  }
+
+  private async cleanUp(): Promise<NoteOf<"cleanup"> | undefined> {
     const { site, progress } = this;
-    if (!site || !this.plan.cleanup.enabled) return Exit.done;
-    const detail = (removed: number): string => `${formatCount(removed)} removed`;
+    if (!site || !this.plan.cleanup.enabled) return undefined;
+    let removed = 0;
+    const show = (count: number): void => {
+      removed = count;
+      progress.task("Cleaning up", `${formatCount(removed)} removed`);
+    };
     try {
-      progress.task("Cleaning up", detail(0));
-      progress.task(
-        "Cleaning up",
-        detail(await site.cleanUp((removed) => progress.task("Cleaning up", detail(removed)))),
-      );
+      show(0);
+      show(await site.cleanUp(show));
       progress.finish();
     } catch (error) {
       progress.clear();
       progress.notice(messageOf(error));
-      return Exit.partial;
+      return { type: "cleanup", removed, failure: messageOf(error) };
     }
     if (this.crew.links.some(({ state }) => state === "lost")) {
       progress.notice(
         `A lost agent that is still running may write more objects. To remove them: ${site.cleanupCommand}`,
       );
     }
-    return Exit.done;
+    return { type: "cleanup", removed };
   }
 
   private tellOfSignal(isSecond: boolean): void {

@@ -45,6 +45,8 @@ export class Intake {
     const atMs = Math.round(entry.atMs - source.offsetMs);
     if (entry.kind === "health") {
       journal.note({ type: "health", agent, ...entry.sample, atMs });
+    } else if (entry.kind === "paused") {
+      journal.note({ type: "pause", agent, atMs, lengthMs: Math.round(entry.lengthMs) });
     } else if (entry.kind === "dropped") {
       const message = `Agent ${agent} began to discard records at ${new Date(this.runOriginMs + atMs).toISOString()}: ${entry.reason}. Its load went on, so the figures are too low.`;
       journal.note({ type: "event", atMs, code: "spool-full", message, agent });

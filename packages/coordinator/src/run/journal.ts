@@ -1,3 +1,5 @@
+import type { Cancel, Clock } from "@weft/shared/clock";
+import { systemClock } from "@weft/shared/clock";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
@@ -7,26 +9,33 @@ import type { RunFileWriter } from "../runfile/writer";
 /** Each flush seals a frame of the file, so a few a second are enough. */
 const FLUSH_INTERVAL_MS = 250;
 
+interface JournalOptions {
+  clock?: Clock;
+  onWriteError?(error: unknown): void;
+  /** A sink threw. It gets nothing more, and the others go on. */
+  onSinkError(error: unknown): void;
+}
+
 /** Gives the same notes and batches to the run file and to every other sink, and tells when they are on disk. */
 export class Journal implements RunSink {
   private waiting = new Set<() => () => void>();
-  private timer?: NodeJS.Timeout;
+  private cancelFlush?: Cancel;
   private failed = false;
 
   constructor(
     private writer: RunFileWriter | undefined,
-    private readonly sinks: Partial<RunSink>[],
-    private readonly onWriteError: (error: unknown) => void = () => {},
+    private sinks: Partial<RunSink>[],
+    private readonly options: JournalOptions,
   ) {}
 
   note(note: Note): void {
     this.writer?.note(note);
-    for (const sink of this.sinks) sink.note?.(note);
+    this.tell((sink) => sink.note?.(note));
   }
 
   batch(batch: RecordBatch, receipt?: Note): void {
     this.writer?.batch(batch, receipt);
-    for (const sink of this.sinks) sink.batch?.(batch);
+    this.tell((sink) => sink.batch?.(batch));
   }
 
   /** A note for the file alone. */
@@ -38,12 +47,12 @@ export class Journal implements RunSink {
   atNextFlush(mark: () => () => void, urgent: boolean): void {
     this.waiting.add(mark);
     if (urgent) void this.flush();
-    else this.timer ??= setTimeout(() => this.flush(), FLUSH_INTERVAL_MS);
+    else this.cancelFlush ??= (this.options.clock ?? systemClock).after(FLUSH_INTERVAL_MS, () => this.flush());
   }
 
   /** Closes the file and says whether there is one. What it lacks becomes a warning to the other sinks. */
   async close(): Promise<boolean> {
-    clearTimeout(this.timer);
+    this.cancelFlush?.();
     const { writer } = this;
     this.writer = undefined;
     if (!writer) return false;
@@ -56,15 +65,26 @@ export class Journal implements RunSink {
     return saved;
   }
 
+  private tell(give: (sink: Partial<RunSink>) => void): void {
+    for (const sink of this.sinks) {
+      try {
+        give(sink);
+      } catch (error) {
+        this.sinks = this.sinks.filter((other) => other !== sink);
+        this.options.onSinkError(error);
+      }
+    }
+  }
+
   private async flush(): Promise<void> {
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    this.cancelFlush?.();
+    this.cancelFlush = undefined;
     const marks = this.waiting;
     this.waiting = new Set();
     const confirmations = [...marks].map((mark) => mark());
     // Records go on flowing after the disk has filled, since the report still needs them.
     await this.writer?.flush().catch((error) => {
-      if (!this.failed) this.onWriteError(error);
+      if (!this.failed) this.options.onWriteError?.(error);
       this.failed = true;
     });
     for (const confirm of confirmations) confirm();

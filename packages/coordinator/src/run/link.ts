@@ -1,10 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import type { Cancel } from "@weft/shared/clock";
+import { sleepOn } from "@weft/shared/clock";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { Command, Entry, FromCoordinator, Reply, ToCoordinator } from "@weft/shared/protocol/messages";
 import { formatDuration } from "@weft/shared/units/format";
 import type { Channel } from "./channel";
 import { ClockEstimate, type RunClock } from "./clock";
-import { ANSWER_TIMEOUT_MS, type Contact, codeOf, dial } from "./dial";
+import { ANSWER_TIMEOUT_MS, type Contact, codeOf, type dial } from "./dial";
 import { Inbox } from "./inbox";
 import type { Intake } from "./intake";
 import type { Journal } from "./journal";
@@ -22,6 +23,7 @@ export interface LinkContext {
   leaseMs: number;
   windowBytes: number;
   clock: RunClock;
+  dial: typeof dial;
   journal: Journal;
   intake: Intake;
 }
@@ -51,7 +53,7 @@ export class Link {
   private readonly calls = new Map<number, { command: Command; answer(reply?: Reply): void }>();
   private lastCall = 0;
   private originMs = 0;
-  private ticker?: NodeJS.Timeout;
+  private stopTicking?: Cancel;
   private bytesRead = 0;
   /** Counted in ticks, so that a pause of the coordinator itself is not held against the agent. */
   private silentMs = 0;
@@ -84,10 +86,10 @@ export class Link {
     this.heardAtMs = clock.nowMs();
     this.listener = listener;
     // Links that all pinged at once would queue behind one another, which blurs every clock's estimate.
-    this.ticker = setTimeout(() => {
+    this.stopTicking = clock.after(Math.random() * TICK_MS, () => {
       this.ping();
-      this.ticker = setInterval(() => this.tick(), TICK_MS);
-    }, Math.random() * TICK_MS);
+      this.stopTicking = clock.every(TICK_MS, () => this.tick());
+    });
     void this.follow();
   }
 
@@ -120,7 +122,7 @@ export class Link {
 
   private leave(state: "lost" | "released"): void {
     this.state = state;
-    clearInterval(this.ticker);
+    this.stopTicking?.();
     for (const { answer } of this.calls.values()) answer();
     this.calls.clear();
   }
@@ -193,14 +195,14 @@ export class Link {
         if (error instanceof WeftError) this.lose(error.message);
         const refused = codeOf(error) === "ECONNREFUSED";
         this.refusedSinceMs = refused ? (this.refusedSinceMs ?? this.context.clock.nowMs()) : undefined;
-        await sleep(REDIAL_PAUSE_MS);
+        await sleepOn(this.context.clock, REDIAL_PAUSE_MS);
       }
     }
   }
 
   private async resume(): Promise<void> {
     const { run, token, windowBytes } = this.context;
-    const { channel, identity } = await dial(this.address, token, SILENCE_MS);
+    const { channel, identity } = await this.context.dial(this.address, token, SILENCE_MS);
     try {
       if (identity !== this.identity) throw new WeftError("restarted", "it was restarted");
       if (this.state !== "down") return;

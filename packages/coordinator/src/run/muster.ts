@@ -81,7 +81,7 @@ export async function muster(
   const holder = `${hostname()}, process ${process.pid}`;
   try {
     await forEvery(members, context.token, async ({ name, address }, index) => {
-      const contact = await dial(address, context.token, ANSWER_TIMEOUT_MS);
+      const contact = await context.dial(address, context.token, ANSWER_TIMEOUT_MS);
       links[index] = new Link(name, address, contact, context);
     });
     refuseTwins(links);

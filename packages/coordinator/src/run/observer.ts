@@ -1,3 +1,4 @@
+import type { Clock } from "@weft/shared/clock";
 import type { ExitStatus } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Note } from "@weft/shared/records/notes";
@@ -9,6 +10,8 @@ export interface LiveRun {
   /** With its secrets as last renewed, and the region that the preflight found. */
   readonly plan: Plan;
   readonly file: string;
+  /** For timers. Its time is `nowMs()`. */
+  readonly clock: Clock;
   /** Milliseconds from the run's origin. */
   nowMs(): number;
   /** The figures so far. Costs milliseconds, so ask about once a second. */
@@ -25,7 +28,7 @@ export interface RunResult {
   file?: string;
   /** Stopped by Ctrl-C or SIGTERM: a caller with more runs to make should not start them. */
   interrupted: boolean;
-  /** From completeness, successes, verification and cleanup. Thresholds are the caller's. */
+  /** What the summary's checks come to. */
   exitStatus: ExitStatus;
 }
 
@@ -34,7 +37,7 @@ export interface RunObserver extends Partial<RunSink> {
   /** After set-up and before any load or note. Throwing refuses the run. */
   start?(run: LiveRun): Promise<void> | void;
   /** The load is over, and the file still takes notes. */
-  ending?(): void;
+  ending?(): Promise<void> | void;
   /** After the file is closed and before cleanup. */
   finish?(result: RunResult): Promise<void> | void;
   /** Last, however the run ended. */

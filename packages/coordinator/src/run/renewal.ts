@@ -1,5 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleepOn } from "@weft/shared/clock";
 import type { AccessKeys } from "@weft/shared/plan/target";
+import type { RunClock } from "./clock";
 
 const PAUSE_MS = { min: 500, max: 3_600_000, afterFailure: 30_000 };
 
@@ -9,10 +10,11 @@ interface Renewal {
   /** Told of the first failure in a row. */
   onFailure(error: unknown): void;
   signal: AbortSignal;
+  clock: RunClock;
 }
 
 /** Fetches new keys each time half of the old ones' life is over, which leaves the other half for trying again. */
-export async function keepKeysFresh({ renew, apply, onFailure, signal }: Renewal): Promise<void> {
+export async function keepKeysFresh({ renew, apply, onFailure, signal, clock }: Renewal): Promise<void> {
   let expiresAtMs = Number.POSITIVE_INFINITY;
   let failing = false;
   while (!signal.aborted) {
@@ -26,7 +28,10 @@ export async function keepKeysFresh({ renew, apply, onFailure, signal }: Renewal
       failing = true;
     }
     const longestMs = failing ? PAUSE_MS.afterFailure : PAUSE_MS.max;
-    const pauseMs = Math.max(PAUSE_MS.min, Math.min(longestMs, Math.abs(expiresAtMs - Date.now()) / 2));
-    await sleep(pauseMs, undefined, { signal }).catch(() => {});
+    const pauseMs = Math.max(
+      PAUSE_MS.min,
+      Math.min(longestMs, Math.abs(expiresAtMs - clock.originMs - clock.nowMs()) / 2),
+    );
+    await sleepOn(clock, pauseMs, signal);
   }
 }

@@ -1,3 +1,4 @@
+import { leastOf } from "@weft/shared/collections";
 import type { Stage } from "@weft/shared/plan/stage";
 import type { Outcome } from "@weft/shared/protocol/messages";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
@@ -20,11 +21,20 @@ export const windowsCutAt = (windows: Window[], stopMs: number): Window[] =>
     .filter(({ endMs }) => endMs !== undefined && endMs > stopMs)
     .map((window) => ({ ...window, endMs: Math.max(window.startMs, stopMs) }));
 
-/** The notes for timed groups whose work ran out on every agent before their time did. */
+/** Outcomes with their times on the run's timeline. */
+export const onTimeline = (outcomes: Outcome[], offsetMs: number): Outcome[] =>
+  outcomes.map((outcome) => ({ ...outcome, ranOutAtMs: outcome.ranOutAtMs && outcome.ranOutAtMs - offsetMs }));
+
+/** The notes for groups in which some worker ran out of work. From then on the load is less than was asked for. */
 export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[][]): Window[] {
-  return windows.flatMap(({ endMs, ...window }) => {
-    const ends = outcomesByAgent.map((outcomes) => outcomes[window.group]?.endedBy).filter((end) => end !== "idle");
-    return endMs !== undefined && ends.length > 0 && ends.every((end) => end === "limit") ? window : [];
+  return windows.flatMap(({ endMs = Number.POSITIVE_INFINITY, ...window }) => {
+    const outcomes = outcomesByAgent
+      .flatMap((ofAgent) => ofAgent[window.group] ?? [])
+      .filter(({ endedBy }) => endedBy !== "idle");
+    const ranOutMs = leastOf(outcomes, ({ ranOutAtMs = Number.POSITIVE_INFINITY }) => ranOutAtMs);
+    if (ranOutMs > window.startMs && ranOutMs < endMs)
+      return { ...window, busyUntilMs: Math.ceil(ranOutMs * 1000) / 1000 };
+    return outcomes.length > 0 && outcomes.every(({ endedBy }) => endedBy === "limit") ? window : [];
   });
 }
 
@@ -36,17 +46,18 @@ export function limitWarnings({ name, groups }: Stage, outcomesByAgent: Outcome[
   }
   const thinned = groups.some((_, group) => {
     const outcomes = outcomesByAgent.map((ofAgent) => ofAgent[group]);
-    return outcomes.some((each) => each?.someLimited) && outcomes.some((each) => each?.endedBy === "time");
+    return outcomes.some((each) => each?.ranOutAtMs) && outcomes.some((each) => each?.endedBy === "time");
   });
-  const message = `In stage "${name}" some workers ran out of objects or requests while others went on, so the load fell before the time was up and the rates are too low. Use more of them, or a shorter time.`;
+  const message = `In stage "${name}" some workers ran out of objects or requests while others went on, so the rates cover only the time before that. Use more of them, or a shorter time.`;
   return thinned ? [{ type: "warning", code: "load-thinned", message }] : [];
 }
 
 /** What one agent's outcomes add to its records. */
 export function outcomeNotes(agent: string, stage: number, outcomes: Outcome[]): Note[] {
-  return outcomes.flatMap(({ unmade, uncertain }, group): Note[] => [
+  return outcomes.flatMap(({ unmade, audit }, group): Note[] => [
+    ...(audit ? [{ type: "audit-due", agent, count: audit.due } as const] : []),
     ...(unmade > 0 ? [{ type: "unmade", agent, stage, group, count: unmade } as const] : []),
-    ...(uncertain > 0 ? [{ type: "uncertain", agent, count: uncertain } as const] : []),
+    ...(audit?.uncertain ? [{ type: "uncertain", agent, count: audit.uncertain } as const] : []),
   ]);
 }
 

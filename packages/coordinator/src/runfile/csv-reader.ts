@@ -1,7 +1,8 @@
 import { UsageError } from "@weft/shared/errors";
+import type { Span } from "@weft/shared/plan/share";
 import type { NoteOf } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
-import { Byte } from "./layout";
+import { Byte, damageText } from "./layout";
 import { LineError, LineSplitter } from "./line-splitter";
 import { LaterFormatError, parseNote } from "./note-parser";
 import { TEXT_PIECE_BYTES } from "./reading-room";
@@ -45,13 +46,18 @@ export class CsvReader {
     }
   }
 
-  /** `cut` says that the text is known to stop short. */
-  finish(cut: boolean): void {
-    const whole = !cut && this.takeTurn(() => this.readLastLine());
+  /** `cut` says that the text is known to stop short, and `damage` which parts of its compressed form were left out. */
+  finish(cut: boolean, damage: Span[] = []): void {
+    const whole =
+      !cut && (damage.length === 0 || this.lines.endsInWholeLine) && this.takeTurn(() => this.readLastLine());
     if (!this.header && !this.kind) {
       throw new UsageError(`${this.name} ${cut ? "is cut before its first line" : "is empty or not a run file"}.`);
     }
     if (!this.kind) this.begin(warpRunNote(0), "warp");
+    if (damage.length > 0) {
+      const message = `The run file is damaged in ${damageText(damage)}. The figures lack the records that were there.`;
+      this.sink.note({ type: "warning", code: "damaged-file", message, partial: true });
+    }
     const needsEndNote = this.kind === "weft" || this.rows?.isWefts;
     if (!whole || (needsEndNote && !this.ended)) {
       const message = "The run file stops before the run's end. The figures cover the records that it holds.";

@@ -6,16 +6,19 @@ const RUN_FILE = /\.(csv|csv\.zst|json\.zst)$/i;
 
 const SUITE_RESULTS = "results.csv";
 
-/** Each run once. A folder stands for the run files in it. */
+/** Each run once. A folder stands for the run files in it and in its subfolders. */
 export async function runFilesOf(paths: string[]): Promise<string[]> {
   const files = (await Promise.all(paths.map(expand))).flat();
+  const all = new Set(files);
   // --benchdata X saves one run twice, as X.csv.zst and X.json.zst.
-  return files.filter((file) => !(file.endsWith(".json.zst") && files.includes(file.replace(/json\.zst$/, "csv.zst"))));
+  return files.filter((file) => !(file.endsWith(".json.zst") && all.has(file.replace(/json\.zst$/, "csv.zst"))));
 }
 
 async function expand(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const names = (await readdir(path)).filter((name) => RUN_FILE.test(name) && name !== SUITE_RESULTS);
+  const names = (await readdir(path, { recursive: true, withFileTypes: true }))
+    .filter((entry) => !entry.isDirectory() && RUN_FILE.test(entry.name) && entry.name !== SUITE_RESULTS)
+    .map(({ parentPath, name }) => join(parentPath, name));
   if (names.length === 0) throw new UsageError(`The folder ${path} holds no .csv.zst, .json.zst or .csv run file.`);
-  return names.sort().map((name) => join(path, name));
+  return names.sort();
 }

@@ -2,6 +2,7 @@
 const FRAME_MAGIC = 0xfd2f_b528;
 const SKIPPABLE_MAGIC = 0x184d_2a50;
 const RLE_BLOCK = 1;
+export const FRAME_START = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 
 const isSkippable = (magic: number): boolean => magic >>> 4 === SKIPPABLE_MAGIC >>> 4;
 

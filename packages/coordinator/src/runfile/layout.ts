@@ -1,4 +1,6 @@
+import type { Span } from "@weft/shared/plan/share";
 import type { Note } from "@weft/shared/records/notes";
+import { formatCount } from "@weft/shared/units/format";
 
 /** warp's 15 columns, then weft's own. */
 export const FIELDS = [
@@ -52,4 +54,10 @@ export const joinError = (errorClass: string, message: string): string =>
 export function messageWithin(error: string, errorClass: string): string {
   if (error === errorClass) return "";
   return errorClass && error.startsWith(`${errorClass}: `) ? error.slice(errorClass.length + 2) : error;
+}
+
+/** `bytes 1,024 to 2,047` */
+export function damageText(damage: Span[]): string {
+  const places = damage.slice(0, 3).map(({ from, to }) => `${formatCount(from)} to ${formatCount(to - 1)}`);
+  return `bytes ${places.join(" and ")}${damage.length > 3 ? ` and ${damage.length - 3} more places` : ""}`;
 }

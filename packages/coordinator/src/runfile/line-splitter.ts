@@ -31,6 +31,11 @@ export class LineSplitter {
     return this.bytes.subarray(this.position, this.filled);
   }
 
+  /** Between turns: whether no line has been left half read. */
+  get endsInWholeLine(): boolean {
+    return this.unfinished.length === 0;
+  }
+
   skip(bytes: number): void {
     this.position += bytes;
   }

@@ -1,11 +1,12 @@
 import { Aggregator } from "../analysis/aggregator";
 import type { AnalysisOptions } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
+import type { Threshold } from "../gates/threshold";
 import { readInBulk } from "./reader";
 import { Source } from "./source";
 import { parseWarpCommandLine, type WarpInvocation } from "./warp-command-line";
 import { corrected } from "./warp-json/corrections";
-import { readDocument } from "./warp-json/document";
+import { readDocument, writerOf } from "./warp-json/document";
 import { summaryOfDocument } from "./warp-json/summary";
 
 export interface LoadedSummary extends Summary {
@@ -15,18 +16,22 @@ export interface LoadedSummary extends Summary {
   writer?: string;
 }
 
-/** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. */
-export async function loadSummary(path: string, options: AnalysisOptions = {}): Promise<LoadedSummary> {
+/** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. Any `thresholds` replace the run's own. */
+export async function loadSummary(
+  path: string,
+  options: AnalysisOptions = {},
+  thresholds: Threshold[] = [],
+): Promise<LoadedSummary> {
   const source = new Source(path);
   if (await source.isJson()) {
     const document = corrected(await readDocument(source));
-    const writer = document.warp_version.startsWith("weft") ? document.warp_version : undefined;
-    return { ...withCommandLine(summaryOfDocument(document, path, options), document.commandline), writer };
+    const writer = writerOf(document);
+    return { ...withCommandLine(summaryOfDocument(document, path, options, thresholds), document.commandline), writer };
   }
-  const aggregator = new Aggregator(options);
+  const aggregator = new Aggregator(options, thresholds);
   const commandLine = await readInBulk(source, aggregator);
   return withCommandLine(aggregator.summary(path), commandLine);
 }
 
-const withCommandLine = (summary: Summary, commandLine: string): LoadedSummary =>
+export const withCommandLine = (summary: Summary, commandLine: string): LoadedSummary =>
   commandLine ? { ...summary, warp: parseWarpCommandLine(commandLine) } : summary;

@@ -19,7 +19,7 @@ export async function readRunFile(path: string, sink: RunSink): Promise<void> {
   }
   const reader = new CsvReader(source.name, sink);
   for await (const chunk of source.chunks) reader.push(chunk);
-  reader.finish(source.cut);
+  reader.finish(source.cut, source.damage);
 }
 
 /**
@@ -29,7 +29,7 @@ export async function readRunFile(path: string, sink: RunSink): Promise<void> {
 export async function readInBulk(source: Source, sink: RunSink): Promise<string> {
   const reader = new CsvReader(source.name, sink, { dropsReceipts: true });
   for await (const chunk of joined(source.chunks)) reader.push(chunk);
-  reader.finish(source.cut);
+  reader.finish(source.cut, source.damage);
   return reader.warpCommandLine;
 }
 

@@ -1,13 +1,10 @@
 import { createReadStream } from "node:fs";
-import { openDecompressor } from "@weft/agent/payload/zstd";
 import { UsageError } from "@weft/shared/errors";
+import type { Span } from "@weft/shared/plan/share";
 import { reasonOf } from "./file-error";
-import { FrameScanner, type Piece, startsWithZstd } from "./frame-scanner";
-
-/** A frame is held back until it is whole, unless it is larger than any that weft writes. */
-const MAX_HELD_BYTES = 32 * 2 ** 20;
-/** A short frame decompresses faster in one call. A piece yields 128 KiB at most, so this bounds what one call gives. */
-const MAX_JOINED_PIECES = 32;
+import { FrameReader } from "./frame-reader";
+import { startsWithZstd } from "./frame-scanner";
+import { damageText, HEADER_LINE } from "./layout";
 
 /** Reads the first bytes of a stream, and gives the stream back whole. */
 async function peek(
@@ -35,13 +32,21 @@ async function peek(
 export class Source {
   /** As messages name it. */
   readonly name: string;
-  /** Set once the content has run out, if its compressed form was cut or damaged. */
-  cut = false;
+  private readonly frames = new FrameReader();
   /** Each is valid until the next is asked for. */
   chunks: AsyncGenerator<Uint8Array> = this.content();
 
   constructor(readonly path: string) {
     this.name = path === "-" ? "standard input" : path;
+  }
+
+  /** These two are known once the content has run out. */
+  get cut(): boolean {
+    return this.frames.cut;
+  }
+
+  get damage(): Span[] {
+    return this.frames.damage;
   }
 
   /** Tells warp's aggregated document from rows, and consumes nothing. */
@@ -72,56 +77,23 @@ export class Source {
   }
 
   private async *decompressed(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
-    const decompressor = await openDecompressor();
-    let yielded = false;
-    try {
-      for await (const { bytes, isWholeFrame } of this.pieces(chunks)) {
-        const output = decompressor.push(bytes, isWholeFrame);
-        if (output === "too-large" || (output === "corrupt" && !yielded)) throw this.undecodable();
-        if (output === "corrupt") {
-          this.cut = true;
-          return;
-        }
-        for (const text of output) {
-          yielded ||= text.length > 0;
-          yield text;
-        }
+    let isFirst = true;
+    for await (const text of this.frames.read(chunks)) {
+      if (isFirst && this.damage.length > 0) {
+        // The header went with the first frame. weft's later frames start with a note or a row.
+        if (!/^(# \{|\d+\t)/.test(Buffer.from(text.subarray(0, 32)).toString("latin1"))) throw this.undecodable();
+        yield Buffer.from(HEADER_LINE);
       }
-    } finally {
-      decompressor.close();
+      isFirst = false;
+      yield text;
     }
-  }
-
-  /**
-   * Half a frame of weft's is dropped, so that rows and their receipt come together. warp's files, and recompressed
-   * ones, are a single frame, so the first gives all that it can.
-   */
-  private async *pieces(
-    chunks: AsyncGenerator<Uint8Array>,
-  ): AsyncGenerator<{ bytes: Uint8Array; isWholeFrame?: boolean }> {
-    const scanner = new FrameScanner();
-    const held: Piece[] = [];
-    let roomBytes = 0;
-    for await (const chunk of chunks) {
-      for (const piece of scanner.split(chunk)) {
-        held.push(piece);
-        // Each piece is charged for its own upkeep too, or a file of empty blocks could fill the memory.
-        roomBytes -= piece.bytes.length + 256;
-        if (piece.endsFrame && roomBytes >= 0 && held.length <= MAX_JOINED_PIECES) {
-          yield { bytes: Buffer.concat(held.splice(0).map(({ bytes }) => bytes)), isWholeFrame: true };
-        }
-        if (piece.endsFrame || roomBytes < 0) yield* held.splice(0);
-        if (piece.endsFrame) roomBytes = MAX_HELD_BYTES;
-      }
-      if (scanner.lost) break;
-    }
-    this.cut = !scanner.endsWhole;
+    if (isFirst && this.damage.length > 0) throw this.undecodable();
   }
 
   private undecodable(): UsageError {
     const file = this.path === "-" ? "FILE" : this.path;
     return new UsageError(
-      `Cannot decompress ${this.name}: it is damaged, or needs a window above 8 MiB (zstd --long or --ultra). ` +
+      `Cannot decompress ${this.name}: it is damaged in ${damageText(this.damage)}, or needs a window above 8 MiB (zstd --long or --ultra). ` +
         `Try: zstd -dc ${file} | weft analyze -`,
     );
   }

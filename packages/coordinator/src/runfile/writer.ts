@@ -1,4 +1,6 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { loadZstd } from "@weft/agent/payload/zstd";
 import { UsageError, WeftError } from "@weft/shared/errors";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import { encodeBatch } from "@weft/shared/records/codec";
@@ -48,10 +50,14 @@ export class RunFileWriter implements RunSink {
   /** Continues a cut or whole file after its last whole frame. */
   static async append(path: string, originMs: number): Promise<RunFileWriter> {
     let rows = 0;
-    await readRunFile(path, { note() {}, batch: ({ count }) => (rows += count) });
+    let isDamaged = false;
+    await readRunFile(path, {
+      note: (note) => (isDamaged ||= note.type === "warning" && note.code === "damaged-file"),
+      batch: ({ count }) => (rows += count),
+    });
     const scanner = new FrameScanner();
     for await (const chunk of createReadStream(path)) scanner.split(chunk);
-    if (scanner.lost || scanner.wholeBytes === 0) {
+    if (isDamaged || scanner.lost || scanner.wholeBytes === 0) {
       throw new UsageError(`Cannot add to ${path}: it is uncompressed or damaged. Give the file as weft wrote it.`);
     }
     return new RunFileWriter(path, await Destination.resume(path, scanner.wholeBytes), originMs, rows);
@@ -125,5 +131,18 @@ export class RunFileWriter implements RunSink {
 
   private fail(error: unknown): void {
     this.failure ??= new WeftError("write-failed", `Cannot write ${this.path}: ${reasonOf(error)}.`);
+  }
+}
+
+/** Adds a note to a run file that has just been closed. A pipe or a device is past adding to. */
+export async function appendNote(path: string, note: Note): Promise<void> {
+  try {
+    const found = await stat(path);
+    if (!found.isFile()) return;
+    const destination = await Destination.resume(path, found.size);
+    const frame = (await loadZstd()).compressFrame(Buffer.from(noteLine(note)), 1);
+    await destination.write(frame, false).finally(() => destination.close());
+  } catch (error) {
+    throw new WeftError("write-failed", `Cannot add the ${note.type} note to ${path}: ${reasonOf(error)}.`);
   }
 }

@@ -13,7 +13,7 @@ import {
   valueFlag,
 } from "../cli/flag";
 import { globalFlags } from "../cli/global-flags";
-import { parseThreshold, type Threshold } from "../gates/threshold";
+import { isRate, parseThreshold, type Threshold } from "../gates/threshold";
 import { fleetFlags } from "../run/fleet-flags";
 import { resultFlags } from "../study/flags";
 import { bucketFlags, targetFlags } from "../target/flags";
@@ -22,7 +22,7 @@ function parseTarget(text: string): Threshold {
   const target = parseThreshold(text);
   if (target.op && target.op !== "PUT" && target.op !== "GET")
     throw new UsageError(`A speedtest makes no ${target.op}.`);
-  if (target.comparison.startsWith("<") && !target.measure.isRate) return target;
+  if (target.comparison.startsWith("<") && !isRate(target)) return target;
   throw new UsageError(`"${text}" must set an upper bound on latency or errors, such as 'p99<50ms'.`);
 }
 

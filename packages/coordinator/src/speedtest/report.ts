@@ -1,8 +1,11 @@
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
+import { unpassed } from "../analysis/checks";
 import type { CurveChart, Figure, Page, Section, Series, Unit } from "../html/page";
 import { formatNumber, formatValue } from "../html/units";
+import { checksSection, verdictUnder } from "../report/check-wording";
 import { counted, formatMs } from "../report/figures";
 import { type StudyReport, tableOf } from "../study/output";
+import { levelsOf, spreadText } from "./peak";
 import { meetsTargets, type Sample } from "./sample";
 import type { OperationResult, RateResult, SpeedtestResults } from "./speedtest";
 
@@ -48,7 +51,7 @@ function lineOf(sample: Sample, best: Sample | undefined): Record<string, string
   };
 }
 
-/** Where a step was sampled twice, the chart has the faster sample. */
+/** Where a step was sampled twice, the chart has the slower sample, as the peak does. */
 function curveOf(
   title: string,
   unit: Unit,
@@ -56,7 +59,7 @@ function curveOf(
   lines: Record<string, (sample: Sample) => number>,
 ): CurveChart {
   const xOf = ({ rate, concurrency }: Sample): number => rate ?? concurrency;
-  const rising = samples.toSorted((a, b) => xOf(a) - xOf(b) || a.bytesPerSec - b.bytesPerSec);
+  const rising = samples.toSorted((a, b) => xOf(a) - xOf(b) || b.bytesPerSec - a.bytesPerSec);
   const points = [...new Map(rising.map((sample) => [xOf(sample), sample])).values()];
   const series = Object.entries(lines).map(
     ([label, yOf]): Series => ({
@@ -86,6 +89,10 @@ const latencyCurve = (title: string, samples: Sample[]): CurveChart =>
 function sectionsOf(operation: string, { peak, samples, slo }: OperationResult): Section[] {
   if (!peak) return [];
   const throughput = curveOf(`${operation} throughput`, "bytesPerSec", samples, { [operation]: (s) => s.bytesPerSec });
+  const levels = levelsOf(samples).sort((a, b) => a[0]!.concurrency - b[0]!.concurrency);
+  const edge = (at: number): (number | null)[] =>
+    levels.map((level) => (level.length > 1 ? level.at(at)!.bytesPerSec : null));
+  Object.assign(throughput.series[0]!, { low: edge(0), high: edge(-1) });
   throughput.marks = [{ x: peak.concurrency, label: "peak" }];
   const hosts = [...peak.hosts, { ...peak, name: "Total" }].map((host) => ({ Host: host.name, ...rateColumns(host) }));
   const climb: Section = {
@@ -112,23 +119,32 @@ function rateFigure(operation: string, { targets, met, missedRate, finished }: R
   return { label, value: formatValue("requestsPerSec", met.rate!), detail: missed };
 }
 
-function figuresOf(operation: string, { peak, slo }: OperationResult): Figure[] {
+function figuresOf(operation: string, { peak, samples, slo }: OperationResult): Figure[] {
   if (!peak) return [];
-  const detail = `${formatValue("objectsPerSec", peak.objectsPerSec)} at concurrency ${concurrencyText(peak)}`;
+  const level = samples.filter(({ concurrency }) => concurrency === peak.concurrency);
+  const basis = level.length > 1 ? `two samples, ${spreadText(levelsOf(level)[0]!)}` : "one sample";
+  const detail = `${formatValue("objectsPerSec", peak.objectsPerSec)} at concurrency ${concurrencyText(peak)}; ${basis}`;
   const figure = { label: `${operation} peak`, value: formatValue("bytesPerSec", peak.bytesPerSec), detail };
   return slo ? [figure, rateFigure(operation, slo)] : [figure];
 }
 
-function verdictOf({ complete, operations, warnings }: SpeedtestResults): Page["verdict"] {
-  const results = Object.values(operations);
-  if (!complete) return { tone: "warning", text: "The test is partial: it stopped before its end." };
-  if (results.some(({ slo }) => slo && !slo.met)) return { tone: "bad", text: "No arrival rate met the target." };
-  if (warnings.some(({ code }) => code === "client-gave-out")) {
+function findingOf({ checks, operations, warnings }: SpeedtestResults): Page["verdict"] {
+  const ends = Object.values(operations).map(({ endedBy }) => endedBy);
+  const isWarned = (code: string): boolean => warnings.some((warning) => warning.code === code);
+  if (unpassed(checks).length > 0) return { tone: "warning", text: "" };
+  if (isWarned("client-gave-out"))
     return { tone: "warning", text: "The client gave out before the server, so these figures are lower bounds." };
-  }
-  return results.every(({ endedBy }) => endedBy === "levelled")
-    ? { tone: "good", text: "Throughput levelled off, and a second sample confirmed it." }
-    : { tone: "warning", text: "A limit ended the climb, so these figures are lower bounds." };
+  if (ends.some((end) => end !== "levelled"))
+    return { tone: "warning", text: "A limit ended the climb, so these figures are lower bounds." };
+  if (isWarned("unsteady"))
+    return {
+      tone: "warning",
+      text: "Two samples in a row gained nothing, but the samples vary, so the peak is rough.",
+    };
+  return {
+    tone: isWarned("errors") ? "warning" : "good",
+    text: "Throughput levelled off: two samples in a row gained nothing.",
+  };
 }
 
 const recordOf = (sample: Sample, best: Sample | undefined): StudyReport["records"][number] => ({
@@ -150,19 +166,19 @@ const recordOf = (sample: Sample, best: Sample | undefined): StudyReport["record
 });
 
 export function speedtestReport(results: SpeedtestResults): StudyReport {
-  const { objectBytes, stepMs, agents, folder, warnings } = results;
+  const { objectBytes, stepMs, agents, folder, warnings, checks } = results;
   const entries = Object.entries(results.operations);
   const page: Page = {
     title: "Speedtest",
     subtitle: `${formatBytes(objectBytes)} objects, ${formatDuration(stepMs)} a step, ${counted(agents, "agent")}. Run files: ${folder}`,
-    verdict: verdictOf(results),
+    verdict: verdictUnder(checks, findingOf(results)),
     warnings: warnings.map(({ message }) => message),
     figures: entries.flatMap(([operation, result]) => figuresOf(operation, result)),
-    sections: entries.flatMap(([operation, result]) => sectionsOf(operation, result)),
+    sections: [...entries.flatMap(([operation, result]) => sectionsOf(operation, result)), checksSection(checks)],
   };
   const records = entries.flatMap(([, { samples, peak, slo }]) => [
     ...samples.map((sample) => recordOf(sample, peak)),
     ...(slo?.samples ?? []).map((sample) => recordOf(sample, slo?.met)),
   ]);
-  return { data: results, page, records };
+  return { data: results, page, checks, records };
 }

@@ -1,3 +1,4 @@
+import type { Check } from "@weft/shared/records/notes";
 import type { Latency, Summary, ThresholdResult, Warning } from "../analysis/summary";
 
 export type Direction = "PUT" | "GET";
@@ -34,6 +35,9 @@ export interface Sample extends Step, Rates {
   /** Under an arrival rate: each of the targets, and whether it was met. */
   targets?: ThresholdResult[];
   hosts: (Rates & { name: string })[];
+  /** The commonest class of error, if there was one. */
+  errorClass?: string;
+  checks: Check[];
   warnings: Warning[];
   file: string;
 }
@@ -41,13 +45,9 @@ export interface Sample extends Step, Rates {
 /** Writes that meet their bound in the last moments of a step have not shortened it to speak of. */
 const WHOLE_STEP = 0.95;
 
-/** `served` is the part of the summary's rates that the server is known to have done. */
-export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary, served: number): Sample {
-  const { latencyMs, requests, errors, unmade, objects, bytes, window } = summary.total;
-  const ratesOf = (rates: Rates): Rates => ({
-    bytesPerSec: served * rates.bytesPerSec,
-    objectsPerSec: served * rates.objectsPerSec,
-  });
+export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary): Sample {
+  const { latencyMs, requests, errors, errorsByClass, unmade, objects, bytes, window } = summary.total;
+  const ratesOf = ({ bytesPerSec, objectsPerSec }: Rates): Rates => ({ bytesPerSec, objectsPerSec });
   return {
     ...step,
     workers,
@@ -61,8 +61,10 @@ export function sampleOf(step: Step, workers: number, durationMs: number, summar
     cutShort: step.operation === "PUT" && window.endMs - window.startMs < WHOLE_STEP * durationMs,
     clientSaturated: summary.warnings.some(({ code }) => code === "agent-saturated" || code === "client-limit"),
     hosts: summary.hosts.map((host) => ({ name: host.name, ...ratesOf(host) })),
-    // `served` has taken out the excess that this one warns of.
-    warnings: summary.warnings.filter(({ code }) => code !== "long-requests"),
+    targets: summary.thresholds,
+    errorClass: Object.keys(errorsByClass)[0],
+    checks: summary.checks,
+    warnings: summary.warnings,
     file: summary.file,
   };
 }

@@ -2,13 +2,11 @@ import { join } from "node:path";
 import { Exit, messageOf, WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Summary } from "../analysis/summary";
-import { judgeThreshold, type Threshold } from "../gates/threshold";
+import type { Threshold } from "../gates/threshold";
 import { openSite } from "../storage/site";
-import { whyIncomplete } from "../study/incomplete";
 import { trialPlan, type Venue } from "../study/plan";
 import { cleanupAdvice, type StudyRuns, withFreshKeys } from "../study/runs";
 import { type Sample, type Step, sampleOf } from "./sample";
-import { ServedRate } from "./served";
 
 export interface StepSettings {
   venue: Venue;
@@ -60,13 +58,11 @@ export class Sampler {
     const offer = rate === undefined ? `x${concurrency}` : `at${Number(rate.toPrecision(4))}`;
     const file = join(folder, `${String(++this.taken).padStart(2, "0")}-${operation}-${offer}-${plan.runId}.csv.zst`);
     if (operation === "GET") this.filling ??= plan;
-    const served = new ServedRate(durationMs);
+    const thresholds = targets.length > 0 ? targets.map(({ text }) => text) : undefined;
     const labels = { step: String(this.taken) };
-    const { summary } = await this.runs.run(plan, { file, labels, renewKeys: venue.renewKeys, observers: [served] });
+    const { summary } = await this.runs.run(plan, { file, labels, renewKeys: venue.renewKeys, thresholds });
     this.check(step, summary);
-    const sample = sampleOf(step, concurrency * venue.agents, durationMs, summary, served.shareOf(summary.total));
-    if (targets.length > 0) sample.targets = targets.map((target) => judgeThreshold(target, summary));
-    return sample;
+    return sampleOf(step, concurrency * venue.agents, durationMs, summary);
   }
 
   async removeReadSet(): Promise<void> {
@@ -89,11 +85,12 @@ export class Sampler {
   private check({ operation }: Step, summary: Summary): void {
     const { complete, total } = summary;
     if (!complete) {
-      const causes = whyIncomplete(summary);
+      const causes = summary.gaps?.join(" ");
       throw new WeftError("incomplete", `A ${operation} step is incomplete and is left out. ${causes}`, Exit.partial);
     }
     // Going on would pile one step's data on another's, past the bound.
-    if (this.runs.leftData) throw new WeftError("cleanup", "A step's objects could not be removed.", Exit.partial);
+    if (this.runs.leftovers.length > 0)
+      throw new WeftError("cleanup", "A step's objects could not be removed.", Exit.partial);
     if (total.requests > 0 && total.requests === total.errors && !this.succeeded.has(operation)) {
       const classes = Object.keys(total.errorsByClass).join(", ");
       throw new WeftError("no-success", `No ${operation} succeeded (${classes}).`);

@@ -1,7 +1,13 @@
-import { Exit, type ExitStatus, WeftError } from "@weft/shared/errors";
-import { formatBytes } from "@weft/shared/units/format";
+import { sumOf } from "@weft/shared/collections";
+import { type ExitStatus, WeftError } from "@weft/shared/errors";
+import type { Check } from "@weft/shared/records/notes";
+import { formatBytes, formatCount } from "@weft/shared/units/format";
+import { exitStatusOf, gravestFirst } from "../analysis/checks";
 import type { Warning } from "../analysis/summary";
 import type { Threshold } from "../gates/threshold";
+import { formatNumber } from "../html/units";
+import { counted } from "../report/figures";
+import { levelsOf, peakLevelOf, spreadText } from "./peak";
 import { type Direction, meetsTargets, type Sample, type Step } from "./sample";
 import type { Sampler, StepSettings } from "./sampler";
 import { climb, searchRate } from "./search";
@@ -25,9 +31,9 @@ export interface RateResult {
 }
 
 export interface OperationResult {
-  /** The fastest of `samples`. */
+  /** Of the fastest concurrency. Where that has two samples, the slower. */
   peak?: Sample;
-  endedBy: "levelled" | "max-concurrent" | "max-bytes" | "stopped";
+  endedBy: "levelled" | "errors" | "max-concurrent" | "max-bytes" | "stopped";
   /** An agent was saturated at the peak or above it, so the server may do more. */
   clientLimited: boolean;
   samples: Sample[];
@@ -37,6 +43,8 @@ export interface OperationResult {
 export interface SpeedtestResults {
   schema: 1;
   complete: boolean;
+  /** The exit status follows from them. */
+  checks: Check[];
   folder: string;
   objectBytes: number;
   stepMs: number;
@@ -52,6 +60,34 @@ const MIN_ARRIVALS = 10;
 /** Arrivals get twice the peak's workers, so that they wait for the server and not for a worker. */
 const WORKER_HEADROOM = 2;
 const MAX_RATE_OVER_PEAK = 4;
+/** Two samples at one concurrency that differ by more than this get a warning. */
+const STEADY_RATIO = 1.1;
+
+const requestsCheckOf = ({ checks }: Sample): Check => checks.find(({ name }) => name === "requests")!;
+const mostFailed = (sample: Sample): boolean => requestsCheckOf(sample).status === "failed";
+
+/** The steps of the climb have their own checks. Those of the rate search are meant to miss now and then. */
+function checksOfOperation(operation: string, { samples, slo, endedBy }: OperationResult): Check[] {
+  if (samples.length === 0) return [];
+  const failed = samples.find(mostFailed);
+  const errors = sumOf(samples, (sample) => sample.errors);
+  const all = counted(
+    sumOf(samples, (sample) => sample.requests),
+    "request",
+  );
+  const requests: Check = {
+    name: `${operation} requests`,
+    status: failed ? "failed" : "passed",
+    evidence: failed
+      ? `${endedBy === "errors" ? "errors ended the climb " : ""}at concurrency ${failed.concurrency}. ${requestsCheckOf(failed).evidence}`
+      : `${formatCount(errors)} of ${all} failed in ${counted(samples.length, "step")}`,
+  };
+  if (!slo) return [requests];
+  const name = `${operation} within ${slo.targets.join(" and ")}`;
+  if (!slo.finished) return [requests, { name, status: "not-proven", evidence: "the search did not finish" }];
+  const evidence = slo.met ? `met at ${formatNumber(slo.met.rate!)} a second` : "no arrival rate met the target";
+  return [requests, { name, status: slo.met ? "passed" : "failed", evidence }];
+}
 
 /** About what one step can write, so that filling is never slow, and within the bound on data. */
 export function readObjectsOf({ venue, maxBytes, sizeBytes }: StepSettings, putPeak?: Sample): number {
@@ -60,6 +96,8 @@ export function readObjectsOf({ venue, maxBytes, sizeBytes }: StepSettings, putP
 
 export class Speedtest {
   readonly results: SpeedtestResults;
+  /** Why the test stopped before its end. */
+  private readonly gaps: string[] = [];
 
   constructor(
     private readonly settings: SpeedtestSettings,
@@ -70,6 +108,7 @@ export class Speedtest {
     this.results = {
       schema: 1,
       complete: true,
+      checks: [],
       folder,
       objectBytes,
       stepMs,
@@ -93,8 +132,14 @@ export class Speedtest {
     }).finally(() => this.keepingResults(() => this.sampler.removeReadSet()));
     const entries = Object.entries(operations);
     this.results.warnings.push(...entries.flatMap(([operation, result]) => this.warningsOf(operation, result)));
-    if (entries.some(([, { slo }]) => slo?.finished && !slo.met)) return Exit.checkFailed;
-    return this.results.complete ? Exit.done : Exit.partial;
+    const complete: Check = this.results.complete
+      ? { name: "complete", status: "passed", evidence: "every step went to its end" }
+      : { name: "complete", status: "not-proven", evidence: `the test is partial. ${this.gaps.join(" ")}` };
+    this.results.checks = gravestFirst([
+      ...entries.flatMap(([name, result]) => checksOfOperation(name, result)),
+      complete,
+    ]);
+    return exitStatusOf(this.results);
   }
 
   private async keepingResults(work: () => Promise<void>): Promise<void> {
@@ -104,6 +149,7 @@ export class Speedtest {
       const measured = Object.values(this.results.operations).some(({ samples }) => samples.length > 0);
       if (!measured || !(error instanceof WeftError)) throw error;
       this.results.complete = false;
+      this.gaps.push(error.message);
       this.results.warnings.push({ code: error.code, message: error.message });
     }
   }
@@ -127,12 +173,13 @@ export class Speedtest {
     const limit = this.limitOf(operation);
     const end = await climb(this.settings.firstConcurrency, limit, async (concurrency) => {
       const sample = await this.take({ operation, concurrency }, result.samples);
-      if (sample.bytesPerSec > (result.peak?.bytesPerSec ?? 0)) result.peak = sample;
+      result.peak = peakLevelOf(result.samples)?.[0];
       const fromPeak = result.samples.filter(({ workers }) => workers >= (result.peak?.workers ?? 0));
       result.clientLimited = fromPeak.some(({ clientSaturated }) => clientSaturated);
       return sample.bytesPerSec;
     });
-    result.endedBy = end === "levelled" ? end : limit < this.settings.maxConcurrency ? "max-bytes" : "max-concurrent";
+    if (end === "limit") result.endedBy = limit < this.settings.maxConcurrency ? "max-bytes" : "max-concurrent";
+    else result.endedBy = result.samples.slice(-2).some(mostFailed) ? "errors" : "levelled";
   }
 
   private async findRate(operation: Direction, result: OperationResult): Promise<void> {
@@ -143,7 +190,7 @@ export class Speedtest {
     const first = result.peak.objectsPerSec;
     const concurrency = Math.min(this.limitOf(operation), WORKER_HEADROOM * result.peak.concurrency);
     // Above the server's peak a queue grows without end, however well one short step goes.
-    const max = result.endedBy === "levelled" ? first : MAX_RATE_OVER_PEAK * first;
+    const max = result.endedBy.startsWith("max-") ? MAX_RATE_OVER_PEAK * first : first;
     const range = { first, min: (1000 * MIN_ARRIVALS) / this.settings.durationMs, max };
     const { met, missed } = await searchRate(range, async (rate) =>
       meetsTargets(await this.take({ operation, concurrency, rate }, slo.samples, targets)),
@@ -175,7 +222,19 @@ export class Speedtest {
         `${cut} of the steps ended early, having written ${bound}. Raise --max-bytes for steadier figures.`,
       );
     }
-    if (peak && peak.errors > 0) warn("errors", `${peak.errors} of ${peak.requests} requests failed at the peak.`);
+    for (const level of levelsOf(samples)) {
+      if (level.at(-1)!.bytesPerSec <= STEADY_RATIO * level[0]!.bytesPerSec) continue;
+      warn(
+        "unsteady",
+        `The samples at concurrency ${level[0]!.concurrency} range from ${spreadText(level)}. Raise --duration for steadier figures.`,
+      );
+    }
+    // Errors above the peak may be what made it the peak.
+    const failing = samples.find((sample) => sample.errors > 0 && sample.workers >= (peak?.workers ?? 0));
+    if (failing) {
+      const where = failing.workers === peak?.workers ? "at the peak" : `at concurrency ${failing.concurrency}`;
+      warn("errors", `${failing.errors} of ${failing.requests} requests failed ${where} (${failing.errorClass}).`);
+    }
     for (const { code, message } of peak?.warnings ?? []) warn(code, message);
     // It names the limit to raise, and the step that met it is seldom the peak.
     const limit = samples.flatMap((sample) => sample.warnings).find(({ code }) => code === "client-limit");

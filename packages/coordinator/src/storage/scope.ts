@@ -12,7 +12,7 @@ export interface Scope {
 }
 
 /** What follows `<id>.` in weft's keys. Without this, the mistyped id `databasedump` would match `databasedump.sql`. */
-const AFTER_BARE_ID = /^(\d+\.rnd|probe-)/;
+const AFTER_BARE_ID = /^((s\d+\.)?\d+\.rnd|probe-)/;
 
 function ownedUnder(id: string, prefix: string): Scope {
   const prefixes = ownedPrefixes(id, prefix);

@@ -99,9 +99,9 @@ async function siteOn(storage: Storage, plan: Plan): Promise<Site> {
     plan: { ...plan, target: storage.target },
     warnings: await markerWarnings(storage, plan),
     cleanupCommand,
-    async *listKeys() {
+    async *listKeys(onLimit) {
       for (const [index, { keys }] of plan.sets.entries()) {
-        if (keys.kind === "listed") yield* listSet(storage, keys, index);
+        if (keys.kind === "listed") yield* listSet(storage, keys, index, onLimit);
       }
     },
     async cleanUp(onProgress) {

@@ -9,8 +9,8 @@ export interface Site {
   readonly plan: Plan;
   /** What the report should say about the buckets, such as `deletes-add-markers`. */
   readonly warnings: Warning[];
-  /** The keys of every listed set, a page at a time. Throws if a set is empty. */
-  listKeys(): AsyncIterable<KeyPage>;
+  /** The keys of every listed set, a page at a time. Throws if a set is empty. `onLimit` hears of keys left out. */
+  listKeys(onLimit?: (message: string) => void): AsyncIterable<KeyPage>;
   setKeys(keys: AccessKeys): void;
   /** Removes what `plan.cleanup` names. Throws a WeftError that gives the `weft cleanup` command if some is left. */
   cleanUp(onProgress?: (removed: number) => void): Promise<number>;

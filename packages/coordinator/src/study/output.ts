@@ -1,7 +1,9 @@
+import type { Check } from "@weft/shared/records/notes";
 import { printable } from "@weft/shared/text";
 import type { FlagValues } from "../cli/flag";
 import type { Page, Table } from "../html/page";
 import { writeHtml } from "../html/write";
+import { leadSentences } from "../report/check-wording";
 import type { FORMATS } from "../report/output";
 import { type Cell, csvTable, markdownTable, markdownText, textTable } from "../report/tables";
 import type { resultFlags } from "./flags";
@@ -10,6 +12,8 @@ import type { resultFlags } from "./flags";
 export interface StudyReport {
   data: unknown;
   page: Page;
+  /** Those that did not pass lead the text. The page has them in its verdict. */
+  checks?: Check[];
   /** One row for each measurement, with plain numbers. */
   records: Record<string, Cell>[];
 }
@@ -19,12 +23,13 @@ const tablesOf = ({ sections }: Page): { title: string; table: Table }[] =>
     blocks.flatMap((block) => (block.kind === "table" ? [{ title: block.title ?? title, table: block }] : [])),
   );
 
-function pageText(page: Page): string[] {
+function pageText(page: Page, checks: Check[]): string[] {
   const figures = (page.figures ?? []).map(
     ({ label, value, detail }) => `${label}: ${value}${detail ? `, ${detail}` : ""}`,
   );
   const warnings = page.warnings.map((warning) => `Warning: ${warning}`);
   return [
+    leadSentences(checks).map(printable).join("\n"),
     [page.title, page.subtitle ?? []].flat().map(printable).join("\n"),
     ...tablesOf(page).map(({ title, table }) => `${printable(title)}\n${textTable(table.header, table.rows, "  ")}`),
     [...figures, page.verdict.text, ...warnings].map(printable).join("\n"),
@@ -47,10 +52,13 @@ function pageMarkdown(page: Page): string[] {
   ];
 }
 
-export function renderStudy({ data, page, records }: StudyReport, format: (typeof FORMATS)[number]): string {
+export function renderStudy(
+  { data, page, records, checks = [] }: StudyReport,
+  format: (typeof FORMATS)[number],
+): string {
   if (format === "json") return `${JSON.stringify(data, null, 2)}\n`;
   if (format === "csv") return `${csvTable(Object.keys(records[0] ?? {}), records.map(Object.values))}\n`;
-  return `${(format === "text" ? pageText(page) : pageMarkdown(page)).filter(Boolean).join("\n\n")}\n`;
+  return `${(format === "text" ? pageText(page, checks) : pageMarkdown(page)).filter(Boolean).join("\n\n")}\n`;
 }
 
 /** A table of named columns, less those in which no row has anything to say. */

@@ -1,5 +1,5 @@
-import { Exit } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
+import type { Check } from "@weft/shared/records/notes";
 import { printable } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
 import { printNotice } from "../cli/notice";
@@ -16,7 +16,7 @@ export interface StudyOptions {
   quiet: boolean;
 }
 
-type StudyRun = Pick<RunOptions, "file" | "renewKeys" | "observers"> & { labels: Record<string, string> };
+type StudyRun = Pick<RunOptions, "file" | "renewKeys"> & Pick<RunOptions["about"], "labels" | "thresholds">;
 
 /** A study can outlast temporary keys, so each run starts with new ones. */
 export async function withFreshKeys(plan: Plan, renewKeys: RenewKeys | undefined): Promise<Plan> {
@@ -43,8 +43,8 @@ export const cleanupAdvice = ({ target, runId, setup, cleanup }: Plan): string =
 
 /** Makes a study's runs, each an ordinary one with a run file of its own. */
 export class StudyRuns {
-  /** Whether a run's cleanup has failed. */
-  leftData = false;
+  /** The `cleanup` check of each run whose objects could not be removed. */
+  readonly leftovers: Check[] = [];
   /** The plans whose objects are in a bucket now. */
   readonly holding = new Set<Plan>();
   /** Aborts on Ctrl-C or SIGTERM, also between runs. A second signal ends the process. */
@@ -54,16 +54,15 @@ export class StudyRuns {
 
   constructor(private readonly options: StudyOptions) {}
 
-  async run(plan: Plan, { file, labels, renewKeys, observers = [] }: StudyRun): Promise<RunResult> {
+  async run(plan: Plan, { file, labels, renewKeys, thresholds }: StudyRun): Promise<RunResult> {
     const { fleet, command, commandLine, quiet } = this.options;
     const fresh = await withFreshKeys(plan, renewKeys);
     this.interrupted.throwIfAborted();
     const result = await executePlan(fresh, {
       fleet,
       file,
-      about: { command, commandLine, settings: settingsOf(plan), labels },
+      about: { command, commandLine, settings: settingsOf(plan), labels, thresholds },
       observers: [
-        ...observers,
         {
           start: () => {
             this.interrupted.throwIfAborted();
@@ -76,7 +75,7 @@ export class StudyRuns {
       // Off a terminal, a line for each run says enough.
       quiet: quiet || !process.stderr.isTTY,
     }).finally(() => plan.cleanup.enabled && this.holding.delete(plan));
-    if (result.exitStatus === Exit.partial && result.summary.complete) this.leftData = true;
+    this.leftovers.push(...result.summary.checks.filter(({ name }) => name === "cleanup"));
     return result;
   }
 

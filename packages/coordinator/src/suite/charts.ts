@@ -1,5 +1,5 @@
+import { groupBy } from "@weft/shared/collections";
 import { formatBytes } from "@weft/shared/units/format";
-import { groupBy } from "../analysis/collections";
 import type { BarChart, Block, CurveChart, Series } from "../html/page";
 import { counted } from "../report/figures";
 import type { RowResult } from "./results";

@@ -1,6 +1,8 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
+import { greatestOf } from "@weft/shared/collections";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
+import { exitStatusOf } from "../analysis/checks";
 import type { Invocation } from "../cli/command";
 import type { FlagValues } from "../cli/flag";
 import { readTextFile } from "../cli/text-file";
@@ -27,8 +29,8 @@ const SAVED_FORMATS = { markdown: "md", csv: "csv", json: "json" } as const;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
-const statusOf = ({ complete, validRuns }: SuiteResults): ExitStatus =>
-  complete ? Exit.done : validRuns > 0 ? Exit.partial : Exit.couldNotRun;
+const statusOf = (results: SuiteResults): ExitStatus =>
+  results.validRuns > 0 ? exitStatusOf(results) : Exit.couldNotRun;
 
 async function rebuild(folder: string, flags: Flags): Promise<ExitStatus> {
   const outcomes = await readOutcomes(folder);
@@ -71,10 +73,17 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
 
   const suite = loadSuite(path, flags);
   const fleet = fleetOf(flags);
-  const venues = await venuesOf(suite, fleet.addresses.length || 1, flags["dry-run"]);
+  const agents = fleet.addresses.length || 1;
+  const venues = await venuesOf(suite, agents, flags["dry-run"]);
   const folder = flags.out ?? `weft-suite-${parse(path).name}`;
   const earlier = isFolder(folder) ? await readOutcomes(folder) : [];
-  const { rounds, outcomes } = resume(scheduleOf(suite), earlier, folder);
+  const sitting =
+    1 +
+    Math.max(
+      0,
+      greatestOf(earlier, ({ slot }) => slot.sitting),
+    );
+  const { rounds, outcomes } = resume(scheduleOf(suite, sitting), earlier, folder, agents);
   if (flags["dry-run"]) {
     const assumptions = { latencyMs: flags["assume.latency"], bytesPerSec: flags["assume.bandwidth"] };
     await printStudy(estimateReport(suite, rounds, assumptions), flags);
@@ -97,5 +106,5 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
   runs.say(
     `The run files and results are in ${folder}.${runs.interrupted.aborted ? " The same command resumes the suite." : ""}`,
   );
-  return runs.interrupted.aborted || runs.leftData ? Exit.partial : statusOf(results);
+  return runs.interrupted.aborted ? Exit.partial : statusOf(results);
 }

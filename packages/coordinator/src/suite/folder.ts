@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@weft/shared/errors";
 import { formatBytes } from "@weft/shared/units/format";
@@ -9,7 +9,7 @@ import { type Outcome, outcomeOf } from "./outcome";
 import { operationName } from "./row";
 import { labelsOf, type Slot, slotOf } from "./slot";
 
-/** A run that could not start has no run file, so a note of its cause stands in the folder instead. */
+/** A run that could not start has no run file, so a note of its cause stands in the folder instead, and stays there. */
 const NOTE_SUFFIX = ".not-run.json";
 const noteSchema = z.object({ labels: z.unknown(), startedMs: z.number(), cause: z.string() });
 
@@ -28,12 +28,9 @@ export const runFileOf = (slot: Slot, runId: string): string => `${stemOf(slot)}
 
 export function noteFailure(folder: string, slot: Slot, startedMs: number, cause: string): Outcome {
   const note = JSON.stringify({ labels: labelsOf(slot), startedMs, cause }, null, 2);
-  writeFileSync(join(folder, stemOf(slot) + NOTE_SUFFIX), `${note}\n`);
+  writeFileSync(join(folder, `${stemOf(slot)}-sitting${slot.sitting}${NOTE_SUFFIX}`), `${note}\n`);
   return { slot, startedMs, state: "unfinished", cause };
 }
-
-export const forgetFailure = (folder: string, slot: Slot): void =>
-  rmSync(join(folder, stemOf(slot) + NOTE_SUFFIX), { force: true });
 
 async function readOutcome(folder: string, name: string): Promise<Outcome | undefined> {
   const path = join(folder, name);

@@ -1,7 +1,11 @@
+import type { Check } from "@weft/shared/records/notes";
 import { formatCount } from "@weft/shared/units/format";
+import { failuresText, unpassed, withChecks } from "../analysis/checks";
 import type { Histogram } from "../analysis/histogram";
-import type { OperationSummary, Summary, Warning } from "../analysis/summary";
-import { whyIncomplete } from "../study/incomplete";
+import { lengthOf } from "../analysis/spans";
+import type { Summary, Warning } from "../analysis/summary";
+import { judgeThreshold } from "../gates/threshold";
+import { checkSentence } from "../report/check-wording";
 import type { Slot } from "./slot";
 
 export interface Figures {
@@ -14,43 +18,53 @@ export interface Figures {
 }
 
 /** What became of one attempt at a slot. Only a valid one has figures; any other has a cause. */
-export type Outcome = { slot: Slot; file?: string; startedMs: number } & (
+export type Outcome = { slot: Slot; file?: string; startedMs: number; agents?: number; cleanup?: Check } & (
   | { state: "valid"; figures: Figures; warnings: Warning[] }
   /** A failed run stands. A resumed suite makes another attempt at an unfinished one. */
   | { state: "failed" | "unfinished"; cause: string }
 );
 export type ValidOutcome = Extract<Outcome, { state: "valid" }>;
 
-function causeOfFailure({ row, maxErrors }: Slot, total: OperationSummary): string | undefined {
-  const { requests, errors, errorsByClass, objects } = total;
-  // An elapsed time compares with another only if the whole job was done.
-  const tolerated = row.count === undefined ? maxErrors * requests : 0;
-  if (errors > tolerated || (errors > 0 && errors === requests)) {
-    const [commonest] = Object.entries(errorsByClass).sort((a, b) => b[1] - a[1])[0] ?? [];
-    return `${formatCount(errors)} of ${formatCount(requests)} requests failed (${commonest}).`;
-  }
-  if (row.count !== undefined && objects !== row.count) {
-    return `It handled ${formatCount(objects)} objects, not ${formatCount(row.count)}.`;
-  }
-  return total.objectsPerSec > 0 ? undefined : "No request succeeded.";
+/** What a run must meet to be valid. An elapsed time compares with another only if the whole job was done. */
+export const thresholdsOf = ({ row, maxErrors }: Slot): string[] => [
+  `errors<=${row.count === undefined ? Number((100 * maxErrors).toFixed(6)) : 0}%`,
+];
+
+function causeOfFailure(slot: Slot, summary: Summary): string | undefined {
+  // Judged again, since older run files do not hold their threshold.
+  const { checks } = withChecks(
+    summary,
+    thresholdsOf(slot).map((threshold) => judgeThreshold(threshold, summary)),
+  );
+  const failed = unpassed(checks).filter(({ name }) => name !== "cleanup");
+  const { objects, errors } = summary.total;
+  if (failed.length > 0) return errors > 0 ? `${failuresText(summary.total)}.` : failed.map(checkSentence).join(" ");
+  const { count = objects } = slot.row;
+  return objects === count ? undefined : `It handled ${formatCount(objects)} objects, not ${formatCount(count)}.`;
 }
 
 export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
   const { total } = summary;
   // A job of a given size takes as long as it takes.
   const warnings = summary.warnings.filter(({ code }) => code !== "short-run" || slot.row.count === undefined);
-  const attempt = { slot, file, startedMs: summary.originMs };
+  const attempt = {
+    slot,
+    file,
+    startedMs: summary.originMs,
+    agents: summary.run?.plan?.agents,
+    cleanup: summary.checks.find(({ name }) => name === "cleanup"),
+  };
   if (!summary.complete) {
-    const cause = `The run is incomplete. ${whyIncomplete(summary)}`;
+    const cause = `The run is incomplete. ${summary.gaps?.join(" ")}`;
     return { ...attempt, state: "unfinished", cause };
   }
-  const cause = causeOfFailure(slot, total);
+  const cause = causeOfFailure(slot, summary);
   if (cause) return { ...attempt, state: "failed", cause };
-  const { objectsPerSec, bytesPerSec, errors, latencies, firstBytes, window } = total;
+  const { objectsPerSec, bytesPerSec, errors, latencies, firstBytes, window, elapsedMs = lengthOf(window) } = total;
   const figures = {
     objectsPerSec,
     bytesPerSec,
-    elapsedMs: window.endMs - window.startMs,
+    elapsedMs,
     errors,
     latencies,
     firstBytes,

@@ -1,7 +1,8 @@
+import { groupBy } from "@weft/shared/collections";
 import { formatBytes, formatCount } from "@weft/shared/units/format";
-import { groupBy } from "../analysis/collections";
 import type { Page, Section } from "../html/page";
 import { formatValue } from "../html/units";
+import { checksSection, verdictUnder } from "../report/check-wording";
 import { counted, formatMs } from "../report/figures";
 import { type StudyReport, tableOf } from "../study/output";
 import { chartsOf } from "./charts";
@@ -11,7 +12,7 @@ import { headlineOf, standingOf } from "./wording";
 
 function lineOf(row: RowResult, cell: Cell, first: boolean): Record<string, string | undefined> {
   const { unit, field } = headlineOf(row);
-  const { mean, low, high, cv } = cell[field] ?? {};
+  const { mean, high, cv } = cell[field] ?? {};
   const { latencyMs, ttfbMs, objectsPerSec } = cell;
   const lead = (text: string): string => (first ? text : "");
   return {
@@ -19,9 +20,9 @@ function lineOf(row: RowResult, cell: Cell, first: boolean): Record<string, stri
     Workers: lead(formatCount(row.concurrency)),
     Run: lead(boundName(row)),
     Target: cell.target,
-    Valid: `${cell.validRuns}/${row.cycles}`,
+    Valid: `${cell.validRuns}/${row.cycles}${cell.lateRuns > 0 ? ` (${cell.lateRuns} late)` : ""}`,
     Mean: mean === undefined ? "-" : formatValue(unit, mean),
-    "95% CI ±": low === undefined ? undefined : formatValue(unit, (high! - low) / 2),
+    "95% CI ±": high === undefined ? undefined : formatValue(unit, high - mean!),
     CV: cv === undefined ? undefined : `${(100 * cv).toFixed(1)}%`,
     "obj/s": objectsPerSec && field !== "objectsPerSec" ? formatValue("count", objectsPerSec.mean) : undefined,
     Latency: latencyMs && formatMs(latencyMs.mean),
@@ -37,11 +38,14 @@ function operationSection(name: string, rows: RowResult[], targets: string[]): S
   return { title: name, blocks: [...chartsOf(rows, targets), ...tableOf(lines)] };
 }
 
-function verdictOf({ complete, validRuns, missingRuns, rows }: SuiteResults): Page["verdict"] {
-  const once = rows.length > 0 && rows.every(({ cycles }) => cycles === 1) ? " One cycle gives no intervals." : "";
-  if (complete) return { tone: "good", text: `The suite is complete, with ${counted(validRuns, "valid run")}.${once}` };
-  const text = `The suite is partial: ${formatCount(missingRuns)} of ${counted(validRuns + missingRuns, "run")} failed or did not take place, and no figure counts them.`;
-  return { tone: validRuns > 0 ? "warning" : "bad", text: text + once };
+function verdictOf({ complete, checks, validRuns, rows, leftOut }: SuiteResults): Page["verdict"] {
+  const sentences = [
+    complete && `The suite is complete, with ${counted(validRuns, "valid run")}.`,
+    complete && leftOut.length > 0 && `${counted(leftOut.length, "earlier attempt")} failed.`,
+    rows.length > 0 && rows.every(({ cycles }) => cycles === 1) && "One cycle gives no intervals.",
+  ];
+  const tone = validRuns === 0 ? "bad" : leftOut.length > 0 ? "warning" : "good";
+  return verdictUnder(checks, { tone, text: sentences.filter(Boolean).join(" ") });
 }
 
 function pageOf(results: SuiteResults): Page {
@@ -68,6 +72,7 @@ function pageOf(results: SuiteResults): Page {
       ...[...groupBy(rows, operationName)].map(([name, family]) => operationSection(name, family, targets)),
       { title: "Peaks", blocks: tableOf(peakLines) },
       { title: "Left out", blocks: tableOf(leftOutLines) },
+      checksSection(results.checks),
     ],
   };
 }
@@ -102,11 +107,13 @@ const recordsOf = ({ suite, rows }: SuiteResults): StudyReport["records"] =>
       ratio_low: cell.ratio?.low,
       ratio_high: cell.ratio?.high,
       verdict: cell.comparable ? cell.ratio?.verdict : "not comparable",
+      late_runs: cell.lateRuns,
     })),
   );
 
 export const suiteReport = (results: SuiteResults): StudyReport => ({
   data: results,
   page: pageOf(results),
+  checks: results.checks,
   records: recordsOf(results),
 });

@@ -1,6 +1,10 @@
-import { groupBy } from "../analysis/collections";
+import { groupBy, leastOf, sumOf } from "@weft/shared/collections";
+import type { Check } from "@weft/shared/records/notes";
+import { formatCount } from "@weft/shared/units/format";
+import { gravestFirst, jointChecks } from "../analysis/checks";
 import { Histogram, Precision } from "../analysis/histogram";
 import type { Warning } from "../analysis/summary";
+import { counted } from "../report/figures";
 import { coefficientOfVariation, mean, sum } from "../statistics/sample";
 import { confidenceInterval } from "../statistics/student";
 import type { Figures, Outcome, ValidOutcome } from "./outcome";
@@ -18,7 +22,7 @@ export interface Estimate {
 /** A target's figure over the leader's. */
 export interface Ratio {
   value: number;
-  /** Cycles in which both have a valid run. */
+  /** Cycles in which both have a valid run, made in the same sitting. */
   pairs: number;
   low?: number;
   high?: number;
@@ -31,6 +35,8 @@ type Delays = Record<"mean" | "p50" | "p99", number>;
 export interface Cell {
   target: string;
   validRuns: number;
+  /** Those of them that were made only when the suite was resumed, after the rest of their cycle. */
+  lateRuns: number;
   errors: number;
   comparable: boolean;
   /** These are absent without a valid run. */
@@ -64,6 +70,8 @@ export interface SuiteResults {
   suite: string;
   /** Every target has a valid run in every cycle of every row. */
   complete: boolean;
+  /** The exit status follows from them. */
+  checks: Check[];
   targets: string[];
   validRuns: number;
   /** Places in the matrix that have no valid run. */
@@ -79,14 +87,24 @@ const MARKERS = "deletes-add-markers";
 export function estimateOf(values: number[]): Estimate {
   const interval = confidenceInterval(values);
   if (!interval) return { mean: mean(values) };
-  return { mean: mean(values), cv: coefficientOfVariation(values), low: interval.low, high: interval.high };
+  return {
+    mean: mean(values),
+    cv: coefficientOfVariation(values),
+    low: Math.max(0, interval.low),
+    high: interval.high,
+  };
 }
 
 /** The geometric mean of the ratios within each cycle, so that what both targets met in a cycle cancels out. */
-export function pairedRatio(own: Map<number, number>, leader: Map<number, number>, lowerWins: boolean): Ratio {
+export function pairedRatio<Cycle>(
+  own: Map<Cycle, number>,
+  leader: Map<Cycle, number>,
+  lowerWins: boolean,
+): Ratio | undefined {
   const logs = [...own].flatMap(([cycle, value]) => (leader.has(cycle) ? [Math.log(value / leader.get(cycle)!)] : []));
   const pairs = logs.length;
-  const value = pairs > 0 ? Math.exp(mean(logs)) : mean([...own.values()]) / mean([...leader.values()]);
+  if (pairs === 0) return undefined;
+  const value = Math.exp(mean(logs));
   const interval = confidenceInterval(logs);
   if (!interval) return { value, pairs, verdict: "no interval" };
   const [low, high] = [Math.exp(interval.low), Math.exp(interval.high)];
@@ -102,7 +120,7 @@ function delaysOf(runs: (Histogram | undefined)[]): Delays | undefined {
   return pooled && { mean: pooled.mean, p50: pooled.p50, p99: pooled.p99 };
 }
 
-function cellOf(row: Row, target: string, runs: ValidOutcome[]): Cell {
+function cellOf(row: Row, target: string, runs: ValidOutcome[], isLate: (run: Outcome) => boolean): Cell {
   const figures = runs.map((run) => run.figures);
   const over = (pick: (run: Figures) => number): Estimate | undefined =>
     runs.length > 0 ? estimateOf(figures.map(pick)) : undefined;
@@ -110,6 +128,7 @@ function cellOf(row: Row, target: string, runs: ValidOutcome[]): Cell {
   return {
     target,
     validRuns: runs.length,
+    lateRuns: runs.filter(isLate).length,
     errors: sum(figures.map(({ errors }) => errors)),
     comparable: !(row.operation === "delete" && addsMarkers),
     objectsPerSec: over((run) => run.objectsPerSec),
@@ -125,17 +144,23 @@ function rowResultOf(attempts: Outcome[], targets: string[], valid: ValidOutcome
   const metric = row.count === undefined ? "objectsPerSec" : "elapsedMs";
   const lowerWins = metric === "elapsedMs";
   const runs = groupBy(valid, ({ slot }) => slot.target);
-  const cells = targets.map((target) => cellOf(row, target, runs.get(target) ?? []));
-  const ranked = cells
-    .filter((cell) => cell.comparable && cell.validRuns > 0)
-    .sort((a, b) => (a[metric]!.mean - b[metric]!.mean) * (lowerWins ? 1 : -1));
-  const byCycle = ({ target }: Cell): Map<number, number> =>
-    new Map(runs.get(target)!.map(({ slot, figures }) => [slot.cycle, figures[metric]]));
+  const cycleAttempts = groupBy(attempts, ({ slot }) => slot.cycle);
+  const isLate = ({ slot }: Outcome): boolean =>
+    cycleAttempts.get(slot.cycle)!.some((other) => other.slot.sitting < slot.sitting);
+  const cells = targets.map((target) => cellOf(row, target, runs.get(target) ?? [], isLate));
+  const rivals = cells.filter((cell) => cell.comparable && cell.validRuns > 0);
+  const byCycle = ({ target }: Cell): Map<string, number> =>
+    new Map(runs.get(target)!.map(({ slot, figures }) => [`${slot.cycle}/${slot.sitting}`, figures[metric]]));
+  const ratioOf = (cell: Cell, other: Cell): Ratio | undefined => pairedRatio(byCycle(cell), byCycle(other), lowerWins);
+  // A target is as good as its worst showing against another, in the cycles that the two share.
+  const standings = rivals.flatMap((cell) => {
+    const ratios = rivals.flatMap((other) => (other !== cell && ratioOf(cell, other)) || []);
+    return ratios.length > 0 ? { cell, worst: leastOf(ratios, ({ value }) => (lowerWins ? 1 / value : value)) } : [];
+  });
   // A target with nobody to compare with leads nothing.
-  const leader = ranked.length > 1 ? ranked[0] : undefined;
-  if (leader) {
-    leader.ratio = { value: 1, pairs: leader.validRuns, verdict: "leader" };
-    for (const cell of ranked.slice(1)) cell.ratio = pairedRatio(byCycle(cell), byCycle(leader), lowerWins);
+  const leader = standings.sort((a, b) => b.worst - a.worst)[0]?.cell;
+  for (const cell of leader ? rivals : []) {
+    cell.ratio = cell === leader ? { value: 1, pairs: cell.validRuns, verdict: "leader" } : ratioOf(cell, leader!);
   }
   const cycles = attempts.reduce((most, { slot }) => Math.max(most, slot.cycles), 0);
   return { ...row, cycles, metric, leader: leader?.target, cells };
@@ -174,6 +199,32 @@ function warningsOf(valid: ValidOutcome[]): Warning[] {
   });
 }
 
+function lateWarnings(rows: RowResult[]): Warning[] {
+  const late = rows.flatMap(({ cells }) => cells).filter(({ lateRuns }) => lateRuns > 0);
+  return [...groupBy(late, ({ target }) => target)].map(([target, cells]) => ({
+    code: "late-runs",
+    message: `${target} has ${counted(
+      sumOf(cells, ({ lateRuns }) => lateRuns),
+      "late run",
+    )}, made when the suite was resumed. Late runs count in its means, but are not paired with the earlier runs of their cycle.`,
+  }));
+}
+
+/** A run that failed its own checks is left out, so the suite lacks it. */
+function suiteChecks(attempts: Outcome[], validRuns: number, missingRuns: number): Check[] {
+  const all = counted(validRuns + missingRuns, "run");
+  const complete: Check =
+    missingRuns === 0
+      ? { name: "complete", status: "passed", evidence: `${formatCount(validRuns)} of ${all} passed their checks` }
+      : {
+          name: "complete",
+          status: "not-proven",
+          evidence: `the suite is partial: ${formatCount(missingRuns)} of ${all} failed or did not take place, and no figure counts them`,
+        };
+  const cleanups = attempts.flatMap(({ file = "", cleanup }) => (cleanup ? { file, checks: [cleanup] } : []));
+  return gravestFirst([complete, ...jointChecks(cleanups)]);
+}
+
 /** A suite's results. Where a place in the matrix has several valid runs, the latest counts. */
 export function resultsOf(outcomes: Outcome[]): SuiteResults {
   const sorted = outcomes.toSorted(
@@ -197,10 +248,11 @@ export function resultsOf(outcomes: Outcome[]): SuiteResults {
     schema: 1,
     suite: sorted[0]?.slot.suite ?? "",
     complete: missingRuns === 0,
+    checks: suiteChecks(sorted, valid.length, missingRuns),
     targets,
     validRuns: valid.length,
     missingRuns,
-    warnings: warningsOf(valid),
+    warnings: [...warningsOf(valid), ...lateWarnings(rows)],
     rows,
     peaks: peaksOf(rows, targets),
     leftOut,

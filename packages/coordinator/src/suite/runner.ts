@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError, WeftError } from "@weft/shared/errors";
 import { formatDuration } from "@weft/shared/units/format";
 import { formatValue } from "../html/units";
+import { counted } from "../report/figures";
 import type { Venue } from "../study/plan";
 import type { StudyRuns } from "../study/runs";
-import { forgetFailure, noteFailure, runFileOf } from "./folder";
-import { type Outcome, outcomeOf } from "./outcome";
+import { noteFailure, runFileOf } from "./folder";
+import { type Outcome, outcomeOf, thresholdsOf } from "./outcome";
 import { rowPlan } from "./plan";
 import { rowName } from "./row";
 import type { Round } from "./schedule";
@@ -24,14 +25,19 @@ export function resume(
   schedule: Round[],
   earlier: Outcome[],
   folder: string,
+  agents: number,
 ): { rounds: Round[]; outcomes: Outcome[] } {
   const planned = new Map(schedule.flatMap(({ slots }) => slots).map((slot) => [slotKey(slot), slot]));
   const outcomes = earlier.flatMap((outcome): Outcome[] => {
     const { slot, file } = outcome;
     const own = planned.get(slotKey(slot));
-    if (own?.setup === slot.setup) return [{ ...outcome, slot: own }];
+    const otherFleet = outcome.agents !== undefined && outcome.agents !== agents;
+    if (own?.setup === slot.setup && !otherFleet) return [{ ...outcome, slot: { ...own, sitting: slot.sitting } }];
     if (!file) return [];
-    const why = own ? `was made with other settings for "${slot.target}"` : "is not part of this suite";
+    const difference = otherFleet
+      ? `on ${counted(outcome.agents!, "agent")}, not ${agents}`
+      : `with other settings for "${slot.target}"`;
+    const why = own ? `was made ${difference}` : "is not part of this suite";
     throw new UsageError(`The run ${join(folder, file)} ${why}. Give --out another folder, or move such runs away.`);
   });
   const settled = new Set(outcomes.filter(({ state }) => state !== "unfinished").map(({ slot }) => slotKey(slot)));
@@ -60,7 +66,7 @@ export class SuiteRunner {
   constructor(
     private readonly suite: SuiteRun,
     /** The folder's earlier attempts, to which this adds. */
-    public outcomes: Outcome[],
+    readonly outcomes: Outcome[],
   ) {}
 
   async run(rounds: Round[]): Promise<void> {
@@ -74,8 +80,7 @@ export class SuiteRunner {
         const outcome = await this.attempt(slot);
         const name = `${slot.target}, cycle ${slot.cycle}, ${rowName(slot.row)}`;
         runs.say(`[${++made}/${total}] ${name}: ${outcomeText(outcome)}`);
-        const key = slotKey(slot);
-        this.outcomes = [...this.outcomes.filter((old) => old.file || slotKey(old.slot) !== key), outcome];
+        this.outcomes.push(outcome);
       }
     }
   }
@@ -103,6 +108,7 @@ export class SuiteRunner {
       const { summary, file: saved } = await runs.run(plan, {
         file: join(folder, file),
         labels: labelsOf(slot),
+        thresholds: thresholdsOf(slot),
         renewKeys: venue.renewKeys,
       });
       const outcome = outcomeOf(slot, file, summary);
@@ -113,7 +119,7 @@ export class SuiteRunner {
           startedMs,
           outcome.state === "valid" ? "Its file was not saved." : outcome.cause,
         );
-      forgetFailure(folder, slot);
+
       return outcome;
     } catch (error) {
       if (!(error instanceof WeftError)) throw error;

@@ -13,7 +13,7 @@ export interface Round {
  * The rows that follow the suite's `cycles` come first, then those of cases with cycles of their own. All targets run
  * a row before the next row starts, and each cycle starts with the next target.
  */
-export function scheduleOf({ name: suite, targets, rows, maxErrors }: Suite): Round[] {
+export function scheduleOf({ name: suite, targets, rows, maxErrors }: Suite, sitting = 1): Round[] {
   const runs = sum(rows.map(({ cycles }) => cycles)) * targets.length;
   const indexed = rows.map((entry, rowIndex) => ({ ...entry, rowIndex }));
   const blocks = [indexed.filter(({ ownCycles }) => !ownCycles), indexed.filter(({ ownCycles }) => ownCycles)];
@@ -26,7 +26,7 @@ export function scheduleOf({ name: suite, targets, rows, maxErrors }: Suite): Ro
         .flatMap(({ row, rowIndex, cycles }) =>
           order.map((targetIndex): Slot => {
             const { name: target, setup } = targets[targetIndex]!;
-            return { suite, target, cycle, cycles, runs, rowIndex, targetIndex, setup, maxErrors, row };
+            return { suite, target, cycle, cycles, runs, rowIndex, targetIndex, setup, sitting, maxErrors, row };
           }),
         );
       rounds.push({ slots, previous: rounds.at(-1) });

@@ -16,6 +16,8 @@ const identitySchema = z.object({
   targetIndex: whole,
   /** A digest of the target's settings, so that a resumed suite cannot mix two set-ups under one name. */
   setup: z.string(),
+  /** 1 for the suite's first start, and one more for each time that it was resumed. */
+  sitting: whole.default(1),
   /** The share of requests that may fail in a valid timed run. */
   maxErrors: z.coerce.number().min(0).max(1),
 });

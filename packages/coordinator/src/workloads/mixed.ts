@@ -24,7 +24,9 @@ export default defineWorkload({
       throw new UsageError("--delete-distrib is above --put-distrib, so the objects would run out. Lower it.");
     }
     if (flags["list-distrib"] === 0) run.noticeUnused(["max-keys"], "it goes with --list-distrib.");
-    const others = [{ type: "list", weight: flags["list-distrib"], options: { maxKeys: flags["max-keys"] } }];
+    const others = [
+      { type: "list", weight: flags["list-distrib"], options: { maxKeys: flags["max-keys"], whole: true } },
+    ];
     if (flags.dataset === undefined) {
       if (flags.objects < run.concurrent) {
         throw new UsageError(
@@ -36,6 +38,7 @@ export default defineWorkload({
     run.noticeUnused(["objects"], "the data set has its own objects.");
     const dataset = await run.openDataset(flags.dataset, { deletes: false });
     const own = run.ownSet(flags["obj.size"]);
+    if (own.keys.kind === "computed" && dataset.keys.kind === "computed") own.keys.buckets = dataset.keys.buckets;
     if (!run.isGiven("obj.size")) {
       run.noticeUnused(["obj.size", "obj.randsize"], "without --obj.size, uploads have the data set's sizes.");
       own.sizes = dataset.sizes;

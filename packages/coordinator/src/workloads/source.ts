@@ -43,7 +43,7 @@ function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): Objec
   }
   const { bucket, prefix } = run;
   return {
-    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, skipEmpty: !deletes, split },
+    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, all, skipEmpty: !deletes, split },
   };
 }
 

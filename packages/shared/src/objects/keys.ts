@@ -20,13 +20,14 @@ export function ownedPrefixes(id: string, prefix: string): string[] {
   return [`${id}.`, ...folders].map((start) => asFolder(prefix) + start);
 }
 
-type Naming = Pick<ComputedKeys, "id" | "prefix" | "folders" | "buckets">;
+type Naming = Pick<ComputedKeys, "id" | "tag" | "prefix" | "folders" | "buckets">;
 
 /** What the keys of one folder start with. Without folders, what all keys start with. */
-export function folderPrefix({ id, prefix, folders }: Naming, folder: number): string {
-  if (folders === 0) return `${asFolder(prefix)}${id}.`;
+export function folderPrefix({ id, tag, prefix, folders }: Naming, folder: number): string {
+  const set = tag === undefined ? "" : `s${tag}.`;
+  if (folders === 0) return `${asFolder(prefix)}${id}.${set}`;
   const inner = folders > LEADING_PREFIXES ? `${Math.floor(folder / LEADING_PREFIXES)}/` : "";
-  return asFolder(prefix) + leading(id, folder) + inner;
+  return asFolder(prefix) + leading(id, folder) + inner + set;
 }
 
 export const bucketOf = ({ buckets }: Naming, index: number): string => buckets[index % buckets.length]!;
@@ -35,7 +36,7 @@ export const folderOf = ({ buckets, folders }: Naming, index: number): number =>
   Math.floor(index / buckets.length) % (folders || 1);
 
 const MOST_DIGITS = 16;
-const SUFFIX = Buffer.from(".rnd");
+export const SUFFIX = ".rnd";
 
 /**
  * Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. It works in bytes: V8 would keep
@@ -55,7 +56,7 @@ export function namerOf(naming: Naming): (index: number) => string {
       key[at] = 0x30 + (rest - tens * 10);
       rest = tens;
     }
-    for (let at = 0; at < SUFFIX.length; at++) key[suffixAt + at] = SUFFIX[at]!;
+    for (let at = 0; at < SUFFIX.length; at++) key[suffixAt + at] = SUFFIX.charCodeAt(at);
     return key.toString("utf8", 0, suffixAt + SUFFIX.length);
   };
 }

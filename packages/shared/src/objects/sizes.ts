@@ -1,4 +1,5 @@
 import type { SizeLaw } from "../plan/object-set";
+import { mixText, toUnit } from "./random";
 
 interface WeightedRange {
   min: number;
@@ -43,3 +44,6 @@ export function meanSize(law: SizeLaw): number {
   for (let sample = 0; sample < samples; sample++) sum += sizeAt(law, (sample + 0.5) / samples);
   return sum / samples;
 }
+
+export const sizeByName = (law: SizeLaw, name: string): number =>
+  sizeAt(law, toUnit(mixText(1, name), mixText(2, name)));

@@ -44,6 +44,8 @@ const computedKeysSchema = z.strictObject({
   buckets: z.array(bucketName).min(1).max(LIMITS.buckets),
   /** The run's id, or a named data set's. */
   id: setId,
+  /** Keeps apart the keys of sets that have one id: `s<tag>.` goes before each object's number. */
+  tag: whole.optional(),
   prefix: keyText.default(""),
   /** How many folders of each bucket the keys spread over; 0 for none. */
   folders: whole.default(256),
@@ -56,8 +58,10 @@ const computedKeysSchema = z.strictObject({
     .array(z.tuple([whole, whole]))
     .max(100_000)
     .optional(),
-  /** The objects belong to a named data set, so a 404 means that the set is incomplete. */
+  /** The objects belong to a named data set. */
   dataset: z.boolean().default(false),
+  /** An earlier run deleted some of them, so a 404 is no fault of the server's. */
+  partlyDeleted: z.boolean().default(false),
 });
 export type ComputedKeys = z.infer<typeof computedKeysSchema>;
 
@@ -68,6 +72,8 @@ const listedKeysSchema = z.strictObject({
   prefix: keyText.default(""),
   flat: z.boolean().default(false),
   limit: whole.min(1).max(LIMITS.ledgerEntries),
+  /** Every key is wanted, so a listing that passes `limit` makes the run partial. */
+  all: z.boolean().default(false),
   skipEmpty: z.boolean().default(false),
   /** Each key goes to one agent and thread, instead of to all. */
   split: z.boolean().default(false),
@@ -81,6 +87,10 @@ const literalKeysSchema = z.strictObject({
   object: namePatternSchema,
   /** Visit each bucket and object once over the whole group, then stop. Selectors must be sequences. */
   onePass: z.boolean().default(false),
+  /** A write takes its size from its name instead of drawing it, so that a verified read knows it. */
+  sizeByName: z.boolean().default(false),
+  /** For verified reads: the laws by which the objects were written with `sizeByName`. Without any, size is not checked. */
+  writtenSizes: z.array(sizeLawSchema).max(100).default([]),
 });
 export type LiteralKeys = z.infer<typeof literalKeysSchema>;
 

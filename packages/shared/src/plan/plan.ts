@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../errors";
 import { LIMITS } from "./limits";
 import { bucketName, objectSetSchema, setId } from "./object-set";
-import { stageSchema } from "./stage";
+import { mostWorkersOf, stageSchema } from "./stage";
 import { headerText, targetSchema } from "./target";
 
 export const CHECKSUMS = ["CRC32", "CRC32C", "CRC64NVME", "SHA1", "SHA256"] as const;
@@ -58,7 +58,7 @@ export const planSchema = z
   .superRefine((plan, context) => {
     for (const { name, groups } of plan.stages) {
       const lanes = groups.reduce(
-        (sum, group) => sum + Math.ceil(group.workers / plan.agents) * group.lanesPerWorker,
+        (sum, group) => sum + Math.ceil(mostWorkersOf(group) / plan.agents) * group.lanesPerWorker,
         0,
       );
       if (lanes > LIMITS.lanesPerAgent) {
@@ -74,10 +74,25 @@ export const planSchema = z
 export type Plan = z.infer<typeof planSchema>;
 export type PlanInput = z.input<typeof planSchema>;
 
+/** Sets that a run writes under one id would have the same keys, so each gets a tag. */
+function tagSetsThatShareAnId({ sets, runId }: Plan): void {
+  const computed = sets.flatMap(({ keys }, index) => (keys.kind === "computed" ? { keys, index } : []));
+  const uses = new Map<string, number>();
+  for (const { keys } of computed) uses.set(keys.id, (uses.get(keys.id) ?? 0) + 1);
+  for (const { keys, index } of computed) {
+    if (uses.get(keys.id)! > 1 && (keys.id === runId || keys.count === 0)) keys.tag ??= index;
+  }
+}
+
 /** Validates a plan and fills in its defaults. */
 export function parsePlan(input: PlanInput): Plan {
   const result = planSchema.safeParse(input);
-  if (result.success) return result.data;
+  if (result.success) {
+    tagSetsThatShareAnId(result.data);
+    return result.data;
+  }
   const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];
   throw new UsageError(`The plan is not valid: ${path.length > 0 ? `${path.join(".")}: ` : ""}${message}.`);
 }
+
+export const hasAudit = ({ stages }: Plan): boolean => stages.some(({ phase }) => phase === "audit");

@@ -31,6 +31,8 @@ const pacingSchema = z.discriminatedUnion("kind", [
     perSecond: z.number().positive().max(1e9),
     arrivals: z.enum(["steady", "poisson"]).default("steady"),
     rampMs: spanMs.default(0),
+    /** Workers are added up to this many, whenever an arrival would have to wait for one. */
+    maxWorkers: z.int().min(1).optional(),
   }),
 ]);
 export type Pacing = z.infer<typeof pacingSchema>;
@@ -60,7 +62,7 @@ const groupSchema = z.strictObject({
   /** Load before and after `stop.durationMs`, recorded in the warm-up phase. */
   warmupMs: spanMs.default(0),
   cooldownMs: spanMs.default(0),
-  /** Further attempts after a passing failure. Each attempt is a record. */
+  /** Further attempts after a transient error. Each attempt is a record. */
   retries: z.int().min(0).max(100).default(0),
   /** An operation that fails for good stops the run, as a prepare needs. */
   mustSucceed: z.boolean().default(false),
@@ -69,6 +71,9 @@ const groupSchema = z.strictObject({
 });
 export type Group = z.infer<typeof groupSchema>;
 export type GroupInput = z.input<typeof groupSchema>;
+
+export const mostWorkersOf = ({ workers, pacing }: Group): number =>
+  Math.max(workers, (pacing.kind === "open" && pacing.maxWorkers) || 0);
 
 export const stageSchema = z.strictObject({
   name: z.string().max(256),
@@ -79,3 +84,6 @@ export const stageSchema = z.strictObject({
 });
 export type Stage = z.infer<typeof stageSchema>;
 export type StageInput = z.input<typeof stageSchema>;
+
+/** The operations whose replies `verify` checks. */
+export const VERIFIED_TYPES = ["get", "get-part", "stat", "list"];

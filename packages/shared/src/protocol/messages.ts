@@ -6,7 +6,7 @@ import { healthSchema } from "../records/notes";
 import { LEASE_MS } from "./lease";
 
 /** Raised by any change to a message, to the Plan or to the record batch. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 /** Both sides of the WebSocket handshake carry these, so that a mismatch is told before any message is parsed. */
 export const PROTOCOL_HEADER = "weft-protocol";
 export const VERSION_HEADER = "weft-version";
@@ -67,9 +67,9 @@ export type ToAgent = z.infer<typeof toAgentSchema>;
 const outcomeSchema = z.object({
   endedBy: z.enum(["time", "limit", "stop", "idle"]),
   hitWriteLimit: z.boolean(),
-  someLimited: z.boolean().optional(),
+  ranOutAtMs: agentMs.optional(),
   unmade: count,
-  uncertain: count,
+  audit: z.object({ due: count, uncertain: count }).optional(),
   failure: text.optional(),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -84,6 +84,8 @@ const entrySchema = z.discriminatedUnion("kind", [
     host: label,
     message: text,
   }),
+  /** A worker thread did not run for this long. */
+  z.object({ kind: z.literal("paused"), atMs: agentMs, lengthMs: z.number().min(0).max(1e13) }),
   /** From here on batches were discarded, until the spool had room again. */
   z.object({ kind: z.literal("dropped"), atMs: agentMs, reason: text }),
   /** A command has been carried out. `open` gives `threads`, and `run` gives `ran`. */

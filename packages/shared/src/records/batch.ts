@@ -3,6 +3,9 @@ export const PHASES = ["measured", "prepare", "warmup", "audit"] as const;
 export type PhaseName = (typeof PHASES)[number];
 export const Phase = { measured: 0, prepare: 1, warmup: 2, audit: 3 } as const;
 
+/** The `op` of the audit's look for an object that was deleted. Its reads of stored objects are `AUDIT`. */
+export const AUDIT_OF_DELETE = "AUDITGONE";
+
 /** Marks a time column that does not apply to a record. */
 export const NO_TIME = -1;
 
@@ -25,6 +28,7 @@ export const COLUMNS = {
   objects: Uint32Array,
   /** Unique across the agents and groups of a stage. */
   thread: Uint32Array,
+
   httpRequests: Uint32Array,
   /** Where this row's key ends in `keys`. It starts where the previous row's ends. */
   keyEnd: Uint32Array,
@@ -76,6 +80,10 @@ export type RecordBatch = Columns & {
   /** The rows' keys as UTF-8, end to end. */
   keys: Uint8Array;
 };
+
+/** A key that the server refused in a batch of deletes has a failed row of its own, which is no request. */
+export const isRefusedKey = ({ errorClass, httpRequests, op, strings }: RecordBatch, row: number): boolean =>
+  httpRequests[row] === 0 && errorClass[row] !== 0 && strings[op[row]!] === "DELETE";
 
 export const keyStart = (batch: RecordBatch, row: number): number => (row === 0 ? 0 : batch.keyEnd[row - 1]!);
 

@@ -13,11 +13,21 @@ export const ErrorClass = {
   clientLimit: "client limit",
   /** A complete reply with another length or entry count than was written. */
   wrongSize: "wrong size",
+  /** A ranged read got another range than it asked for, or the whole object. */
+  wrongRange: "wrong range",
+  /** A read got another version than it asked for, or a write to a versioned bucket got no version id. */
+  wrongVersion: "wrong version",
+  /** The server compressed a body that weft had not asked it to. */
+  encodedBody: "encoded body",
+  /** A listing repeats a key, lacks one that is stored, or has one that was never written. */
+  wrongListing: "wrong listing",
   /** Verification or the audit read other bytes than were written, or more or fewer. */
   corrupt: "corrupt",
-  /** The audit found no object for an acknowledged write. */
+  /** Verification or the audit found no object for an acknowledged write. */
   lost: "lost",
-  /** A 404 for an object of a named data set. */
+  /** The audit found an object whose delete was acknowledged. */
+  notDeleted: "not deleted",
+  /** A 404 for an object of a named data set that an earlier run deleted from. */
   notInDataset: "missing from data set",
   /** Still in flight when an interrupted run's grace ran out. */
   aborted: "aborted",

@@ -25,6 +25,36 @@ export const healthSchema = z.object({
 });
 export type Health = z.infer<typeof healthSchema>;
 
+export const checkSchema = z.object({
+  name: z.string(),
+  /** `not-proven`: the check could not be made, or only on part of the data. */
+  status: z.enum(["passed", "failed", "not-proven"]),
+  evidence: z.string(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+/** Which records count. */
+const filtersSchema = z.object({
+  op: z.string().optional(),
+  /** With or without its scheme. */
+  host: z.string().optional(),
+  /** Treats the start of each measured window as warm-up. */
+  skipMs: z.number().optional(),
+  /** Rows to pass over, then the most to take. */
+  offset: z.number().optional(),
+  limit: z.number().optional(),
+});
+export type Filters = z.infer<typeof filtersSchema>;
+
+/** What a file that was made from other runs keeps of them. */
+export const sourcesSchema = z.object({
+  tools: z.array(z.enum(["weft", "warp"])),
+  /** Every GET was of a whole object. */
+  wholeReads: z.boolean(),
+  checks: z.array(checkSchema),
+});
+export type Sources = z.infer<typeof sourcesSchema>;
+
 /** What a run has to say besides its records. In a run file each note is a line of `# {json}`. */
 export const noteSchema = z.discriminatedUnion("type", [
   /** Always first. */
@@ -40,6 +70,13 @@ export const noteSchema = z.discriminatedUnion("type", [
     commandLine: z.string(),
     settings: texts,
     labels: texts,
+    /** What is to be checked besides what the plan says, and the records that the thresholds are about. */
+    thresholds: z.array(z.string()).optional(),
+    thresholdFilters: filtersSchema.optional(),
+    /** How many `--at` commands are to run. */
+    commands: index.optional(),
+    /** Of a merged file. */
+    sources: sourcesSchema.optional(),
     /** Without secrets. Not checked against today's schema, so that old files open. A merged file has none. */
     plan: z.custom<Plan>((plan) => typeof plan === "object" && plan !== null).optional(),
   }),
@@ -56,9 +93,17 @@ export const noteSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("clock"), agent, atMs, offsetMs: z.number(), uncertaintyMs: z.number() }),
   /**
    * A group's measured time, which leaves out its warm-up. It is written at the start, and a later one replaces it.
-   * Without `endMs` the group was bound by count or ran out of keys: its window is its first start to its last end.
+   * Without `endMs` the group was bound by count or ran out of keys: its window is its first start to its last end,
+   * or to `busyUntilMs`, when the first of its workers found no more work.
    */
-  z.object({ type: z.literal("window"), stage: index, group: index, startMs: atMs, endMs: atMs.optional() }),
+  z.object({
+    type: z.literal("window"),
+    stage: index,
+    group: index,
+    startMs: atMs,
+    endMs: atMs.optional(),
+    busyUntilMs: atMs.optional(),
+  }),
   /** A mark on the timeline, such as `agent-lost`, `host-down`, `host-up` or `command`. */
   z.object({
     type: z.literal("event"),
@@ -75,6 +120,12 @@ export const noteSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("unmade"), agent, stage: index, group: index, count: index }),
   /** Writes and deletes that the audit left out because their outcome is unknown. */
   z.object({ type: z.literal("uncertain"), agent, count: index }),
+  /** How many objects this agent's audit had to look at. */
+  z.object({ type: z.literal("audit-due"), agent, count: index }),
+  /** A worker thread did not run for this long. */
+  z.object({ type: z.literal("pause"), agent, atMs, lengthMs: z.number() }),
+  /** It follows `end`, since the report comes first. `failure` says what is left. */
+  z.object({ type: z.literal("cleanup"), removed: index, failure: z.string().optional() }),
   /** The file holds this agent's messages up to this number. */
   z.object({ type: z.literal("received"), agent, sequence: index }),
   /** The file is whole. */

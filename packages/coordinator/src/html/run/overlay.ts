@@ -104,7 +104,7 @@ export function overlayPage(summaries: Summary[], { names, colors }: OverlayOpti
   const findings = troubled.map(({ label, text }) => `${label}: ${text}`).join(" ");
   return {
     title: `weft: ${counted(runs.length, "run")}`,
-    verdict: { tone, text: findings || "Every run is complete, and no request failed." },
+    verdict: { tone, text: findings || "Every run passed its checks, and no request failed." },
     warnings: runs.flatMap(({ label, summary }) => summary.warnings.map(({ message }) => `${label}: ${message}`)),
     sections: [...ops.map((op) => operationSection(op, runs)), settingsSection(runs)],
   };

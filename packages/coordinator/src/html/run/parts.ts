@@ -1,5 +1,5 @@
 import type { Health } from "@weft/shared/records/notes";
-import { formatCount } from "@weft/shared/units/format";
+import { formatCount, formatDuration } from "@weft/shared/units/format";
 import type { AgentSummary, PartSummary, Summary } from "../../analysis/summary";
 import type { Bar, BarChart, Section, TimeChart, Unit } from "../page";
 import { PALETTE_SIZE } from "../palette";
@@ -31,6 +31,7 @@ function barsOf(parts: PartSummary[], { title, unit, worse, read }: Measure): Ba
     const notes = [
       flagged && `${(value / median).toFixed(2)}× median`,
       worse === "lower" && part.errors > 0 && `${formatCount(part.errors)} failed`,
+      worse === "lower" && part.downMs && `down for ${formatDuration(part.downMs)}`,
     ];
     return {
       label: part.name.replace(/^https?:\/\//, ""),
@@ -46,7 +47,7 @@ function barsOf(parts: PartSummary[], { title, unit, worse, read }: Measure): Ba
 }
 
 /** Hosts or agents side by side. One alone has nothing to stand beside. */
-export function partsSection(noun: "Host" | "Agent", parts: PartSummary[]): Section {
+export function partsSection(noun: "Host" | "Agent" | "Bucket", parts: PartSummary[]): Section {
   const title = `${noun}s`;
   if (parts.length < 2) return { title, blocks: [] };
   const unit = parts.some(({ bytes }) => bytes > 0) ? "bytesPerSec" : "objectsPerSec";

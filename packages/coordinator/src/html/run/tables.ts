@@ -1,5 +1,6 @@
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
 import type { Latency, Summary, Totals } from "../../analysis/summary";
+import { checksTable } from "../../report/check-wording";
 import type { Section, Table } from "../page";
 import { formatNumber, formatValue } from "../units";
 import { clockAt, leadOf, MAX_EVENTS, operationsOf } from "./timelines";
@@ -62,7 +63,7 @@ export function otherTimesTable(summary: Summary): Table[] {
 }
 
 export function troubleSection(summary: Summary): Section {
-  const { incidents = [], events, thresholds = [], audit, verification } = summary;
+  const { incidents = [], events, checks, audit, verification } = summary;
   const incidentRows = incidents
     .slice(0, MAX_EVENTS)
     .map((one) => [
@@ -86,21 +87,28 @@ export function troubleSection(summary: Summary): Section {
     ...(audit?.firstFailures ?? []),
   ].map((one) => [clockAt(summary, one.atMs), one.op, one.host, one.key, one.class, one.message]);
   const auditRows = audit
-    ? [[audit.objects, audit.intact, audit.lost, audit.corrupt, audit.unchecked, audit.uncertain].map(formatCount)]
+    ? [
+        [
+          audit.objects,
+          audit.intact,
+          audit.lost,
+          audit.corrupt,
+          audit.gone,
+          audit.notDeleted,
+          audit.unchecked,
+          audit.uncertain,
+        ].map(formatCount),
+      ]
     : [];
   const eventsTitle =
     events.length > MAX_EVENTS ? `The first ${MAX_EVENTS} of ${formatCount(events.length)} events` : "Events";
   return {
     title: "Checks, errors and events",
     blocks: [
-      ...tableOf(
-        "Thresholds",
-        ["Threshold", "Result", "Actual"],
-        thresholds.map((one) => [one.threshold, one.passed ? "passed" : "FAILED", one.actualText]),
-      ),
+      checksTable(checks),
       ...tableOf(
         "Audit of written objects",
-        ["Objects", "Intact", "Lost", "Corrupt", "Unchecked", "Uncertain"],
+        ["Objects", "Intact", "Lost", "Corrupt", "Deleted and gone", "Not deleted", "Unchecked", "Uncertain"],
         auditRows,
       ),
       ...tableOf(

@@ -1,4 +1,5 @@
 import type { OperationSummary, Summary, Timeline } from "../../analysis/summary";
+import { successesOf } from "../../analysis/summary";
 import type { Mark, Series, TimeChart } from "../page";
 import { formatClock } from "../units";
 
@@ -38,6 +39,11 @@ export function marksOf(summary: Summary): Mark[] {
   );
   return [
     ...(stages.length > 1 ? stages : []).map(({ name, total }) => ({ x: at(total.window.startMs), label: name })),
+    ...(summary.pauses ?? []).map(({ startMs, endMs }) => ({
+      x: at(startMs),
+      until: at(endMs),
+      label: "client paused",
+    })),
     ...incidents.map(({ kind, startMs, endMs }) => ({ x: at(startMs), until: at(endMs), label: kind })),
     ...[...distinct.values()].reverse().map(({ code, atMs }) => ({ x: at(atMs), label: code })),
   ]
@@ -46,12 +52,9 @@ export function marksOf(summary: Summary): Mark[] {
 }
 
 /** The largest quantile, 1, has no place on an axis of nines. The tables give it. */
-export function distributionOf(
-  label: string,
-  { distribution, requests, errors, missing = 0 }: OperationSummary,
-): Series {
-  const points = distribution.filter(
-    ({ quantile }) => quantile < 1 && (1 - quantile) * (requests - errors - missing) >= 0.999,
+export function distributionOf(label: string, figures: OperationSummary): Series {
+  const points = figures.distribution.filter(
+    ({ quantile }) => quantile < 1 && (1 - quantile) * successesOf(figures) >= 0.999,
   );
   return { label, x: points.map(({ quantile }) => quantile), y: points.map(({ ms }) => ms) };
 }

@@ -1,7 +1,9 @@
 import { printable } from "@weft/shared/text";
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
+import { THRESHOLD_PREFIX, WORK_PREFIX } from "../../analysis/checks";
 import type { Failure, Incident, Summary } from "../../analysis/summary";
-import { counted, formatRates, formatShare } from "../figures";
+import { checkSentence, statusWord } from "../check-wording";
+import { formatRates, formatShare } from "../figures";
 import { textTable } from "../tables";
 import { type Block, describeFailure, formatOffset } from "./layout";
 
@@ -32,27 +34,20 @@ function incidentLines(incident: Incident, zeroMs: number): Block {
 const failureLines = (failures: Failure[]): Block =>
   failures.map((failure) => ` * ${failure.class}: ${describeFailure(failure)}`);
 
-function verificationBlock({ verification }: Summary): Block {
-  if (!verification) return [];
-  if (verification.corrupt + verification.intact === 0) return ["Verification: inconclusive. No read succeeded."];
-  if (verification.corrupt === 0)
-    return [`Verification: passed. ${counted(verification.intact, "read")} returned the right bytes.`];
-  return [
-    `Verification: FAILED. ${counted(verification.corrupt, "read")} returned wrong bytes.`,
-    ...failureLines(verification.firstFailures),
-  ];
-}
-
-function auditBlock({ audit }: Summary): Block {
-  if (!audit) return [];
-  const { objects, intact, lost, corrupt, unchecked, uncertain } = audit;
-  const verdict = audit.verdict === "failed" ? "FAILED" : audit.verdict;
-  const counts = Object.entries({ intact, lost, corrupt, ...(unchecked > 0 && { unreadable: unchecked }) });
-  return [
-    `Audit: ${verdict}. Of ${counted(objects, "stored object")}: ${counts.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ")}.`,
-    ...failureLines(audit.firstFailures),
-    uncertain > 0 && ` * Left out: ${counted(uncertain, "object")} whose write or delete had no known outcome`,
-  ];
+/** The table of works has a line for each of theirs. */
+function checksBlock({ checks, verification, audit }: Summary): Block {
+  const examples: Record<string, Failure[] | undefined> = {
+    verification: verification?.firstFailures,
+    audit: audit?.firstFailures,
+  };
+  return checks
+    .filter(({ name }) => !name.startsWith(THRESHOLD_PREFIX) && !name.startsWith(WORK_PREFIX))
+    .flatMap((check) => [
+      printable(checkSentence(check)),
+      ...(check.status === "passed" || !Object.hasOwn(examples, check.name)
+        ? []
+        : failureLines(examples[check.name] ?? [])),
+    ]);
 }
 
 /** Every work of a COSBench file, the unmeasured ones too. */
@@ -75,7 +70,7 @@ const titled = (title: string, lines: Block): Block => (lines.some(Boolean) ? [t
 
 /** What happened and what to make of it. It comes last, where a terminal leaves it in view. */
 export function findingBlocks(summary: Summary, verbose: boolean): Block[] {
-  const { incidents = [], events, thresholds = [], warnings, total } = summary;
+  const { incidents = [], events, checks, warnings, total } = summary;
   const most = verbose ? Infinity : 10;
   const zeroMs = total.window.startMs;
   return [
@@ -88,11 +83,14 @@ export function findingBlocks(summary: Summary, verbose: boolean): Block[] {
       some(incidents, most, (incident) => incidentLines(incident, zeroMs)),
     ),
     worksBlock(summary),
-    verificationBlock(summary),
-    auditBlock(summary),
+    checksBlock(summary),
     titled(
       "Thresholds:",
-      thresholds.map((one) => ` * ${one.passed ? "passed" : "FAILED"}: ${one.threshold}, was ${one.actualText}`),
+      checks
+        .filter(({ name }) => name.startsWith(THRESHOLD_PREFIX))
+        .map((check) =>
+          printable(` * ${statusWord(check)}: ${check.name.slice(THRESHOLD_PREFIX.length)}, ${check.evidence}`),
+        ),
     ),
     warnings.map(({ code, message }) => printable(`Warning: ${message} [${code}]`)),
   ];

@@ -1,13 +1,15 @@
 import { printable } from "@weft/shared/text";
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/units/format";
+import type { Totals } from "../../analysis/summary";
 import {
+  failedShareOf,
   type Latency,
   type OperationSummary,
   type SizeBand,
   successesOf,
   type WorkingSet,
 } from "../../analysis/summary";
-import { counted, formatMiBPerSec, formatMs, formatRates, formatShare } from "../figures";
+import { counted, formatMiBPerSec, formatMs, formatRates, formatShare, ranMs } from "../figures";
 import { rankSegments, type SegmentRate } from "../split";
 import { textTable } from "../tables";
 import { type Block, describeFailure, formatOffset } from "./layout";
@@ -42,6 +44,11 @@ const briefTimes = (latency: Latency): string =>
 const firstByteTimes = (ttfb: Latency): string =>
   `${listed(ttfb, { Avg: "mean", Best: "min", "25th": "p25", Median: "p50", "75th": "p75", "90th": "p90", "99th": "p99", Worst: "max" })} StdDev: ${formatMs(ttfb.stdDev)}`;
 
+export const errorShareText = (totals: Totals): string =>
+  totals.refusedKeys
+    ? `${formatShare(failedShareOf(totals), 1)}; ${counted(totals.refusedKeys, "key")} refused in batches that deleted the others`
+    : `${formatShare(totals.errors, totals.requests)} of requests`;
+
 function errorLines(figures: OperationSummary, verbose: boolean): Block {
   const { errors, missing } = figures;
   const classes = Object.entries(figures.errorsByClass);
@@ -49,10 +56,10 @@ function errorLines(figures: OperationSummary, verbose: boolean): Block {
   const examples = (name: string): string[] =>
     (figures.firstErrors ?? [])
       .filter((failure) => failure.class === name)
-      .slice(0, verbose ? 5 : 1)
+      .slice(0, figures.refusedKeys ? undefined : verbose ? 5 : 1)
       .map((failure) => `     ${describeFailure(failure)}`);
   return [
-    errors > 0 && ` * Errors: ${errors} (${formatShare(errors, figures.requests)} of requests)`,
+    errors > 0 && ` * Errors: ${errors} (${errorShareText(figures)})`,
     ...shown.flatMap(([name, count]) => [`   - ${printable(name)}: ${formatCount(count)}`, ...examples(name)]),
     shown.length < classes.length && `   - ${classes.length - shown.length} more classes, which --analyze.v lists`,
     errors > 0 && figures.errorLatencyMs && `   Time to fail: ${briefTimes(figures.errorLatencyMs)}`,
@@ -77,7 +84,17 @@ function workingSetLines(set: WorkingSet, verbose: boolean): Block {
 
 /** What follows an operation's heading and rates. */
 export function detailLines(figures: OperationSummary, verbose: boolean): Block {
-  const { requests, objects, bytes, httpRequests = 0, retries, recovered = 0, resends, unmade } = figures;
+  const {
+    requests,
+    objects,
+    bytes,
+    httpRequests = 0,
+    retries,
+    recovered = 0,
+    resends,
+    unmade,
+    elapsedMs = 0,
+  } = figures;
   const done = [
     counted(requests, "request"),
     objects !== successesOf(figures) && counted(objects, "object"),
@@ -89,6 +106,8 @@ export function detailLines(figures: OperationSummary, verbose: boolean): Block 
     figures.serviceMs && ` * Service time, without the wait to start: ${briefTimes(figures.serviceMs)}`,
     figures.ttfbMs && ` * TTFB: ${firstByteTimes(figures.ttfbMs)}`,
     ` * Volume: ${done.filter(Boolean).join(", ")}${httpRequests > requests ? `, in ${counted(httpRequests, "HTTP request")}` : ""}`,
+    elapsedMs > 1.05 * ranMs(figures) &&
+      ` * Elapsed: ${formatDuration(elapsedMs)}. The rates cover the first ${formatDuration(ranMs(figures))}, in which every worker had work`,
     !!unmade && ` * Unmade: ${counted(unmade, "arrival")} (${formatShare(unmade, unmade + requests)}) never started`,
     !!retries && ` * Retries: ${formatCount(retries)}, of which ${formatCount(recovered)} succeeded`,
     !!resends && ` * Resent: ${counted(resends, "request")} whose idle connection the server had closed`,

@@ -1,4 +1,4 @@
-import { formatCount } from "@weft/shared/units/format";
+import { formatCount, formatDuration } from "@weft/shared/units/format";
 import type { PartSummary, Summary, Totals } from "../../analysis/summary";
 import { formatMs } from "../figures";
 import { textTable } from "../tables";
@@ -8,7 +8,7 @@ import type { Block } from "./layout";
 const MAX_ROWS = 20;
 const FASTEST_KEPT = 4;
 
-type Entry = [name: string, figures: Totals];
+type Entry = [name: string, figures: Totals & Pick<PartSummary, "downMs">];
 
 function partBlock(noun: string, entries: Entry[], verbose: boolean): Block {
   if (entries.length < (verbose ? 1 : 2)) return [];
@@ -16,25 +16,36 @@ function partBlock(noun: string, entries: Entry[], verbose: boolean): Block {
   const rising = entries.toSorted(([, a], [, b]) => a.objectsPerSec - b.objectsPerSec);
   const shown = cut ? rising.toSpliced(MAX_ROWS - FASTEST_KEPT, entries.length - MAX_ROWS) : entries;
   const hasBytes = entries.some(([, figures]) => figures.bytes > 0);
-  const rows = shown.map(([name, { bytesPerSec, objectsPerSec, requests, errors, latencyMs }]) => [
+  const hasDowntime = entries.some(([, { downMs }]) => downMs);
+  const rows = shown.map(([name, { bytesPerSec, objectsPerSec, requests, errors, latencyMs, downMs }]) => [
     name || "(unnamed)",
     ...(hasBytes ? [(bytesPerSec / 2 ** 20).toFixed(2)] : []),
     objectsPerSec.toFixed(2),
     formatCount(requests),
     formatCount(errors),
     ...[latencyMs.mean, latencyMs.p50, latencyMs.p99].map((ms) => (ms > 0 ? formatMs(ms) : "-")),
+    ...(hasDowntime ? [downMs ? formatDuration(downMs) : "-"] : []),
   ]);
   const header = [noun, ...(hasBytes ? ["MiB/s"] : []), "obj/s", "Requests", "Errors", "Avg", "50%", "99%"];
+  if (hasDowntime) header.push("Down");
   const note = ` (the ${MAX_ROWS - FASTEST_KEPT} slowest and ${FASTEST_KEPT} fastest of ${entries.length}; --analyze.v lists all)`;
   return [`Throughput by ${noun.toLowerCase()}${cut ? note : ""}:`, textTable(header, rows, "   ")];
 }
 
-/** The tables of hosts and agents, for one op or for all. */
-export function partBlocks({ hosts, agents }: Summary, op: string | undefined, verbose: boolean): Block[] {
+/** The tables of hosts, agents and buckets, for one op or for all. */
+export function partBlocks(
+  { hosts, agents, buckets = [] }: Summary,
+  op: string | undefined,
+  verbose: boolean,
+): Block[] {
   const entriesOf = (parts: PartSummary[]): Entry[] =>
     parts.flatMap((part): Entry[] => {
       if (op === undefined) return [[part.name, part]];
-      return Object.hasOwn(part.operations, op) ? [[part.name, part.operations[op]!]] : [];
+      return Object.hasOwn(part.operations, op) ? [[part.name, { ...part.operations[op]!, downMs: part.downMs }]] : [];
     });
-  return [partBlock("Host", entriesOf(hosts), verbose), partBlock("Agent", entriesOf(agents), verbose)];
+  return [
+    partBlock("Host", entriesOf(hosts), verbose),
+    partBlock("Agent", entriesOf(agents), verbose),
+    partBlock("Bucket", entriesOf(buckets), verbose),
+  ];
 }

@@ -1,11 +1,13 @@
 import { printable } from "@weft/shared/text";
 import { formatBytes, formatDuration } from "@weft/shared/units/format";
+import { filtersText } from "../../analysis/options";
 import { chainsOf } from "../../analysis/spans";
 import type { OperationSummary, Section, Summary } from "../../analysis/summary";
-import { counted, formatShare, ranMs } from "../figures";
+import { leadSentences } from "../check-wording";
+import { counted, ranMs } from "../figures";
 import { findingBlocks } from "./findings";
 import { type Block, joinBlocks } from "./layout";
-import { detailLines, ratesOf, sizeBlock, splitBlock } from "./operation";
+import { detailLines, errorShareText, ratesOf, sizeBlock, splitBlock } from "./operation";
 import { partBlocks } from "./parts";
 
 type Figures = Pick<Section, "operations" | "total">;
@@ -27,7 +29,7 @@ function clusterTotal(total: OperationSummary): Block {
   const { errors } = total;
   return [
     `Cluster Total: ${ratesOf(total)} over ${ran(total)}.`,
-    errors > 0 && `Total Errors: ${errors} (${formatShare(errors, total.requests)} of requests).`,
+    errors > 0 && `Total Errors: ${errors} (${errorShareText(total)}).`,
   ];
 }
 
@@ -99,13 +101,14 @@ function prepareLine(prepare: OperationSummary, run: Summary["run"]): string {
   return `${done}${bytes} in ${ran(prepare)}${prepare.errors > 0 ? `, with ${counted(prepare.errors, "failed attempt")}` : ""}`;
 }
 
-function headBlock({ file, run, complete, prepare, total, originMs }: Summary, verbose: boolean): Block {
+function headBlock({ file, run, complete, filters, prepare, total, originMs }: Summary, verbose: boolean): Block {
   const labels = Object.entries(run?.labels ?? {}).map(([name, value]) => `${name}=${value}`);
   return [
     file !== "" && printable(`Run file: ${file === "-" ? "standard input" : file}`),
     verbose && run && printable(`Command: ${run.commandLine}`),
     verbose && total.requests > 0 && `Started: ${new Date(originMs + total.window.startMs).toISOString()}`,
     labels.length > 0 && printable(`Labels: ${labels.join(", ")}`),
+    filters && printable(`Filters: ${filtersText(filters)}`),
     prepare && prepareLine(prepare, run),
     !complete && "PARTIAL RUN: the figures cover only what was recorded.",
   ];
@@ -113,4 +116,9 @@ function headBlock({ file, run, complete, prepare, total, originMs }: Summary, v
 
 /** Without a final newline. */
 export const textReport = (summary: Summary, verbose: boolean): string =>
-  joinBlocks([headBlock(summary, verbose), ...measuredBlocks(summary, verbose), ...findingBlocks(summary, verbose)]);
+  joinBlocks([
+    leadSentences(summary.checks).map(printable),
+    headBlock(summary, verbose),
+    ...measuredBlocks(summary, verbose),
+    ...findingBlocks(summary, verbose),
+  ]);

@@ -50,7 +50,7 @@ export class Cursor {
     while (this.batches.length === 0 && !this.ended) {
       const { done, value } = await this.source.chunks.next();
       this.ended = done === true;
-      if (done) this.reader.finish(this.source.cut);
+      if (done) this.reader.finish(this.source.cut, this.source.damage);
       else this.reader.push(value);
     }
   }
@@ -83,6 +83,8 @@ export class Cursor {
     const { shiftMs, clients, stages } = this.placement;
     if (note.type === "run" || note.type === "window" || note.type === "received" || note.type === "end")
       return undefined;
+    // The merged run's checks say how each cleanup went.
+    if (note.type === "cleanup") return undefined;
     if (note.type === "warning") return { ...note, message: `${this.source.name}: ${note.message}` };
     const placed = { ...note };
     if ("atMs" in placed) placed.atMs += shiftMs;

@@ -1,9 +1,10 @@
 import { VERSION } from "@weft/shared/bundle";
+import { groupBy, sumOf } from "@weft/shared/collections";
 import { UsageError } from "@weft/shared/errors";
-import { groupBy, sumOf } from "../../analysis/collections";
 import { hullOf, lengthOf } from "../../analysis/spans";
-import type { Summary, Window } from "../../analysis/summary";
+import type { Window } from "../../analysis/summary";
 import { segmented, warpDocument } from "../../report/warp-document";
+import type { LoadedSummary } from "../load";
 import { loadSummary } from "../load";
 import { refuseRepeats } from "../repeats";
 import { Source } from "../source";
@@ -14,12 +15,14 @@ import {
   documentSchema,
   readDocument,
   type Throughput,
+  writerOf,
 } from "../warp-json/document";
 import { APPROXIMATE, summaryOfDocument } from "../warp-json/summary";
 import { measuredWork, resampled, segmentsOf, spanOf, timelineOf } from "../warp-json/work";
 import { writeZstdFile } from "../write-zstd";
 import { uniqueNames } from "./names";
 import type { Merged } from "./rows";
+import { sourcesOfMerge } from "./sources";
 import { joinStretches, jointWindow, timingWarnings } from "./timing";
 
 const FIRST_ERRORS = 10;
@@ -50,12 +53,15 @@ export async function mergeDocuments(paths: string[], output: string, commandLin
       .filter(({ code }) => code !== APPROXIMATE)
       .map(({ code, message }) => ({ code, message: `${file}: ${message}` })),
   );
+  const { tools, checks } = sourcesOfMerge(inputs.map(({ summary }) => summary));
   const merged: AggregatedRun = {
     v: 2,
     commandline: commandLine,
     final: inputs.every(({ summary }) => summary.complete),
     warp_version: `weft ${VERSION}`,
     weft_warnings: [...inherited, ...warnings],
+    weft_checks: checks,
+    weft_tools: tools,
     total: mergeAggregates(runs.map((run) => run.total)),
     by_op_type: mergeEach("by_op_type"),
     by_host: mergeEach("by_host"),
@@ -67,14 +73,14 @@ export async function mergeDocuments(paths: string[], output: string, commandLin
 
 interface Input {
   run: AggregatedRun;
-  summary: Summary;
+  summary: LoadedSummary;
 }
 
 async function readInput(path: string): Promise<Input> {
   const source = new Source(path);
   if (await source.isJson()) {
     const run = corrected(await readDocument(source));
-    return { run, summary: summaryOfDocument(run, path) };
+    return { run, summary: { ...summaryOfDocument(run, path), writer: writerOf(run) } };
   }
   await source.close();
   const summary = await loadSummary(path);

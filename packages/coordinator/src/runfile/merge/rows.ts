@@ -10,6 +10,7 @@ import { refuseRepeats } from "../repeats";
 import { RunFileWriter } from "../writer";
 import { Cursor, type Placement } from "./cursor";
 import { uniqueNames } from "./names";
+import { sourcesOfMerge } from "./sources";
 import { type InputStage, type Survey, surveyFile } from "./survey";
 import { type Joined, joinStretches, timingWarnings } from "./timing";
 
@@ -73,6 +74,7 @@ function runNoteOf(surveys: Survey[], originMs: number, commandLine: string): No
     commandLine,
     settings: shared("settings"),
     labels: shared("labels"),
+    sources: sourcesOfMerge(surveys.map(({ summary }) => summary)),
   };
 }
 

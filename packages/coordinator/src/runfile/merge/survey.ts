@@ -3,7 +3,10 @@ import type { Note, NoteOf } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import { Aggregator } from "../../analysis/aggregator";
 import type { Section, Summary, Window } from "../../analysis/summary";
-import { readRunFile } from "../reader";
+import type { LoadedSummary } from "../load";
+import { withCommandLine } from "../load";
+import { readInBulk } from "../reader";
+import { Source } from "../source";
 import type { Stretch } from "./timing";
 
 /** One of weft's stages, or in a file of warp's the operations that share a window. */
@@ -16,7 +19,7 @@ export interface InputStage extends Stretch {
 /** What a first reading of a file finds. */
 export interface Survey {
   run: NoteOf<"run">;
-  summary: Summary;
+  summary: LoadedSummary;
   /** One more than the highest. */
   threads: number;
   clients: Set<string>;
@@ -67,9 +70,9 @@ class Surveyor implements RunSink {
 
 export async function surveyFile(path: string): Promise<Survey> {
   const surveyor = new Surveyor();
-  await readRunFile(path, surveyor);
+  const commandLine = await readInBulk(new Source(path), surveyor);
   const { run, threads, clients } = surveyor;
-  const summary = surveyor.aggregator.summary(path);
+  const summary = withCommandLine(surveyor.aggregator.summary(path), commandLine);
   const stages = run.format === 0 ? warpStages(summary) : weftStages(summary, surveyor.stages);
   return { run, summary, threads, clients, stages };
 }

@@ -1,6 +1,8 @@
 import { UsageError } from "@weft/shared/errors";
+import { checkSchema, sourcesSchema } from "@weft/shared/records/notes";
 import { printable } from "@weft/shared/text";
 import * as z from "zod";
+import { damageText } from "../layout";
 import type { Source } from "../source";
 
 /** A day's run of a few dozen clients. The document has to be held whole. */
@@ -119,6 +121,9 @@ export const documentSchema = z.looseObject({
   warp_version: z.string().default(""),
   /** The warnings of a run or a merge of weft's, for which warp has no field. */
   weft_warnings: list(z.object({ code: z.string(), message: z.string() })),
+  /** The verdict of the run, or of the merged ones, and the tools that made them. */
+  weft_checks: z.array(checkSchema).optional(),
+  weft_tools: sourcesSchema.shape.tools.optional(),
   total: aggregateSchema,
   by_op_type: map(aggregateSchema),
   by_host: map(aggregateSchema),
@@ -149,6 +154,7 @@ async function readJson(source: Source): Promise<object> {
     if (bytes > MAX_DOCUMENT_BYTES) throw new UsageError(`${source.name} holds more JSON than the limit of 256 MiB.`);
     chunks.push(Buffer.from(chunk));
   }
+  if (source.damage.length > 0) throw new UsageError(`${source.name} is damaged in ${damageText(source.damage)}.`);
   try {
     return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
   } catch {
@@ -157,3 +163,7 @@ async function readJson(source: Source): Promise<object> {
     );
   }
 }
+
+/** Such as `weft 1.0.0`, or nothing for a document that warp wrote. */
+export const writerOf = ({ warp_version }: AggregatedRun): string | undefined =>
+  warp_version.startsWith("weft") ? warp_version : undefined;

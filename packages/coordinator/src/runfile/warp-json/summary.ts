@@ -1,8 +1,22 @@
+import { sumOf } from "@weft/shared/collections";
 import { Aggregator } from "../../analysis/aggregator";
-import { sumOf } from "../../analysis/collections";
+import { filteredFrom, withChecks } from "../../analysis/checks";
 import type { AnalysisOptions } from "../../analysis/options";
+import { filtersOf } from "../../analysis/options";
 import { lengthOf, noSpan, perSecond } from "../../analysis/spans";
-import type { OperationSummary, PartSummary, Summary, Timeline, Totals, Warning, Window } from "../../analysis/summary";
+import type {
+  OperationSummary,
+  PartSummary,
+  RunFigures,
+  Summary,
+  Timeline,
+  Totals,
+  Warning,
+  Window,
+} from "../../analysis/summary";
+import { filteredWarning } from "../../analysis/warnings";
+import type { Threshold } from "../../gates/threshold";
+import { judgeThreshold } from "../../gates/threshold";
 import { classOfWarpError } from "../warp-errors";
 import { mapValues } from "./corrections";
 import type { Aggregate, AggregatedRun, RequestWindow } from "./document";
@@ -15,9 +29,22 @@ const MAX_SEGMENTS = 2000;
 const CHART_QUANTILES = [0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999];
 /** The document keeps ten messages and no count by kind. */
 const UNKNOWN_CLASS = "unclassified";
+const UNFINISHED = "The file was saved before the run had ended.";
 
 /** The figures of an aggregated document whose defects have been `corrected`. */
-export function summaryOfDocument(run: AggregatedRun, file: string, options: AnalysisOptions = {}): Summary {
+export function summaryOfDocument(
+  run: AggregatedRun,
+  file: string,
+  options: AnalysisOptions = {},
+  thresholds: Threshold[] = [],
+): Summary {
+  const shown = figuresOf(run, file, options);
+  const results = thresholds.map((threshold) => judgeThreshold(threshold, shown));
+  if (!shown.filters) return withChecks(shown, results);
+  return filteredFrom(withChecks(figuresOf(run, file, { segmentMs: options.segmentMs }), results), shown);
+}
+
+function figuresOf(run: AggregatedRun, file: string, options: AnalysisOptions): RunFigures {
   const originMs = Math.floor(Math.max(0, spanOf(run.total).startMs) / 1000) * 1000;
   const chosen = Object.entries(run.by_op_type).filter(([op]) => !options.op || op === options.op);
   const aggregates = Object.fromEntries(chosen.sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -37,17 +64,27 @@ export function summaryOfDocument(run: AggregatedRun, file: string, options: Ana
     schema: 1,
     file,
     complete: run.final,
+    gaps: run.final ? undefined : [UNFINISHED],
+    filters: filtersOf({ op: options.op }),
     warnings: warningsOf(run, total, options),
+    sources: run.weft_tools && { tools: run.weft_tools, wholeReads: false, checks: run.weft_checks ?? [] },
     originMs,
     operations,
     total,
     agents: partsOf(aggregates, operations, total, "throughput_by_client", clientWindows).map((part) => ({
       ...part,
+      span: spanOfClient(run, part.name, originMs),
       health: [],
     })),
     hosts: partsOf(aggregates, operations, total, "throughput_by_host", hostWindows),
     events: [],
   };
+}
+
+function spanOfClient({ by_client }: AggregatedRun, name: string, originMs: number): Window | undefined {
+  if (!Object.hasOwn(by_client, name)) return undefined;
+  const { startMs, endMs } = spanOf(by_client[name]!);
+  return { startMs: startMs - originMs, endMs: endMs - originMs };
 }
 
 const windowsOf = (aggregate: Aggregate): RequestWindow[] => Object.values(aggregate.requests_by_client).flat();
@@ -185,6 +222,7 @@ function warningsOf(run: AggregatedRun, total: Totals, options: AnalysisOptions)
       "--analyze.host, .skip, .offset and .limit need single requests and were NOT applied. Use a .csv.zst file.";
     warnings.push({ code: "filters-ignored", message });
   }
-  if (!run.final) warnings.push({ code: "unfinished", message: "The file was saved before the run had ended." });
+  if (!run.final) warnings.push({ code: "unfinished", message: UNFINISHED });
+  if (options.op) warnings.push(filteredWarning({ op: options.op }));
   return warnings;
 }

@@ -1,20 +1,29 @@
 import { limitDocument } from "./exchange";
+import { elementText } from "./xml";
 
 /** Text is decoded in pieces this short, so that it stays in the processor's cache and in V8's young heap. */
 const DECODED_BYTES = 32_768;
 
-/** Counts a listing's entries as its bytes arrive, and keeps only the rest of the document. */
-export class EntryCounter {
-  count = 0;
+function keyIn(entry: string): string {
+  const key = elementText(entry, "Key") ?? "";
+  return /[\x80-\xff]/.test(key) ? elementText(Buffer.from(entry, "latin1").toString(), "Key")! : key;
+}
+
+/** Picks the keys out of a listing as its bytes arrive, and keeps only the document around its entries. */
+export class ListingReader {
   /** What both of an entry's tags end in. It is quicker to find than `<`, which starts every tag. */
   private readonly tagEnd: string;
-  private isInEntry = false;
+  /** The text so far of the entry that is being read. */
+  private entry: string | undefined;
   private readonly kept: Buffer[] = [];
   private takenBytes = 0;
   /** The last few characters, which may be the start of a tag. */
   private undecided = "";
 
-  constructor(element: string) {
+  constructor(
+    element: string,
+    private readonly onKey: (key: string) => void,
+  ) {
     this.tagEnd = `${element}>`;
   }
 
@@ -40,8 +49,8 @@ export class EntryCounter {
       if (!opens && !(text[at - 1] === "/" && text[at - 2] === "<")) continue;
       this.pass(text, decided, at - (opens ? 1 : 2));
       decided = at + tagEnd.length;
-      this.isInEntry = opens;
-      if (opens) this.count++;
+      if (this.entry !== undefined) this.onKey(keyIn(this.entry));
+      this.entry = opens ? "" : undefined;
     }
     const undecidedFrom = Math.max(decided, text.length - tagEnd.length - 1);
     this.pass(text, decided, undecidedFrom);
@@ -49,6 +58,7 @@ export class EntryCounter {
   }
 
   private pass(text: string, from: number, to: number): void {
-    if (!this.isInEntry && from < to) this.kept.push(Buffer.from(text.slice(from, to), "latin1"));
+    if (this.entry !== undefined) this.entry += text.slice(from, to);
+    else if (from < to) this.kept.push(Buffer.from(text.slice(from, to), "latin1"));
   }
 }

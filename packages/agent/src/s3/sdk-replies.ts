@@ -1,0 +1,56 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import type { S3Client } from "@aws-sdk/client-s3";
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { failureIn } from "../wire/call";
+import type { Reply } from "../wire/exchange";
+import { Failure } from "../wire/failure";
+import { isErrorDocument } from "../wire/xml";
+import { checkedDocument } from "./documents";
+
+interface SdkResponse {
+  statusCode: number;
+  headers: Record<string, string | undefined>;
+  body: Readable;
+}
+
+const ROOTS: Record<string, string> = {
+  CopyObjectCommand: "CopyObjectResult",
+  DeleteObjectsCommand: "DeleteResult",
+  ListObjectsV2Command: "ListBucketResult",
+  ListObjectVersionsCommand: "ListVersionsResult",
+  CreateMultipartUploadCommand: "InitiateMultipartUploadResult",
+  CompleteMultipartUploadCommand: "CompleteMultipartUploadResult",
+};
+
+/** Judges each 2xx reply but a download by the rules of weft's own client, before the SDK parses it. */
+export function judgeReplies(client: S3Client): void {
+  client.middlewareStack.add(
+    (next, { commandName = "" }) =>
+      async (args) => {
+        const result = await next(args);
+        const response = result.response as SdkResponse;
+        if (response.statusCode >= 300 || commandName === "GetObjectCommand") return result;
+        const body = await buffer(response.body).catch((error) => {
+          throw bodyFailure(error, "before the end");
+        });
+        const reply: Reply = {
+          status: response.statusCode,
+          bodyBytes: body.length,
+          header: (name) => response.headers[name],
+        };
+        const text = body.toString();
+        if (isErrorDocument(text)) throw failureIn(reply, text);
+        if (ROOTS[commandName]) checkedDocument(reply, ROOTS[commandName], text);
+        response.body = Readable.from(body, { objectMode: false });
+        return result;
+      },
+    { step: "deserialize", priority: "low" },
+  );
+}
+
+/** Why a reply's body broke off. `where` follows "ended". */
+export const bodyFailure = (error: unknown, where: string): unknown =>
+  (error as Error).name === "TimeoutError"
+    ? error
+    : new Failure(ErrorClass.shortBody, `The connection ended ${where} of the body.`);
