@@ -14,7 +14,13 @@ x-minio: &minio
     # Allows drives on the root disk, where Docker keeps its volumes.
     MINIO_CI_CD: "1"
   healthcheck:
-    test: ["CMD", "mc", "ready", "local"]
+    # A node can pass MinIO's own health check before it has reached its peers' drives. It then answers 503 to writes
+    # and 404 for stored objects, so only a write through the node shows that it is ready.
+    test:
+      - CMD-SHELL
+      - >-
+        printf '%s\n' "$$MINIO_ROOT_USER" "$$MINIO_ROOT_PASSWORD" | mc alias set self http://127.0.0.1:9000 &&
+        mc mb --ignore-existing self/ready && mc cp /etc/hosts self/ready/
     interval: 5s
     timeout: 5s
     retries: 24

@@ -50,7 +50,7 @@ describe.concurrent("weft analyze", () => {
 
   test("says so when a filter leaves nothing", async () => {
     const { status, stdout } = await runWeft(["analyze", MIXED, "--analyze.op", "LIST"]);
-    expect([status, stdout]).toEqual([1, expect.stringContaining("No measured request is left")]);
+    expect([status, stdout]).toEqual([3, expect.stringContaining("No measured request is left")]);
   });
 
   test("takes rows by offset and limit, and skips time", async () => {
@@ -101,7 +101,10 @@ describe.concurrent("weft analyze", () => {
     const cut = join(scratchDirectory(), "cut.csv.zst");
     writeFileSync(cut, readFileSync(MIXED).subarray(0, -20_000));
     const partial = await runWeft(["analyze", cut, "--threshold", "GET.p99<1s"]);
-    expect([partial.status, partial.stdout]).toEqual([3, expect.stringMatching(/PARTIAL RUN.*passed: GET.p99<1s/s)]);
+    expect([partial.status, partial.stdout]).toEqual([
+      3,
+      expect.stringMatching(/PARTIAL RUN.*NOT PROVEN: GET.p99<1s/s),
+    ]);
     const failed = await runWeft(["analyze", cut, "--threshold", "GET.p99<1ms"]);
     expect([failed.status, failed.stdout]).toEqual([4, expect.stringContaining("FAILED: GET.p99<1ms")]);
   });

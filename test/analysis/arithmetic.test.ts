@@ -5,7 +5,19 @@ import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
 import { seededRandom } from "../../packages/shared/src/objects/random";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { runNote } from "../runfile/records";
-import { closedLoop, codesOf, END, exactRate, failure, feed, offBy, request, summaryOf, windowNote } from "./runs";
+import {
+  closedLoop,
+  codesOf,
+  END,
+  exactRate,
+  failure,
+  feed,
+  offBy,
+  request,
+  sharedRate,
+  summaryOf,
+  windowNote,
+} from "./runs";
 
 function busyRun(fromMs, untilMs, meanMs, seed = 1) {
   const random = seededRandom(seed);
@@ -128,7 +140,7 @@ describe.each([
       ),
     ).toBeLessThan(1e-9);
     const onHost = rows.filter((row) => row.endpoint === hosts[2].name);
-    expect(offBy(hosts[2].objectsPerSec, exactRate(onHost, startMs, endMs))).toBeLessThan(1e-9);
+    expect(offBy(hosts[2].objectsPerSec, sharedRate(onHost, startMs, endMs))).toBeLessThan(1e-3);
   });
 
   test("are exact for an early stop that is noted when it happens", () => {
@@ -160,14 +172,62 @@ describe.each([
     expect(offBy(summary.total.objectsPerSec, exactRate(kept, startMs, lastMs))).toBeLessThan(1e-9);
   });
 
-  test("are exact in each segment of the timeline", () => {
+  test("are exact in each segment of the timeline, up to the most that ended in one", () => {
     const { timeline } = summaryOf([windowNote(startMs, endMs), rows]).total;
     expect(timeline.objectsPerSec.length).toBeGreaterThanOrEqual(3);
     expect(timeline.objectsPerSec.length).toBeLessThanOrEqual(2000);
+    const ended = new Map();
+    for (const row of rows.filter(({ errorClass }) => !errorClass)) {
+      const at = Math.floor(((row.startNs + row.durationNs) / 1e6 - timeline.startMs) / timeline.segmentMs);
+      ended.set(at, (ended.get(at) ?? 0) + (row.objects ?? 1));
+    }
+    const most = (1000 * Math.max(...ended.values())) / timeline.segmentMs;
     for (const at of [0, 2]) {
       const fromMs = timeline.startMs + at * timeline.segmentMs;
-      expect(timeline.objectsPerSec[at]).toBeCloseTo(exactRate(rows, fromMs, fromMs + timeline.segmentMs), 3);
+      expect(timeline.objectsPerSec[at]).toBeCloseTo(
+        Math.min(most, sharedRate(rows, fromMs, fromMs + timeline.segmentMs)),
+        3,
+      );
     }
+  });
+});
+
+describe("a rate is held to what the server provably did", () => {
+  const atOnce = (endsMs) => endsMs.map((ms, thread) => request(0, ms, { thread }));
+
+  test.each([
+    ["a queue that drains at 10 a second", Array.from({ length: 30 }, (_, at) => 100 * (at + 1)), 10],
+    ["transfers that all end just after the deadline", [1250, 1250, 1250, 1250, 1250], 4],
+    ["one straggler", [100, 200, 300, 400, 30_000], 4],
+  ])("with %s", (_, endsMs, served) => {
+    expect(summaryOf([windowNote(0, 1000), atOnce(endsMs)]).total.objectsPerSec).toBeCloseTo(served, 6);
+  });
+
+  test.each([
+    [20, 200, {}],
+    [100, 95, {}],
+    [20, 200, { format: 0, plan: undefined }],
+  ])("in the total and every segment, when %i a second are served in order to %i workers %j", (rate, workers, run) => {
+    const gapMs = 1000 / rate;
+    const rows = Array.from({ length: 10 * rate + workers }, (_, at) => {
+      const startMs = Math.max(0, (at + 1 - workers) * gapMs);
+      return request(startMs, (at + 1) * gapMs - startMs - 0.001, { thread: at % workers });
+    });
+    const summary = summaryOf([...(run.format === 0 ? [] : [windowNote(0, 10_000)]), rows], {
+      run,
+      options: { segmentTable: "total" },
+    });
+    const [{ segments }] = summary.segmentBlocks();
+    expect(summary.total.objectsPerSec).toBeCloseTo(rate, 0);
+    const most = run.format === 0 ? 1.05 * rate : rate + 1e-3;
+    expect(
+      Math.max(...summary.total.timeline.objectsPerSec, ...segments.map(({ objects }) => objects)),
+    ).toBeLessThanOrEqual(most);
+  });
+
+  test("and long transfers that end in bursts keep their even rate", () => {
+    const { total } = summaryOf([windowNote(0, 10_000), closedLoop(20, 0, 10_000, () => ({ ms: 3000 }))]);
+    for (const rate of [total.objectsPerSec, ...total.timeline.objectsPerSec]) expect(rate).toBeCloseTo(20 / 3, 3);
   });
 });
 

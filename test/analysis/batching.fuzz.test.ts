@@ -47,7 +47,7 @@ const run = fc.record({
 
 function figuresOf({ windows, rows, options }, batchRows) {
   const summary = summaryOf([...windows, rows], { options, batchRows });
-  return { ...summary, segmentBlocks: summary.segmentBlocks?.() };
+  return { ...summary, unfiltered: summary.unfiltered?.(), segmentBlocks: summary.segmentBlocks?.() };
 }
 
 test("any rows give the same summary in batches of any size as one by one", () =>

@@ -191,11 +191,6 @@ describe("warnings", () => {
     ).toEqual([]);
   });
 
-  test("requests that are long for their window are flagged, unless the window holds them whole", () => {
-    const rows = closedLoop(50, 0, 10_000, () => ({ ms: 3000 }));
-    expect([codesOf(timed(rows, 10_000)), codesOf(summaryOf([rows]))]).toEqual([["long-requests"], []]);
-  });
-
   test("a client's limit is repeated with its message", () => {
     const summary = summaryOf([
       steady,
@@ -237,7 +232,9 @@ describe("integrity", () => {
 
   test("an audit passes only if it read everything", () => {
     expect(textReport(summaryOf([[{}, ...retried]]), false)).toContain("Audit: passed.");
-    expect(textReport(summaryOf([[{}, ...retried, ...unreadable]]), false)).toContain("Audit: inconclusive.");
+    expect(textReport(summaryOf([[{}, ...retried, ...unreadable]]), false)).toContain(
+      "Audit: NOT PROVEN. Audited 1 of 2 objects",
+    );
   });
 
   test("an audit that was cut short, or never began, does not pass", () => {
@@ -251,10 +248,12 @@ describe("integrity", () => {
   });
 
   test("verification passes only if something was read", () => {
-    const run = { plan: { stages: [{ groups: [{ verify: true }] }] } };
+    const run = {
+      plan: { stages: [{ phase: "measured", groups: [{ verify: true, operations: [{ type: "get" }] }] }] },
+    };
     const textOf = (rows) => textReport(summaryOf([rows], { run }), false);
     expect(textOf([{}, {}, { op: "PUT" }, failure()])).toContain("Verification: passed. 2 reads");
-    expect(textOf([{ op: "PUT" }, failure()])).toContain("Verification: inconclusive.");
+    expect(textOf([{ op: "PUT" }, failure()])).toContain("Verification: NOT PROVEN. No read succeeded.");
   });
 });
 

@@ -17,11 +17,11 @@ function unsoundIn(document) {
 }
 
 describe.each([
-  ["no request", [], "no-requests", 1],
+  ["no request", [], "no-requests", 3],
   ["one request", [request(5, 10)], "short-run", 0],
   ["one request that took no time", [request(5, 0)], "short-run", 0],
   ["three requests", [request(5, 10), request(15, 20, { op: "PUT" }), request(35, 30, { thread: 1 })], "short-run", 0],
-  ["only failures", [request(5, 10, failure()), request(15, 10, failure("timeout"))], "no-successes", 1],
+  ["only failures", [request(5, 10, failure()), request(15, 10, failure("timeout"))], "no-successes", 4],
 ])("a run of %s", (_, rows, code, status) => {
   test.each([
     ["timed", [windowNote(0, 1000)], {}],
@@ -48,7 +48,7 @@ test("a prepare counts as success only in a run that is not meant to measure", (
     return [exitStatusOf(summary), codesOf(summary)];
   };
   expect(outcome([prepare])).toEqual([0, []]);
-  expect(outcome([prepare, { phase: "measured", groups: [{}] }])).toEqual([1, ["no-requests"]]);
+  expect(outcome([prepare, { phase: "measured", groups: [{}] }])).toEqual([3, ["no-requests"]]);
 });
 
 describe("the text report", () => {

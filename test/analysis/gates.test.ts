@@ -1,8 +1,10 @@
 import fc from "fast-check";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { AbortObserver } from "../../packages/coordinator/src/gates/abort";
 import { judgeThreshold, parseThreshold } from "../../packages/coordinator/src/gates/threshold";
 import { UsageError } from "../../packages/shared/src/errors";
+import { Phase } from "../../packages/shared/src/records/batch";
+import { manualClock } from "../support/manual-clock";
 import { closedLoop, failure, feed, request, summaryOf, windowNote } from "./runs";
 
 const judge = (text, summary) => judgeThreshold(parseThreshold(text), summary);
@@ -32,7 +34,11 @@ describe("a threshold", () => {
   ])("%s is %s", (text, passed, actual) => expect(judge(text, summary)).toMatchObject({ passed, actual }));
 
   test("takes unmade requests as infinitely slow", () => {
-    const unmade = (count) => summaryOf([rows.slice(0, 99), { type: "unmade", agent: "a", stage: 0, group: 0, count }]);
+    const unmade = (count) =>
+      summaryOf([
+        rows.slice(0, 99).map((row) => ({ ...row, delayNs: 0 })),
+        { type: "unmade", agent: "a", stage: 0, group: 0, count },
+      ]);
     expect([1, 2].map((count) => judge("GET.p99<5ms", unmade(count)).passed)).toEqual([true, false]);
   });
 
@@ -84,66 +90,69 @@ describe("a threshold", () => {
 });
 
 describe("--abort-on", () => {
-  afterEach(() => vi.useRealTimers());
-
   /** When a one-minute run of these rows is stopped, if it is. */
-  function stopTime(text, rows) {
-    vi.useFakeTimers({ now: 0 });
+  async function stopTime(text, rows) {
+    const clock = manualClock();
     const observer = new AbortObserver([parseThreshold(text)]);
     let stoppedMs: number | undefined;
-    observer.start({ nowMs: Date.now, endStage: () => (stoppedMs ??= Date.now()), note: () => {} });
+    observer.start({ clock, nowMs: clock.nowMs, endStage: () => (stoppedMs ??= clock.nowMs()), note: () => {} });
     observer.note(windowNote(0, 60_000));
     for (let second = 0; second < 70; second++) {
       feed(observer, [rows.filter((row) => Math.floor((row.startNs + row.durationNs) / 1e9) === second)]);
-      vi.advanceTimersByTime(1000);
+      await clock.advance(1000);
     }
     observer.close();
     return stoppedMs;
   }
   const run = (fieldsAt) => closedLoop(2, 0, 60_000, (ms) => ({ ms: 50, ...fieldsAt(ms) }));
 
-  test("looks at the last seconds, so a long good start does not delay it", () => {
+  test("looks at the last seconds, so a long good start does not delay it", async () => {
     expect(
-      stopTime(
+      await stopTime(
         "errors>50%",
         run((ms) => ms >= 50_000 && failure()),
       ),
     ).toBe(54_000);
   });
 
-  test("stops a run that fails from the start after its first second has settled", () => {
+  test("stops a run that fails from the start after its first second has settled", async () => {
     expect(
-      stopTime(
+      await stopTime(
         "errors>50%",
         run(() => failure()),
       ),
     ).toBe(2000);
   });
 
-  test("takes silence as no throughput, but not the time after the deadline", () => {
+  test("takes silence as no throughput, but not the time after the deadline", async () => {
     expect(
-      stopTime(
+      await stopTime(
         "throughput<1obj/s",
         run(() => ({})).filter((row) => row.startNs < 19.9e9),
       ),
     ).toBe(26_000);
     expect(
-      stopTime(
+      await stopTime(
         "throughput<1obj/s",
         run(() => ({})),
       ),
     ).toBeUndefined();
   });
 
-  test("lets a short burst and another op's errors pass", () => {
+  test("counts requests of the warm-up that end in the measured time, as they do under overload", async () => {
+    const rows = run(() => ({ delayNs: 3e9, phase: Phase.warmup }));
+    expect(await stopTime("p99>1s", rows)).toBe(2000);
+  });
+
+  test("lets a short burst and another op's errors pass", async () => {
     expect(
-      stopTime(
+      await stopTime(
         "errors>50%",
         run((ms) => ms >= 20_000 && ms < 21_000 && failure()),
       ),
     ).toBeUndefined();
     expect(
-      stopTime(
+      await stopTime(
         "PUT.errors>50%",
         run(() => failure()),
       ),

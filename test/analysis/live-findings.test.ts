@@ -62,7 +62,7 @@ describe.concurrent("a real audit", () => {
       operation === "PutObject" && body.length === 1024 && ++puts % 5 === 0 ? { reply: { status: 200 } } : undefined;
     const server = await serverFor(context, hook);
     const { status, stdout, cwd } = await runWeft([...PUT, ...server.flags]);
-    expect(stdout).toContain("Audit: FAILED. Of 20 stored objects: 16 intact, 4 lost, 0 corrupt.");
+    expect(stdout).toContain("Audit: FAILED. Audited 20 of 20 objects: 16 intact, 4 lost.");
     expect(status).toBe(4);
     expect((await reportOf(["analyze", "."], { cwd, status: 4 })).audit).toMatchObject({ verdict: "failed", lost: 4 });
   });
@@ -70,7 +70,7 @@ describe.concurrent("a real audit", () => {
   test("is inconclusive when the server refuses its reads", async (context) => {
     const hook = ({ operation }) => (operation === "GetObject" ? { error: [403, "AccessDenied"] } : undefined);
     const server = await serverFor(context, hook);
-    const report = await reportOf([...PUT, ...server.flags]);
+    const report = await reportOf([...PUT, ...server.flags], { status: 3 });
     expect(report.audit).toMatchObject({ verdict: "inconclusive", objects: 20, unchecked: 20, lost: 0 });
     expect(messageOf(report, "audit-inconclusive")).toContain("could not read 20 objects");
   });

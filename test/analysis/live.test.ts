@@ -20,7 +20,7 @@ describe.concurrent("a live run", () => {
     expect(live.thresholds[0].actual).toBeGreaterThan(4);
     const analysed = await reportOf(["analyze", "run.csv.zst", ...analysis], { cwd, status: 4 });
     expect(JSON.stringify(analysed, null, 1)).toBe(JSON.stringify(live, null, 1));
-    const twins = await reportOf(["cmp", "run.csv.zst", "run.json.zst"], { cwd });
+    const twins = await reportOf(["cmp", "run.csv.zst", "run.json.zst"], { cwd, status: 4 });
     expect([twins.settings, codesOf(twins).includes("different-tools")]).toEqual([[], false]);
   });
 

@@ -47,8 +47,21 @@ export const END = { type: "end", atMs: 1e10 };
 export const summaryOf = (items, { options = {}, run = {}, batchRows = 1000 } = {}) =>
   feed(new Aggregator(options), [runNote({ plan: {}, ...run }), ...items, END], batchRows).summary("run.csv.zst");
 
-/** The rate by its definition, row by row. */
+/** The rate by its definition, row by row: each operation's work within the window, held to what provably was done. */
 export function exactRate(rows, startMs, endMs, amount = (row) => row.objects ?? 1) {
+  const rateOf = (op) => {
+    const done = rows.filter((row) => row.op === op && !row.errorClass);
+    const endOf = (row) => (row.startNs + row.durationNs) / 1e6;
+    const sumOf = (some) => some.reduce((sum, row) => sum + amount(row), 0);
+    const finished = sumOf(done.filter((row) => endOf(row) >= startMs && endOf(row) <= endMs)) / (endMs - startMs);
+    const allMs = Math.max(...done.map(endOf)) - Math.min(startMs, ...done.map((row) => row.startNs / 1e6));
+    return Math.min(sharedRate(done, startMs, endMs, amount), 1000 * Math.max(finished, sumOf(done) / allMs));
+  };
+  return [...new Set(rows.map(({ op }) => op))].reduce((sum, op) => sum + rateOf(op), 0);
+}
+
+/** With each request's work shared evenly over its time. */
+export function sharedRate(rows, startMs, endMs, amount = (row) => row.objects ?? 1) {
   let sum = 0;
   for (const row of rows.filter(({ errorClass }) => !errorClass)) {
     const overlapNs = Math.min(endMs * 1e6, row.startNs + row.durationNs) - Math.max(startMs * 1e6, row.startNs);

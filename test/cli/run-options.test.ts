@@ -129,9 +129,9 @@ describe.concurrent("a run", () => {
 
   it("says which --at commands it ended before", async ({ command, expect }) => {
     const cwd = scratchDirectory();
-    const { warnings, file } = await reportOf(command("put --objects 2 --at 1h:true"), { cwd });
+    const { warnings, file } = await reportOf(command("put --objects 2 --at 1h:true"), { cwd, status: 4 });
     expect(warnings).toContainEqual({ code: "command-not-run", message: expect.stringContaining("true") });
-    expect(await reportOf(["analyze", file], { cwd })).toMatchObject({ complete: true, warnings });
+    expect(await reportOf(["analyze", file], { cwd, status: 4 })).toMatchObject({ complete: true, warnings });
   });
 
   it("ends by --autoterm when the agents' joint throughput is stable", async ({ command, expect }) => {

@@ -6,7 +6,7 @@ import { ROOT } from "../support/checkout";
 import { outputOf } from "../support/commands";
 import { canMakeNamespaces } from "../support/namespaces";
 import { MINIO } from "../support/servers";
-import { findTool } from "../support/tools";
+import { findMinioClient, findTool } from "../support/tools";
 import { createContainerHost } from "./containers";
 
 const compose = findTool("docker-compose", { packages: ["docker-compose"] });
@@ -28,35 +28,34 @@ describe.skipIf(!compose)("the Compose file", () => {
   test("has no default token", () =>
     expect(servicesWith({ ...SETTINGS, WEFT_TOKEN: "" })).rejects.toThrow("WEFT_TOKEN"));
 
-  test.skipIf(!canMakeNamespaces() || !MINIO.available)("has commands that run together", async () => {
-    const services = await servicesWith(SETTINGS);
-    const containers = createContainerHost(Object.keys(services));
-    onTestFinished(() => containers.stop());
-    const containerOf = (host) => {
-      const { build, command, environment, volumes } = services[host];
-      return {
-        host,
-        command: [build ? "weft" : "minio", ...command],
-        env: environment,
-        volumes: Object.fromEntries(volumes.map(({ target }) => [target, {}])),
-        workingDir: host === "coordinator" ? "/results" : "/",
+  test.skipIf(!canMakeNamespaces() || !MINIO.available || !findMinioClient())(
+    "has commands that run together",
+    async () => {
+      const services = await servicesWith(SETTINGS);
+      const containers = createContainerHost(Object.keys(services));
+      onTestFinished(() => containers.stop());
+      const containerOf = (host) => {
+        const { build, command, environment, volumes, healthcheck } = services[host];
+        return {
+          host,
+          command: [build ? "weft" : "minio", ...command],
+          env: environment,
+          healthCheck: healthcheck?.test[1].replaceAll("$$", "$"),
+          volumes: Object.fromEntries(volumes.map(({ target }) => [target, {}])),
+          workingDir: host === "coordinator" ? "/results" : "/",
+        };
       };
-    };
-    await Promise.all(
-      Object.entries(services.coordinator.depends_on).map(([host, { condition }]) =>
-        containers.start(
-          containerOf(host),
-          condition === "service_healthy" && `http://${host}:9000/minio/health/cluster`,
-        ),
-      ),
-    );
-    const coordinator = containerOf("coordinator");
-    const { folder, stdout } = await containers.run({
-      ...coordinator,
-      command: [...coordinator.command, "--format=json"],
-    });
-    const report = JSON.parse(stdout);
-    expect(report).toMatchObject({ complete: true, total: { errors: 0 }, agents: [{}, {}], hosts: [{}, {}, {}, {}] });
-    expect(readdirSync(join(folder, "results")).sort()).toEqual(["report.html", report.file]);
-  });
+      const needed = Object.entries(services.coordinator.depends_on);
+      expect(needed.filter(([, { condition }]) => condition === "service_healthy")).toHaveLength(4);
+      await Promise.all(needed.map(([host]) => containers.start(containerOf(host))));
+      const coordinator = containerOf("coordinator");
+      const { folder, stdout } = await containers.run({
+        ...coordinator,
+        command: [...coordinator.command, "--format=json"],
+      });
+      const report = JSON.parse(stdout);
+      expect(report).toMatchObject({ complete: true, total: { errors: 0 }, agents: [{}, {}], hosts: [{}, {}, {}, {}] });
+      expect(readdirSync(join(folder, "results")).sort()).toEqual(["report.html", report.file]);
+    },
+  );
 });

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { outputOf } from "../support/commands";
 import { createNetwork } from "../support/namespaces";
 import { startDaemon } from "../support/processes";
-import { findServer } from "../support/tools";
+import { findMinioClient, findServer } from "../support/tools";
 import { scratchDirectory, WEFT } from "../support/weft";
 
 /**
@@ -48,10 +48,19 @@ export function createContainerHost(hosts) {
 
   return {
     get,
-    /** Resolves with the container's folder once `readyUrl`, if there is one, answers. */
+    /** Resolves with the container's folder once `readyUrl` answers and its `healthCheck`, a shell command, passes. */
     async start(container, readyUrl = undefined) {
       const { folder, command, env } = prepare(container);
-      const isReady = async () => !readyUrl || (await get(container.host, readyUrl)) === "";
+      const { host, healthCheck } = container;
+      const isHealthy = () =>
+        outputOf([...network.nodes[host].wrapper, "timeout", 5, "sh", "-c", healthCheck], {
+          env: { ...env, MC_CONFIG_DIR: join(folder, "mc"), PATH: `${dirname(findMinioClient())}:${process.env.PATH}` },
+        });
+      const isReady = async () => {
+        if (readyUrl) await get(host, readyUrl);
+        if (healthCheck) await isHealthy();
+        return true;
+      };
       daemons.push(await startDaemon(command, { env, isReady }));
       return folder;
     },

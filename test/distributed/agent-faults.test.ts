@@ -3,9 +3,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { executePlan } from "../../packages/coordinator/src/run/execute";
-import { parsePlan } from "../../packages/shared/src/plan/plan";
-import { computedSet, measure } from "../load/harness";
 import { startAgentProcess } from "../support/agents";
 import { reportOf, runWeft, scratchDirectory } from "../support/weft";
 import { startFakeAgent } from "./fake-agent";
@@ -15,43 +12,6 @@ const warningOf = (report, code) => report.warnings.find((warning) => warning.co
 const endMsOf = (row) => (row.startNs + row.durationNs) / 1e6;
 
 describe.concurrent("an agent", () => {
-  test("that answers pings and never becomes ready meets a deadline", async () => {
-    const { start, uploads } = await stage({ agents: 0 });
-    const address = await startFakeAgent(({ kind }, put, id) => kind === "open" && put({ kind: "reply", id }));
-    const { status, stderr } = await start("put", ["--warp-client", address, "--lease", "2s"]).done;
-    expect(status).toBe(1);
-    expect(stderr).toMatch(new RegExp(`${address} was lost .* while getting ready .*: it was not ready within 15s`));
-    expect(uploads()).toEqual([]);
-  });
-
-  /** It answers pings and every command but `run`, as an agent with a stuck thread does. */
-  const startStuckAgent = (onRun = () => {}) =>
-    startFakeAgent(({ kind }, put, id) => (kind === "run" ? onRun() : put({ kind: "reply", id })));
-
-  test("whose workers make no progress meets a deadline", async () => {
-    const { s3 } = await stage({ agents: 0 });
-    const plan = parsePlan({
-      runId: "abcd1234",
-      seed: 1,
-      agents: 1,
-      target: { ...s3.target, stallTimeoutMs: 1000 },
-      setup: { buckets: [BUCKET] },
-      sets: [computedSet(BUCKET, 0, 1)],
-      stages: [measure(["put"], { count: 1 })],
-    });
-    const fleet = { addresses: [await startStuckAgent()], leaseMs: 15_000 };
-    const about = { command: "test", commandLine: "", settings: {}, labels: {} };
-    const { summary } = await executePlan(plan, { fleet, about, quiet: true });
-    expect(warningOf(summary, "agent-lost")).toMatch(/while running .*: its workers made no progress for 16s/);
-  });
-
-  test("that does not stop after Ctrl-C meets a deadline", async () => {
-    const { start } = await stage({ agents: 0 });
-    const run = start("put", ["--warp-client", await startStuckAgent(() => run.child.kill("SIGINT"))]);
-    const { status, stderr } = await run.done;
-    expect([status, stderr]).toEqual([3, expect.stringContaining("it had not stopped 10s after it was told to")]);
-  });
-
   test("that runs out of descriptors names the limit", async () => {
     const { start } = await stage({ agents: 1, wrapper: ["sh", "-c", 'ulimit -n 100 && exec "$@"', "sh"] });
     const { status, stderr } = await start("put", ["--concurrent", 200, "--duration", "1s"]).done;

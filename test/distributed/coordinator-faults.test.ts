@@ -160,7 +160,7 @@ describe.concurrent("a coordinator", () => {
   test("whose uploads are never answered ends one time-out after the deadline", async () => {
     const { start, s3, uploads, file } = await stage({ agents: 0 });
     s3.hook = ({ operation }) => (operation === "PutObject" ? { hang: true } : undefined);
-    const { total } = await start("put", ["--duration", "3s", "--timeout", "2s"]).report(1);
+    const { total } = await start("put", ["--duration", "3s", "--timeout", "2s"]).report(4);
     expect(total.errorsByClass).toEqual({ timeout: uploads().length });
     const { rows } = await contentsOf(file);
     expect(rows.length).toBeLessThanOrEqual(4);

@@ -103,6 +103,6 @@ describe.skipIf(!canMakeNamespaces() || !MINIO.available)("four agents and four 
       const args = ["put", "--warp-client", agent, "--host", "host1:9000", "--obj.size", "1K", "--objects", 4];
       return (await runWeft(args, coordinator)).status;
     };
-    expect(await Promise.all([statusOn(bound.address), statusOn("client4")])).toEqual([0, 1]);
+    expect(await Promise.all([statusOn(bound.address), statusOn("client4")])).toEqual([0, 4]);
   });
 });

@@ -1,8 +1,11 @@
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createServer as createTlsServer } from "node:tls";
 import { describe, test } from "vitest";
 import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
+import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
+import { scratchDirectory } from "../support/weft";
 import { computedSet, countBy, fill, measure, runStages, stage } from "./harness";
 
 const one = { workers: 1 };
@@ -66,12 +69,13 @@ describe.concurrent.each(["wire", "sdk"])("under the %s engine", (engine) => {
     ];
     const server = await scripted(context, {
       hook({ operation, body, pass }) {
-        if (operation === "PutObject") bodies.push(body);
+        if (operation === "PutObject")
+          return { reply: { ...pass(), headers: { "x-amz-version-id": bodies.push(body) } } };
         return operation === "GetObject" ? faults.shift()?.(Buffer.concat(pass().body)) : undefined;
       },
     });
     const reads = { ...one, verify: true, access: { kind: "sequential" } };
-    // The scripted server keeps no versions, so it answers for the first one with the second one's bytes.
+    // The scripted server gives version ids but keeps no versions, so it answers for the first with the second's bytes.
     const sets = [computedSet("b", 3, 100_000), computedSet("b", 1, 100_000, { versions: 2 })];
     const stages = [
       fill(one),
@@ -149,21 +153,6 @@ describe.concurrent("the worker loop", () => {
       target: { stallTimeoutMs: 1500 },
     });
     context.expect(rows.map((row) => row.error)).toEqual(["", "No progress for 1.5s."]);
-  });
-
-  test("a connection that the server closed is sent to again, and that is counted apart", async (context) => {
-    const server = await rawServer(context, (socket) => {
-      socket.once("data", () => {
-        socket.write("HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nx");
-        socket.once("data", () => socket.end());
-      });
-    });
-    const { rows } = await runStages(server, [computedSet("b", 1, 1)], [measure(["get"], { count: 3 }, one)]);
-    context.expect(rows.map((row) => [row.errorClass, row.httpRequests, row.resends])).toEqual([
-      ["", 1, 0],
-      ["", 1, 1],
-      ["", 1, 1],
-    ]);
   });
 
   test.for([
@@ -255,7 +244,7 @@ describe.concurrent("the worker loop", () => {
       target: { keepAlive: false },
     });
     context
-      .expect([countBy(of("AUDIT"), "errorClass"), outcomes[1][0].uncertain])
+      .expect([countBy(of("AUDIT"), "errorClass"), outcomes[1][0].audit.uncertain])
       .toEqual([{ "": 10, lost: 10, corrupt: 10 }, 10]);
   });
 
@@ -275,8 +264,10 @@ describe.concurrent("the worker loop", () => {
       const { of, outcomes } = await runStages(server, [computedSet("b", 3, 10)], stages, {
         onStage: (index) => index === 2 && fault === "the host dies" && server.openPort(0),
       });
-      context.expect(of("DELETE")[0].errorClass).toMatch(/refused|408/);
-      context.expect([of("AUDIT").map((row) => row.errorClass), outcomes[2][0].uncertain]).toEqual([["", ""], 1]);
+      context.expect(of("DELETE")[0].errorClass).toMatch(/reset|408/);
+      context
+        .expect([of("AUDIT").map((row) => row.errorClass), outcomes[2][0].audit])
+        .toEqual([["", ""], { due: 2, uncertain: 1 }]);
     },
   );
 
@@ -328,4 +319,54 @@ describe.concurrent("the worker loop", () => {
     const { rows } = await runStages(server, [computedSet("b", 1, 1)], [measure(["list"], { count: 1 }, one)]);
     context.expect(rows[0].errorClass).toBe("bad reply");
   });
+});
+
+describe.concurrent("a server that closes connections", () => {
+  test.for([false, true])("after each reply, without saying so, is not accused (TLS: %s)", async (secure, context) => {
+    const tls = secure ? makeCertificate(scratchDirectory()) : undefined;
+    let served = 0;
+    const serve = (socket) =>
+      socket
+        .on("error", () => {})
+        .once("data", () => {
+          served++;
+          socket.write("HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nx", () => socket.destroy());
+        });
+    const listener = tls ? createTlsServer(tls, serve) : createServer(serve);
+    const port = await listenOnLoopback(listener);
+    context.onTestFinished(() => void listener.close());
+    const target = {
+      endpoints: [{ host: "127.0.0.1", port }],
+      credentials: { kind: "anonymous" },
+      tls: tls && { ca: tls.cert },
+    };
+    const { rows, errors } = await runStages(
+      { target },
+      [computedSet("b", 1, 1)],
+      [measure(["get"], { count: 100 }, one)],
+    );
+    // A request that arrives just before the close gets a reset, which does not show that it went unread.
+    context.expect(errors.filter((error) => !error.includes("ECONNRESET"))).toEqual([]);
+    context.expect(served + errors.length).toBe(rows.length);
+  });
+
+  test.for(["wire", "sdk"])(
+    "hard, after an early 503, has that 503 counted under the %s engine",
+    async (engine, context) => {
+      const body = "<Error><Code>SlowDown</Code></Error>";
+      const server = await rawServer(context, (socket) =>
+        socket.once("data", () =>
+          socket
+            .pause()
+            .write(`HTTP/1.1 503 Slow Down\r\nContent-Length: ${body.length}\r\n\r\n${body}`, () =>
+              socket.resetAndDestroy(),
+            ),
+        ),
+      );
+      const { rows } = await runStages(server, [computedSet("b", 0, 2 ** 24)], [measure(["put"], { count: 40 }, one)], {
+        target: { engine },
+      });
+      context.expect(countBy(rows, "errorClass")).toEqual({ "503 SlowDown": 40 });
+    },
+  );
 });

@@ -40,7 +40,7 @@ test("a stage that is stopped just before its start sends nothing, records nothi
     leadMs: 1000,
     onStage: (index, [load]) => void (index === 1 && sleep(200).then(() => load.stop())),
   });
-  expect([outcomes[1][0].endedBy, outcomes[2][0].uncertain]).toEqual(["stop", 0]);
+  expect([outcomes[1][0].endedBy, outcomes[2][0].audit.uncertain]).toEqual(["stop", 0]);
   expect([rows.filter((row) => row.stage === 1), errors, of("AUDIT").length]).toEqual([[], [], 20]);
   expect(Object.keys(server.tally())).toEqual(["PutObject", "GetObject"]);
   expect(server.tally().PutObject.requests).toBe(20);

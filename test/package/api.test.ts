@@ -65,7 +65,7 @@ test("runs a plan on agents, and reads back what it did", async () => {
 
 test("gives failed requests as records, not as a rejection", async () => {
   const file = join(scratchDirectory(), "run.csv.zst");
-  expect((await runPlan(planOf("get"), { file, workers: 1, quiet: true })).exitStatus).toBe(1);
+  expect((await runPlan(planOf("get"), { file, workers: 1, quiet: true })).exitStatus).toBe(4);
   const { records } = await recordsOf(file);
   expect(records).toHaveLength(40);
   expect(records[0]).toMatchObject({ status: 404, bytes: 0, error: { class: "404 NoSuchKey" } });

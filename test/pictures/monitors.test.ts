@@ -106,7 +106,7 @@ describe.concurrent("monitoring a run", () => {
     weft.child.kill("SIGINT");
     expect((await weft.done).status).toBe(3);
     const { requests, errors } = s3.tally().PutObject;
-    const verdict = `This run is partial. ${errors} of ${requests.toLocaleString("en-US")} requests failed`;
+    const verdict = `Complete: NOT PROVEN. The run was interrupted by SIGINT. Requests: passed. ${errors} of ${requests.toLocaleString("en-US")} requests failed`;
     await vi.waitFor(async () => expect(await page.textContent(".verdict")).toContain(verdict), PATIENT);
     expect(problems).toEqual([]);
   });

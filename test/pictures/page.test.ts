@@ -3,8 +3,11 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
+import { withChecks } from "../../packages/coordinator/src/analysis/checks";
+import { judgeThreshold } from "../../packages/coordinator/src/gates/threshold";
 import { runPage } from "../../packages/coordinator/src/html/run-page";
 import { writeHtml } from "../../packages/coordinator/src/html/write";
+import { Phase } from "../../packages/shared/src/records/batch";
 import { batchOf, runNote } from "../runfile/records";
 import { reportOf, scratchDirectory } from "../support/weft";
 import { CHROMIUM, visit } from "./browser";
@@ -40,32 +43,18 @@ const show = async (model, options) => visit(pathToFileURL(await written(model))
 describe("the verdict", () => {
   const fine = rowsOf(200, () => ({}));
   const failing = (every) => rowsOf(200, (at) => (at % every === 0 ? { errorClass: "timeout" } : {}));
-  const threshold = { threshold: "p99<5ms", passed: false, actual: 10, actualText: "10ms" };
+  const audited = rowsOf(99, () => ({ op: "AUDIT", phase: Phase.audit }));
+  const corrupt = rowsOf(200, (at) => (at < 2 ? { errorClass: "corrupt" } : {}));
+  const judged = (summary, threshold) => withChecks(summary, [judgeThreshold(threshold, summary)]);
   test.each([
     ["good", "200 requests succeeded and none failed.", summaryOf(fine)],
-    [
-      "good",
-      "The audit read back 99 objects intact.",
-      {
-        ...summaryOf(fine),
-        audit: {
-          verdict: "passed",
-          objects: 99,
-          intact: 99,
-          lost: 0,
-          corrupt: 0,
-          unchecked: 0,
-          uncertain: 36,
-          firstFailures: [],
-        },
-      },
-    ],
-    ["warning", "1 of 200 requests failed (0.5%).", summaryOf(failing(200))],
-    ["bad", "All 200 requests failed.", summaryOf(failing(1))],
-    ["bad", "No request was measured.", summaryOf([])],
-    ["bad", "This run is partial.", summaryOf(fine, { ends: false })],
-    ["bad", "Threshold p99<5ms failed: 10ms.", { ...summaryOf(fine), thresholds: [threshold] }],
-    ["bad", "2 reads returned wrong data.", { ...summaryOf(fine), verification: { corrupt: 2, firstFailures: [] } }],
+    ["good", "Audit: passed. Audited 99 of 99 objects: 99 intact.", summaryOf([...fine, ...audited])],
+    ["warning", "1 of 200 requests failed (0.5%)", summaryOf(failing(200))],
+    ["bad", "Requests: FAILED. GET: 200 of 200 requests failed", summaryOf(failing(1))],
+    ["warning", "Requests: NOT PROVEN. No request was measured.", summaryOf([])],
+    ["warning", "Complete: NOT PROVEN.", summaryOf(fine, { ends: false })],
+    ["bad", "Threshold p99<1us: FAILED.", judged(summaryOf(fine), "p99<1us")],
+    ["bad", "Verification: FAILED. 2 reads returned wrong bytes.", summaryOf(corrupt)],
   ])("is %s: %s", (tone, text, summary) => {
     expect(runPage([summary]).verdict).toEqual({ tone, text: expect.stringContaining(text) });
   });
@@ -116,7 +105,9 @@ describe.skipIf(!CHROMIUM)("in a browser", () => {
     const { total } = await reportOf(["analyze", sample, "--html", path]);
     const url = pathToFileURL(path).href;
     const { page, problems, requests } = await visit(url);
-    expect(await page.textContent(".verdict")).toBe("16 of 2,306 requests failed (0.694%). The service had 1 stall.");
+    expect(await page.textContent(".verdict")).toBe(
+      "The service had 1 stall. Requests: passed. 16 of 2,306 requests failed (0.694%), with connection refused.",
+    );
     expect(await page.locator(".bar.flagged").allTextContents()).toEqual([expect.stringContaining("10.77.0.4:9000")]);
     expect(await page.locator("canvas").count()).toBe(3);
 

@@ -122,7 +122,7 @@ test.concurrent("Ctrl-C reports the steps so far and removes the objects that we
   run.child.kill("SIGINT");
   const { status, stdout, stderr } = await run.done;
   expect(stderr).not.toContain("already holds objects");
-  expect(stdout).toMatch(/GET peak: .*\nThe test is partial/);
+  expect(stdout).toMatch(/^Complete: NOT PROVEN. The test is partial.*\nGET peak: /s);
   expect(status).toBe(3);
   expect(await server.keysIn(BUCKET)).toEqual([]);
 });

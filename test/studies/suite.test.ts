@@ -107,7 +107,7 @@ cases: [{ operations: get, downloads: presigned, sizes: 1KiB, concurrency: 2, co
   });
   expect(order.map(({ name }) => name)).toEqual(["fast", "slow", "slow", "fast", "fast", "slow"]);
   expect(results.leftOut).toMatchObject([
-    { target: "slow", cycle: 3, cause: "6 of 6 requests failed (503 SlowDown)." },
+    { target: "slow", cycle: 3, cause: "6 of 6 requests failed (100%), with 503 SlowDown." },
   ]);
   expect(results.rows[0]).toMatchObject({
     leader: "fast",
@@ -141,8 +141,9 @@ test.concurrent("a target that cannot be used is listed with its cause, and trie
   expect(refused.rows[0].cells[0].objectsPerSec).toBeUndefined();
 
   server.hook = undefined;
-  const { leftOut, peaks } = await reportOf(args, options);
-  expect(leftOut).toEqual([]);
+  const { leftOut, peaks, rows, warnings } = await reportOf(args, options);
+  expect(leftOut).toEqual(refused.leftOut);
+  expect([rows[0].cells[0].lateRuns, warnings.at(-1).code]).toEqual([1, "late-runs"]);
   expect(peaks.map(({ operation, metric }) => `${operation} ${metric}`)).toEqual([
     "PUT bytesPerSec",
     "PUT objectsPerSec",

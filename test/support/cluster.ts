@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { vi } from "vitest";
 import { createNetwork } from "./namespaces";
 import { startDaemon } from "./processes";
 import { minioEnvironment } from "./servers";
@@ -46,7 +47,7 @@ export async function startCluster({ others = ["coordinator"] } = {}) {
   }
 
   /** One call of the SDK from inside, such as `send("ListObjectsV2", { Bucket })`, with JSON in and out. */
-  async function send(operation, input) {
+  async function send(operation, input, host = "host1") {
     const config = {
       endpoint: "http://127.0.0.1:9000",
       region: "us-east-1",
@@ -56,7 +57,7 @@ export async function startCluster({ others = ["coordinator"] } = {}) {
     const script = `const s3 = require("@aws-sdk/client-s3");
       new s3.S3Client(${JSON.stringify(config)}).send(new s3.${operation}Command(${JSON.stringify(input)}))
         .then((output) => console.log(JSON.stringify(output)))`;
-    return JSON.parse(await evaluateOn("host1", script));
+    return JSON.parse(await evaluateOn(host, script));
   }
 
   async function stop() {
@@ -65,7 +66,29 @@ export async function startCluster({ others = ["coordinator"] } = {}) {
     rmSync(directory, { recursive: true, force: true });
   }
 
-  const failure = (await Promise.allSettled(HOSTS.map(start))).find(({ status }) => status === "rejected");
+  /** A node passes its health check before it has reached its peers' drives, and refuses writes until it has. */
+  async function awaitWrites(host) {
+    const write = async () => {
+      await send("CreateBucket", { Bucket: "ready" }, host).catch(() => {});
+      await send("PutObject", { Bucket: "ready", Key: host, Body: "ready" }, host);
+    };
+    await vi.waitFor(write, { timeout: 120_000, interval: 500 });
+  }
+
+  /** A node can write with one drive not yet reached, and would then not survive the loss of another. */
+  async function awaitAllDrives() {
+    for (const host of HOSTS) {
+      const writeEverywhere = async () => {
+        const Key = `${host}-${randomBytes(4).toString("hex")}`;
+        await send("PutObject", { Bucket: "ready", Key, Body: "ready" }, host);
+        return HOSTS.every((drive) => existsSync(join(directory, drive, "ready", Key)));
+      };
+      await vi.waitUntil(writeEverywhere, { timeout: 120_000, interval: 500 });
+    }
+  }
+
+  const starts = await Promise.allSettled(HOSTS.map((host) => start(host).then(() => awaitWrites(host))));
+  const failure = starts.find(({ status }) => status === "rejected");
   if (failure) {
     await stop();
     throw failure.reason;
@@ -77,6 +100,7 @@ export async function startCluster({ others = ["coordinator"] } = {}) {
     partition: network.partition,
     flags: ["--host", "host{1...4}:9000", "--access-key", keys.accessKey, "--secret-key", keys.secretKey],
     send,
+    awaitAllDrives,
     /** These three take a node's name, such as `host2`. */
     pidOf: (host) => daemons[host].child.pid,
     kill: (host) => daemons[host].stop(),

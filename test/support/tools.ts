@@ -60,3 +60,6 @@ export function findTool(program, { packages = [], folder = program, ignorePath 
 /** `minio`, `garage` or `weed`. */
 export const findServer = (program) =>
   findTool(program, { packages: ["minio-server", "garage", "seaweedfs"], folder: "tools" });
+
+/** `mc` on PATH may be Midnight Commander. */
+export const findMinioClient = () => findTool("mc", { packages: ["minio-client"], ignorePath: true });

@@ -78,7 +78,8 @@ function readEarlyReplies(agent: HttpAgent): void {
   const connect = agent.createConnection.bind(agent);
   agent.createConnection = (...args) => {
     const socket = connect(...args);
-    if (socket) keepReadingAfterWriteError(socket, () => {});
+    // It must not go back to the pool afterwards.
+    if (socket) keepReadingAfterWriteError(socket, () => socket.prependOnceListener("free", () => socket.destroy()));
     return socket;
   };
 }

@@ -15,6 +15,7 @@ export interface SdkError extends Error {
 /** Classifies what the SDK threw as the wire client would. */
 export function sdkFailure(thrown: unknown): Failure {
   const error = thrown as SdkError;
+  if (error.cause instanceof Failure) return error.cause;
   const status = error.$metadata?.httpStatusCode ?? error.$response?.statusCode ?? 0;
   if (status >= 300 || (status > 0 && error.Code)) {
     const message = error.$fault && !/^Unknown(Error)?$/.test(error.message) ? error.message : "";

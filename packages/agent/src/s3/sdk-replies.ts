@@ -23,6 +23,17 @@ const ROOTS: Record<string, string> = {
   CompleteMultipartUploadCommand: "CompleteMultipartUploadResult",
 };
 
+async function judgedBody({ statusCode, headers, body }: SdkResponse, root: string | undefined): Promise<Readable> {
+  const bytes = await buffer(body).catch((error) => {
+    throw bodyFailure(error, "before the end");
+  });
+  const reply: Reply = { status: statusCode, bodyBytes: bytes.length, header: (name) => headers[name] };
+  const text = bytes.toString();
+  if (isErrorDocument(text)) throw failureIn(reply, text);
+  if (root) checkedDocument(reply, root, text);
+  return Readable.from(bytes, { objectMode: false });
+}
+
 /** Judges each 2xx reply but a download by the rules of weft's own client, before the SDK parses it. */
 export function judgeReplies(client: S3Client): void {
   client.middlewareStack.add(
@@ -31,18 +42,10 @@ export function judgeReplies(client: S3Client): void {
         const result = await next(args);
         const response = result.response as SdkResponse;
         if (response.statusCode >= 300 || commandName === "GetObjectCommand") return result;
-        const body = await buffer(response.body).catch((error) => {
-          throw bodyFailure(error, "before the end");
+        // The SDK would remake anything that is not an Error.
+        response.body = await judgedBody(response, ROOTS[commandName]).catch((cause) => {
+          throw cause instanceof Failure ? new Error(cause.message, { cause }) : cause;
         });
-        const reply: Reply = {
-          status: response.statusCode,
-          bodyBytes: body.length,
-          header: (name) => response.headers[name],
-        };
-        const text = body.toString();
-        if (isErrorDocument(text)) throw failureIn(reply, text);
-        if (ROOTS[commandName]) checkedDocument(reply, ROOTS[commandName], text);
-        response.body = Readable.from(body, { objectMode: false });
         return result;
       },
     { step: "deserialize", priority: "low" },

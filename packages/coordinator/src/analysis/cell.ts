@@ -47,7 +47,7 @@ export class Cell {
   /** Of the successes, those of the warm-up included. */
   readonly successSpan = noSpan();
   successes = 0;
-  successMs = 0;
+  successNs = 0;
   readonly tally = new Tally();
   readonly extras = { httpRequests: 0, retries: 0, recovered: 0, resends: 0 };
   readonly bands = new Bands();
@@ -159,7 +159,7 @@ export class Cell {
     this.finished.add(rows, succeeded);
     rows.stretch(this.successSpan, succeeded);
     this.successes += succeeded.count;
-    this.successMs += succeeded.sum(rows.batch.durationNs) / 1e6;
+    this.successNs += succeeded.sum(rows.batch.durationNs);
     this.tally.add(rows, outcomes);
     this.addExtras(rows, measured);
     this.bands.add(rows, measuredSuccesses);

@@ -5,6 +5,7 @@ import type { Cell } from "./cell";
 import { FailureLog } from "./failures";
 import { Histogram, Precision } from "./histogram";
 import type { Part, Tally } from "./part";
+import { slackOf } from "./proven";
 import type { RunNotes } from "./run-notes";
 import { type Pair, sumOfPairs } from "./series";
 import { chainsOf, hullOf, lengthOf, perSecond, unionOf } from "./spans";
@@ -119,7 +120,7 @@ export function poolCells(settled: Settled[], notes: RunNotes, unmade: number): 
     workingSet: workingSetOf(cells, notes),
     distribution:
       latency.count > 0 ? latency.quantiles(DISTRIBUTION).map((ms, at) => ({ quantile: DISTRIBUTION[at]!, ms })) : [],
-    timeline: timelineOf(cells, window),
+    timeline: timelineOf(cells, window, slackOf(notes)),
   };
 }
 

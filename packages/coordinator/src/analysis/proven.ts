@@ -3,22 +3,30 @@
 
 import { greatestOf, sumOf } from "@weft/shared/collections";
 import type { Cell } from "./cell";
+import type { RunNotes } from "./run-notes";
 import type { Pair } from "./series";
 import { sumOfCurves, sumOfPairs } from "./series";
 import { hullOf, lengthOf, perSecond } from "./spans";
 import type { Window } from "./summary";
+
+/** The figures of warp's runs stay those that warp prints, unless they pass a bound by more than this factor. */
+export const slackOf = ({ run }: RunNotes): number =>
+  run?.format === 0 || run?.sources?.tools.includes("warp") ? 1.05 : 1;
+
+export const heldTo = (bound: number, amount: number, slack: number): number =>
+  amount > bound * slack ? bound : amount;
 
 /**
  * A cell's bytes and objects within a window, held to the higher of two rates that the server provably reached: what
  * it finished within the window, and all that it finished over the time that this took. The first falls short when
  * many transfers are half done at the deadline, and the second when one request straggles.
  */
-export function provenWork(cell: Cell, window: Window): Pair {
+export function provenWork(cell: Cell, window: Window, slack: number): Pair {
   const cut = cell.cutAt(window);
   const [shared, finished] = [cell.work.within(cut), cell.finished.within(cut)];
   const allMs = cell.successSpan.endMs - Math.min(window.startMs, cell.successSpan.startMs);
   const part = allMs > lengthOf(window) ? lengthOf(window) / allMs : 1;
-  const held = (at: 0 | 1): number => Math.min(shared[at], Math.max(finished[at], cell.work.all[at] * part));
+  const held = (at: 0 | 1): number => heldTo(Math.max(finished[at], cell.work.all[at] * part), shared[at], slack);
   return [held(0), held(1)];
 }
 
@@ -29,7 +37,7 @@ export function provenWork(cell: Cell, window: Window): Pair {
 export function provenPeak(cells: Cell[], segmentMs: number): Pair {
   const { anchorMs } = cells[0]!.axis;
   const span = hullOf(cells.map((cell) => cell.successSpan));
-  const meanMs = sumOf(cells, (cell) => cell.successMs) / (sumOf(cells, (cell) => cell.successes) || 1);
+  const meanMs = sumOf(cells, (cell) => cell.successNs / 1e6) / (sumOf(cells, (cell) => cell.successes) || 1);
   const stepMs = Math.max(
     segmentMs,
     greatestOf(cells, (cell) => cell.finished.series.widthMs),

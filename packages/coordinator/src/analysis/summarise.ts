@@ -6,7 +6,7 @@ import type { Integrity, VerifiedReads } from "./integrity";
 import type { AnalysisOptions } from "./options";
 import { filtersOf } from "./options";
 import { byOp, poolCells, poolParts, poolPartTotals, type Settled } from "./pooling";
-import { provenPeak, provenWork } from "./proven";
+import { heldTo, provenPeak, provenWork, slackOf } from "./proven";
 import { groupId, type RunNotes } from "./run-notes";
 import { MAX_SEGMENTS, Segment } from "./segments";
 import type { Pair } from "./series";
@@ -46,7 +46,7 @@ function settle(cohort: Cohort, { notes, options }: State): Settled[] {
       const given = Math.round((unmade * rowsSoFar) / rows);
       rowsSoFar += cell.pacedRows;
       const share = Math.round((unmade * rowsSoFar) / rows) - given;
-      return { cell, cohort, work: provenWork(cell, cohort.window), unmade: share };
+      return { cell, cohort, work: provenWork(cell, cohort.window, slackOf(notes)), unmade: share };
     })
     .filter(({ cell, work }) => cell.tally.requests > 0 || work[1] > 0);
 }
@@ -121,7 +121,7 @@ function incidentsOf(cells: Settled[], notes: RunNotes): Incident[] {
     .sort((a, b) => a.startMs - b.startMs);
 }
 
-function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
+function segmentBlocksOf(cells: Settled[], slack: number): SegmentBlock[] {
   return cells.flatMap(({ cell, cohort }) => {
     const { key, axis, segments, tally, hosts } = cell;
     if (!segments || segments.overflowed) return [];
@@ -129,9 +129,12 @@ function segmentBlocksOf(cells: Settled[]): SegmentBlock[] {
     const held = (segment: Segment | undefined, index: number): Segment => {
       const all = segments.byHost.get("")?.get(index);
       if (!segment || !all) return new Segment();
-      const bytes = all.bytes > mostBytes ? (segment.bytes * mostBytes) / all.bytes : segment.bytes;
-      const objects = all.objects > mostObjects ? (segment.objects * mostObjects) / all.objects : segment.objects;
-      return { ...segment, bytes, objects };
+      const kept = (most: number, amount: number): number => (amount > 0 ? heldTo(most, amount, slack) / amount : 1);
+      return {
+        ...segment,
+        bytes: segment.bytes * kept(mostBytes, all.bytes),
+        objects: segment.objects * kept(mostObjects, all.objects),
+      };
     };
     const { first, count } = segmentsIn(cohort.window, axis, axis.unitMs);
     const onlyHost = hosts.byName.size === 1 ? [...hosts.byName.keys()][0] : undefined;
@@ -221,6 +224,6 @@ export function summarise(state: State): RunFigures {
     audit,
     works,
     cleanupFailure: notes.cleanupFailure,
-    ...(options.segmentTable && { segmentBlocks: () => segmentBlocksOf(cells) }),
+    ...(options.segmentTable && { segmentBlocks: () => segmentBlocksOf(cells, slackOf(notes)) }),
   };
 }

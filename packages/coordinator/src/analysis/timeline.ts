@@ -1,6 +1,6 @@
 import { greatestOf } from "@weft/shared/collections";
 import type { Cell } from "./cell";
-import { provenPeak } from "./proven";
+import { heldTo, provenPeak } from "./proven";
 import { type Axis, sumOfCurves } from "./series";
 import { Slice } from "./slices";
 import { lengthOf, overlapOf, perSecond } from "./spans";
@@ -28,7 +28,7 @@ function segmentLength(cells: Cell[], window: Window): number {
 /** Drops the floating-point dust that would show an idle second as busy. */
 const tidy = (rate: number): number => Math.round(rate * 1e4) / 1e4;
 
-export function timelineOf(cells: Cell[], window: Window): Timeline {
+export function timelineOf(cells: Cell[], window: Window, slack: number): Timeline {
   const series = { bytesPerSec: [], objectsPerSec: [], errors: [], p50Ms: [], p90Ms: [], p99Ms: [] };
   if (cells.length === 0) return { startMs: window.startMs, segmentMs: 1000, ...series };
   const { axis } = cells[0]!;
@@ -44,8 +44,8 @@ export function timelineOf(cells: Cell[], window: Window): Timeline {
     const [bytes, objects] = work(inside.startMs, inside.endMs);
     const { latency, errors } = Slice.of(cells.flatMap((cell) => cell.slices.within(segment)));
     const [p50 = null, p90 = null, p99 = null] = latency.count > 0 ? latency.quantiles([0.5, 0.9, 0.99]) : [];
-    timeline.bytesPerSec.push(tidy(Math.min(mostBytes, perSecond(bytes, lengthOf(inside)))));
-    timeline.objectsPerSec.push(tidy(Math.min(mostObjects, perSecond(objects, lengthOf(inside)))));
+    timeline.bytesPerSec.push(tidy(heldTo(mostBytes, perSecond(bytes, lengthOf(inside)), slack)));
+    timeline.objectsPerSec.push(tidy(heldTo(mostObjects, perSecond(objects, lengthOf(inside)), slack)));
     timeline.errors.push(errors);
     timeline.p50Ms.push(p50);
     timeline.p90Ms.push(p90);

@@ -84,10 +84,13 @@ describe("a plan", () => {
     },
   );
 
-  test("audits the run's own set with the measured workers, after --audit.wait", async () => {
+  test("audits the data set and the run's own with the measured workers, after --audit.wait", async () => {
     expect((await planOf("mixed dataset=d audit audit.wait=1m")).stages).toMatchObject([
       { phase: "measured", pauseAfterMs: 60_000 },
-      { phase: "audit", groups: [{ workers: 60, verify: true, operations: [{ type: "audit", set: 1 }] }] },
+      {
+        phase: "audit",
+        groups: [{ workers: 60, verify: true, operations: [0, 1].map((set) => ({ type: "audit", set })) }],
+      },
     ]);
   });
 
@@ -104,7 +107,7 @@ describe("a plan", () => {
     ["get list-existing wipe-bucket", "would delete the objects"],
     ["get dataset=d wipe-bucket", "would delete the objects"],
     ["get list-existing verify", "only what weft wrote"],
-    ["get dataset=d audit", "writes none"],
+    ["get list-existing audit", "has neither"],
     ["fanout audit", "cannot do --audit"],
     ["put access=once", "cannot do --access"],
     ["put post engine=sdk", "does not run under --engine sdk"],

@@ -85,6 +85,8 @@ describe("a workload", () => {
     expect(plan.sets[1].keys).toEqual({
       kind: "literal",
       onePass: true,
+      sizeByName: true,
+      writtenSizes: [],
       bucket: { prefix: "trial", suffix: "", divided: false, selector: { kind: "sequence", min: 1, max: 2 } },
       object: { prefix: "myobjects", suffix: "", divided: true, selector: { kind: "sequence", min: 1, max: 10 } },
     });

@@ -105,8 +105,12 @@ class Execution {
       cleanup = await this.cleanUp();
       if (cleanup) await this.record(cleanup);
     }
-    const summary = cleanup?.failure ? this.aggregator.summary(result.summary.file) : result.summary;
-    return { ...result, summary, interrupted: halt.interrupted, exitStatus: exitStatusOf(summary) };
+    if (cleanup?.failure) {
+      const summary = this.aggregator.summary(result.summary.file);
+      result = { ...result, summary, exitStatus: exitStatusOf(summary) };
+      for (const observer of options.observers ?? []) await observer.cleanupFailed?.(result);
+    }
+    return { ...result, interrupted: halt.interrupted };
   }
 
   async close(): Promise<void> {

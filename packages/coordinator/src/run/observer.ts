@@ -40,6 +40,8 @@ export interface RunObserver extends Partial<RunSink> {
   ending?(): Promise<void> | void;
   /** After the file is closed and before cleanup. */
   finish?(result: RunResult): Promise<void> | void;
+  /** Cleanup failed, which the file and the verdict now say too. */
+  cleanupFailed?(result: RunResult): Promise<void> | void;
   /** Last, however the run ended. */
   close?(): Promise<void> | void;
 }

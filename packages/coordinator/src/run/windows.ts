@@ -34,7 +34,9 @@ export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[
     const ranOutMs = leastOf(outcomes, ({ ranOutAtMs = Number.POSITIVE_INFINITY }) => ranOutAtMs);
     if (ranOutMs > window.startMs && ranOutMs < endMs)
       return { ...window, busyUntilMs: Math.ceil(ranOutMs * 1000) / 1000 };
-    return outcomes.length > 0 && outcomes.every(({ endedBy }) => endedBy === "limit") ? window : [];
+    return Number.isFinite(endMs) && outcomes.length > 0 && outcomes.every(({ endedBy }) => endedBy === "limit")
+      ? window
+      : [];
   });
 }
 

@@ -6,8 +6,10 @@ export const FRAME_START = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 
 const isSkippable = (magic: number): boolean => magic >>> 4 === SKIPPABLE_MAGIC >>> 4;
 
+/** Also with one byte of the magic number damaged. No text starts so. */
 export function startsWithZstd(head: Buffer): boolean {
-  return head.length >= 4 && (head.readUInt32LE() === FRAME_MAGIC || isSkippable(head.readUInt32LE()));
+  const rightBytes = FRAME_START.filter((byte, at) => head[at] === byte).length;
+  return head.length >= 4 && (rightBytes >= 3 || isSkippable(head.readUInt32LE()));
 }
 
 const HEADER_BYTES = { magic: 4, skippableSize: 4, descriptor: 1, block: 3 } as const;

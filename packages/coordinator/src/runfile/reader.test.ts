@@ -148,7 +148,7 @@ test("text cut in mid-row, and a file with zeros after it, are partial", async (
   const cut = await read(SAMPLE.slice(0, SAMPLE.indexOf("\n5\t") + 100));
   expect([cut.rows.length, isCut(cut)]).toEqual([5, true]);
   const padded = await read(Buffer.concat([zstd([], SAMPLE), Buffer.alloc(4096)]));
-  expect([padded.rows.length, isCut(padded)]).toEqual([622, true]);
+  expect([padded.rows.length, padded.notes.at(-2)]).toMatchObject([622, { code: "damaged-file", partial: true }]);
 });
 
 test("warp's failures get a class and carry no bytes", async () => {

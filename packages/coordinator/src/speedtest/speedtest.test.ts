@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { failure, request, summaryOf, windowNote } from "../../../../test/analysis/runs";
+import { renderStudy } from "../study/output";
 import { speedtestReport } from "./report";
 import { sampleOf } from "./sample";
-import { ServedRate } from "./served";
+
 import { Speedtest } from "./speedtest";
 
 const SETTINGS = {
@@ -15,23 +17,47 @@ const SETTINGS = {
   targets: [],
 };
 
-/** A test whose throughput levels off at 9 workers, and whose agent is saturated at the given concurrencies. */
-async function resultsWith(saturatedAt, code = "agent-saturated") {
+/** `stepAt(concurrency)` gives a sample's `rate`, and may give its `errors` of 100 requests and a warning's `code`. */
+async function climbWith(stepAt) {
   const take = async (step) => {
-    const rate = Math.min(step.concurrency, 9);
-    const total = {
-      bytesPerSec: rate,
-      objectsPerSec: rate,
-      latencyMs: { p50: 1, p90: 1, p99: 1 },
-      window: { startMs: 0, endMs: 1000 },
-    };
-    const warnings = saturatedAt.includes(step.concurrency) ? [{ code, message: "Raise ulimit -n." }] : [];
-    return sampleOf(step, step.concurrency, 1000, { total, warnings, hosts: [] }, 1);
+    const { rate, errors = 0, code } = stepAt(step.concurrency);
+    const rows = Array.from({ length: 100 }, (_, at) =>
+      request(at, 1, at < errors ? failure("507 InsufficientStorage") : {}),
+    );
+    const summary = summaryOf([windowNote(0, 1000), rows]);
+    const total = { ...summary.total, bytesPerSec: rate * 2 ** 20, objectsPerSec: rate };
+    return sampleOf(step, step.concurrency, 1000, {
+      ...summary,
+      total,
+      warnings: code ? [{ code, message: "Raise ulimit -n." }] : [],
+    });
   };
   const speedtest = new Speedtest(SETTINGS, { take, removeReadSet: async () => {} }, () => {});
-  await speedtest.run();
-  return speedtest.results;
+  return { status: await speedtest.run(), ...speedtest.results };
 }
+
+/** A test whose throughput levels off at 9 workers, and whose agent is saturated at the given concurrencies. */
+const resultsWith = (saturatedAt, code = "agent-saturated") =>
+  climbWith((concurrency) => ({ rate: Math.min(concurrency, 9), code: saturatedAt.includes(concurrency) && code }));
+
+test("of two samples at one concurrency the slower counts, and their spread is shown", async () => {
+  const rates = [4, 4.2, 4.24, 6.63, 4.2, 4.1];
+  const results = await climbWith(() => ({ rate: rates.shift() }));
+  const text = renderStudy(speedtestReport(results), "text");
+  expect(results.operations.PUT.peak.objectsPerSec).toBe(4.24);
+  expect(text).toContain("two samples, 4.24 MiB/s to 6.63 MiB/s");
+  expect(text).not.toMatch(/confirmed|levelled off/);
+});
+
+test("errors that end the climb are named, and fail the test", async () => {
+  const results = await climbWith((concurrency) =>
+    concurrency < 9 ? { rate: concurrency } : { rate: 0, errors: 100 },
+  );
+  const text = renderStudy(speedtestReport(results), "text");
+  expect([results.status, results.operations.PUT.endedBy]).toEqual([4, "errors"]);
+  expect(text).toMatch(/^PUT requests: FAILED. Errors ended the climb at concurrency 9.*507 InsufficientStorage/);
+  expect(text).not.toContain("levelled off");
+});
 
 test.each([
   [[9], true],
@@ -42,28 +68,6 @@ test.each([
   const results = await resultsWith(saturatedAt);
   expect(results.operations.PUT).toMatchObject({ peak: { concurrency: 9 }, clientLimited: limited });
   expect(speedtestReport(results).page.verdict.text).toMatch(limited ? /client gave out/ : /levelled off/);
-});
-
-test.each([
-  ["a queue that drains at 10 a second", Array.from({ length: 30 }, (_, at) => 100 * (at + 1)), 21, 10],
-  ["transfers that all end just after the deadline", [1250, 1250, 1250, 1250, 1250], 4, 4],
-  ["one straggler", [100, 200, 300, 400, 30_000], 4.03, 4],
-])("a step with %s counts what was served", (_name, endsMs, reported, served) => {
-  const rate = new ServedRate(1000);
-  const zeros = endsMs.map(() => 0);
-  rate.note({ type: "window", startMs: 0, endMs: 1000 });
-  rate.batch({
-    count: endsMs.length,
-    phase: zeros,
-    errorClass: zeros,
-    startNs: zeros,
-    durationNs: endsMs.map((ms) => ms * 1e6),
-  });
-  const [window, span] = [1000, endsMs.at(-1)].map((endMs) => ({ startMs: 0, endMs }));
-  expect(reported * rate.shareOf({ objects: endsMs.length, objectsPerSec: reported, window, span })).toBeCloseTo(
-    served,
-    6,
-  );
 });
 
 test("a climb that ran out of descriptors is the client's limit, and says which", async () => {

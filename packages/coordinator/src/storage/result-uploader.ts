@@ -49,6 +49,11 @@ export async function resultUploader(
     printNotice(`Uploaded the results as s3://${bucket}/${base}.${file ? `{csv.zst,${extension}}` : extension}.`);
   }
 
+  const store = (result: RunResult): Promise<void> =>
+    withStorage(target(), place, (storage) => upload(storage, result)).catch((error) => {
+      throw new WeftError("upload", `The results were not uploaded. ${messageOf(error)}`, Exit.partial);
+    });
+
   return {
     async start(liveRun) {
       run = liveRun;
@@ -56,9 +61,8 @@ export async function resultUploader(
         throw new WeftError("upload", `--upload: ${messageOf(error)}`);
       });
     },
-    finish: (result) =>
-      withStorage(target(), place, (storage) => upload(storage, result)).catch((error) => {
-        throw new WeftError("upload", `The results were not uploaded. ${messageOf(error)}`, Exit.partial);
-      }),
+    finish: store,
+    // The archive must not keep a better verdict than the run's last.
+    cleanupFailed: store,
   };
 }

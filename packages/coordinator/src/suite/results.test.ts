@@ -31,7 +31,8 @@ function summaryOf({
     latencies,
     window: { startMs: 500, endMs: 500 + elapsedMs },
   };
-  return { complete, warnings, total, originMs: 0 };
+  const gaps = complete ? undefined : warnings.map(({ message }) => message);
+  return { complete, gaps, checks: [], events: [], warnings, operations: { GET: total }, total, originMs: 0 };
 }
 
 /** The outcomes of one row from each target's runs in cycle order. */
@@ -48,6 +49,7 @@ function outcomesOf(row, targets) {
         runs: cycles * entries.length,
         rowIndex: 0,
         targetIndex,
+        sitting: run.sitting ?? 1,
         maxErrors: 0.01,
         row,
       };
@@ -83,11 +85,7 @@ describe("intervals", () => {
 
   test("are absent with one pair or none", () => {
     expect(pairedRatio(byCycle([50]), byCycle([100]), false)).toEqual({ value: 0.5, pairs: 1, verdict: "no interval" });
-    expect(pairedRatio(byCycle([50]), byCycle([undefined, 100]), false)).toEqual({
-      value: 0.5,
-      pairs: 0,
-      verdict: "no interval",
-    });
+    expect(pairedRatio(byCycle([50]), byCycle([undefined, 100]), false)).toBeUndefined();
   });
 
   test("call equal targets different about one time in twenty", () => {
@@ -113,9 +111,9 @@ describe("results", () => {
       { validRuns: 1, errors: 1, objectsPerSec: { mean: 50 } },
     ]);
     expect(results.leftOut.map(({ target, cycle, cause }) => [target, cycle, cause])).toEqual([
-      ["a", 2, "8 of 8 requests failed (503 SlowDown)."],
+      ["a", 2, "8 of 8 requests failed (100%), with 503 SlowDown."],
       ["b", 1, "The run is incomplete. An agent was lost."],
-      ["b", 3, "2 of 102 requests failed (503 SlowDown)."],
+      ["b", 3, "2 of 102 requests failed (1.96%), with 503 SlowDown."],
     ]);
   });
 
@@ -171,4 +169,30 @@ test("a cell's latency is that of its runs' pooled requests, not a mean of perce
     p50: 10,
     p99: 10,
   });
+});
+
+describe("a target that missed a cycle", () => {
+  const missed = { complete: false };
+  const rowOf = (outcomes) => resultsOf(outcomes).rows[0];
+
+  test("does not lead because that cycle was slow for all", () => {
+    const { leader, cells } = rowOf(outcomesOf(TIMED, { steady: [100, 10, 100], absent: [90, missed, 90] }));
+    expect([leader, cells[1].ratio]).toMatchObject(["steady", { value: expect.closeTo(0.9), pairs: 2 }]);
+  });
+
+  test("has its late run marked and unpaired, and its failure kept", () => {
+    const first = outcomesOf(TIMED, { steady: [100, 10, 100], absent: [90, missed, 90] });
+    const late = outcomesOf(TIMED, { steady: [0, 0, 0], absent: [0, { rate: 90, sitting: 2 }, 0] })[4];
+    const results = resultsOf([...first, late]);
+    expect(results.rows[0].cells[1]).toMatchObject({
+      validRuns: 3,
+      lateRuns: 1,
+      ratio: { value: expect.closeTo(0.9), pairs: 2 },
+    });
+    expect(results).toMatchObject({ leftOut: [{ target: "absent", cycle: 2 }], warnings: [{ code: "late-runs" }] });
+  });
+});
+
+test("no interval reaches below zero", () => {
+  expect(estimateOf([274, 85])).toMatchObject({ mean: 179.5, low: 0, high: expect.closeTo(1380.2, 0) });
 });
