@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { startAgentProcess, TOKEN } from "../support/agents";
 import { startCluster } from "../support/cluster";
 import { canMakeNamespaces } from "../support/namespaces";
@@ -16,14 +16,14 @@ describe.skipIf(!MINIO.available || !canMakeNamespaces())("a drill on four-node 
   const env = { WEFT_TOKEN: TOKEN };
   let cluster: Awaited<ReturnType<typeof startCluster>>;
 
-  beforeAll(async () => {
+  beforeEach(async () => {
     cluster = await startCluster({ others: ["coordinator", ...AGENTS] });
     await cluster.awaitAllDrives();
     await Promise.all(
       AGENTS.map((name) => startAgentProcess({ listen: ":7761", env, wrapper: cluster.nodes[name].wrapper })),
     );
   });
-  afterAll(() => cluster?.stop());
+  afterEach(() => cluster?.stop());
 
   const start = (bucket, ...more) =>
     startWeft(
