@@ -49,6 +49,7 @@ export async function runStages(
   const result = { batches: [], events: [], health: [], outcomes: [], startsNs: [] };
   const listener = {
     batch: (encoded) => result.batches.push(encoded),
+    wrote: () => {},
     hostEvent: (event) => result.events.push(event),
     paused() {},
     health: (sample) => result.health.push(sample),

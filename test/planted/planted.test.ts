@@ -11,7 +11,7 @@ import { FOREIGN_KEYS } from "./server";
 import { runTrial } from "./trial";
 
 /** Between them these have every kind of fault. */
-const USUAL_SEEDS = "1-12";
+const USUAL_SEEDS = "1,3,6,7,10,13,21,31,45,53,88,122,130,183,262";
 /** The most by which a client's time for an event may differ from the server's, on a busy machine. */
 const LAG_MS = 200;
 /** A killed agent takes with it the records of at most this time. */
@@ -37,7 +37,7 @@ function expectWithin(expect, what, actual, least, most) {
 
 async function expectCounts(expect, scenario, { server: { tally }, report, killed, file }) {
   const rows = [];
-  await readRecords(file, (row) => row.phase === "warmup" && rows.push(row));
+  if (file) await readRecords(file, (row) => row.phase === "warmup" && rows.push(row));
   for (const op of new Set([...tally.map((entry) => entry.op), ...Object.keys(report.operations)])) {
     const { requests = 0, errors = 0, resends = 0 } = report.operations[op] ?? {};
     const warmup = rows.filter((row) => row.op === op);
@@ -67,7 +67,9 @@ function expectRates(expect, scenario, { server: { tally }, report, killed }) {
     objectsOf(inside) - 1e-6,
     objectsOf(touching) + 1e-6,
   );
-  if (scenario.durationMs && !killed) expect(measuredMs, "the window").toBeCloseTo(scenario.durationMs, 3);
+  // Workers that all hang through the warm-up make no request to measure.
+  if (scenario.durationMs && !killed && report.total.requests > 0)
+    expect(measuredMs, "the window").toBeCloseTo(scenario.durationMs, 3);
 
   const objectsEach = objectsOf(served) / served.length;
   if (scenario.capacityPerSec && scenario.workload !== "mixed" && scenario.workload !== "list") {
@@ -118,6 +120,7 @@ function allowedVerdicts(scenario, { server: { tally }, report, killed, lies }) 
           byOp.some(([, most]) => most > 50),
         ),
   };
+  if (warmupMs > 0 && report.total.requests === 0) allowed.requests = ["not-proven"];
   if (errorLimit) {
     const hasPaused = report.pauses && report.total.unmade;
     allowed[`threshold errors<${errorLimit}%`] = [
@@ -195,7 +198,8 @@ describe.concurrent("weft agrees with the server's own tally", () => {
       await expectCounts(expect, scenario, trial);
       expectRates(expect, scenario, trial);
       expectVerdict(expect, scenario, trial);
-      expect([trial.analyzed.status, trial.analyzed.stdout]).toEqual([trial.live.status, trial.live.stdout]);
+      if (trial.file)
+        expect([trial.analyzed.status, trial.analyzed.stdout]).toEqual([trial.live.status, trial.live.stdout]);
       expectCleanBucket(expect, trial);
     } catch (error) {
       const { faults, vanish, capacityPerSec, unevenConnections, agentFault, remoteAgents } = scenario;

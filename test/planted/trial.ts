@@ -72,6 +72,8 @@ export async function runTrial(scenario, onFinished) {
   const live = await weft.done;
   if (!live.stdout) throw new Error(`weft gave no report, and exited with ${live.status}:\n${live.stderr}`);
   const report = JSON.parse(live.stdout);
+  // A run without any record leaves no file.
+  if (!report.file) return { ...trial, live, report };
   const analyzed = await runWeft(["analyze", report.file, "--format", "json"], { cwd: live.cwd });
   return { ...trial, live, report, analyzed, file: join(live.cwd, report.file) };
 }

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { RunFiles } from "../../packages/coordinator/src/output/run-files";
 import { RunFileWriter } from "../../packages/coordinator/src/runfile/writer";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, failure, feed, windowNote } from "../analysis/runs";
@@ -29,7 +30,7 @@ function folder() {
         closedLoop(1, 5000 * stage, 5000 * stage + 5000, () => ({ ms: 1000 / rate, stage, ...fields })),
       ]);
     const plan = { stages: [rates].flat().map((_, at) => ({ name: `s${at}`, phase: "measured", groups: [{}] })) };
-    const writer = await RunFileWriter.create(path);
+    const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
     const head = runNote({ originMs: 1.8e12 + 1e5 * runs++, plan, settings: { concurrent: "1" }, ...run });
     await feed(writer, [head, ...stages, ...extra, { type: "end", atMs: 20_000 }]).close();
   }

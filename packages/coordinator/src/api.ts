@@ -1,9 +1,12 @@
 // What `import ... from "weft-bench"` gives.
+
 import { type PlanInput, parsePlan } from "@weft/shared/plan/plan";
+import { secretsOf } from "@weft/shared/plan/secrets";
 import { agentAddress } from "@weft/shared/protocol/address";
 import { parseToken } from "@weft/shared/protocol/token";
 import type { Note } from "@weft/shared/records/notes";
 import { runFileName } from "./benchmark/file-name";
+import { secrets } from "./output/secrets";
 import { executePlan, type Fleet, type RunOptions } from "./run/execute";
 import type { RunResult } from "./run/observer";
 import { readRunFile } from "./runfile/reader";
@@ -39,12 +42,13 @@ export async function runPlan(input: PlanInput, options: RunPlanOptions = {}): P
   // The bundled SDK supports Node 20, so its warning about later releases is not the caller's concern.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   const plan = parsePlan(input);
-  const { agents = [], token, workers, leaseMs, waitMs, file, labels = {}, ...rest } = options;
+  const { agents = [], token, noAuth, workers, leaseMs, waitMs, file, labels = {}, ...rest } = options;
+  secrets.add(token, ...secretsOf(plan.target));
   return executePlan(plan, {
     ...rest,
-    fleet: { addresses: agents.map(agentAddress), token: token && parseToken(token), workers, leaseMs, waitMs },
+    fleet: { addresses: agents.map(agentAddress), token: token && parseToken(token), noAuth, workers, leaseMs, waitMs },
     file: file === false ? undefined : (file ?? runFileName("api", plan.runId)),
-    about: { command: "api", commandLine: "", settings: {}, labels },
+    about: { command: "api", commandLine: "", settings: {}, labels: secrets.quotedPairs(labels) },
   });
 }
 

@@ -29,7 +29,7 @@ export class ComputedSet {
     const key = this.nameOf(index);
     const hash = mix(mixWide(this.idHash, index), generation);
     const size = sizeAt(this.sizes, toUnit(hash, mix(hash, index | 0)));
-    return { bucket: bucketOf(this.keys, index), key, versionId, size, contentName: key, generation, slot };
+    return { bucket: bucketOf(this.keys, index), key, versionId, size, contentName: key, generation, index, slot };
   }
 
   /** The indices at some positions of the list of those that a fill must write. */

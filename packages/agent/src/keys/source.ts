@@ -13,6 +13,8 @@ export interface ObjectRef extends Located {
   /** What its bytes derive from. */
   readonly contentName: string;
   readonly generation: number;
+  /** Its number in a computed set. */
+  readonly index?: number;
   /** Its place in the source's ledger. */
   readonly slot: number;
 }

@@ -1,5 +1,7 @@
+import { greatestOf } from "@weft/shared/collections";
 import { WeftError } from "@weft/shared/errors";
 import type { Random } from "@weft/shared/objects/random";
+import { largestSizeOf } from "@weft/shared/objects/sizes";
 import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import { hasAudit } from "@weft/shared/plan/plan";
@@ -18,6 +20,8 @@ type AnyLedger = WindowLedger | VersionLedger | ListedLedger;
 
 /** One thread's ledgers, for the length of a run. */
 export class KeyStore {
+  /** The size of the largest object in any set. */
+  largestBytes: number;
   private readonly ledgers = new Map<number, AnyLedger>();
 
   /** The sets that some operation adds keys to or deletes from. */
@@ -25,6 +29,7 @@ export class KeyStore {
 
   constructor(private readonly plan: Plan) {
     this.changing = setsChangedIn(plan);
+    this.largestBytes = greatestOf(plan.sets, ({ sizes }) => largestSizeOf(sizes));
     for (const [set, { keys }] of plan.sets.entries()) {
       if (keys.kind === "listed") this.ledgers.set(set, new ListedLedger(keys.bucket));
     }
@@ -33,6 +38,7 @@ export class KeyStore {
   addKeys(page: KeyPage): void {
     const ledger = this.ledgers.get(page.set);
     if (ledger instanceof ListedLedger) ledger.add(page);
+    this.largestBytes = Math.max(this.largestBytes, ...page.sizes);
   }
 
   computed(set: number, { agentIndex, threadIndex }: Placement): ComputedSet {

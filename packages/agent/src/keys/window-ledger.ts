@@ -1,7 +1,7 @@
 import { lengthOf, type Span } from "@weft/shared/plan/share";
+import { SlotSet } from "@weft/shared/slot-set";
 import type { Picker } from "./access";
 import type { ComputedSet } from "./computed";
-import { SlotSet } from "./slot-set";
 import type { KeySource, Ledger, ObjectRef } from "./source";
 
 const RANDOM_TRIES = 16;

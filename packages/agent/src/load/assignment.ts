@@ -1,4 +1,5 @@
 import type { Plan } from "@weft/shared/plan/plan";
+import type { Writes } from "@weft/shared/protocol/writes";
 import type { Health } from "@weft/shared/records/notes";
 
 /** One agent's part in a run. */
@@ -42,6 +43,7 @@ export interface HostEvent {
 export interface LoadListener {
   /** An encoded record batch, its `client` column empty. A stage's last one comes before `run` resolves. */
   batch(encoded: Uint8Array): void;
+  wrote(writes: Writes): void;
   hostEvent(event: HostEvent): void;
   /** A worker thread did not run for this long, from a `monotonicMs()` time on. */
   paused(atMs: number, lengthMs: number): void;

@@ -5,6 +5,7 @@ import { secretsOf } from "@weft/shared/plan/secrets";
 import type { Group, Stage } from "@weft/shared/plan/stage";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
+import { Scrubber } from "@weft/shared/scrubber";
 import { KeyStore } from "../keys/store";
 import { areAllLargeWrites, largeWriteBytes, operationsOf } from "../operations/registry";
 import { loadChecksum } from "../payload/checksums";
@@ -26,6 +27,7 @@ import { ThreadHealthMeter } from "./thread-health";
 import type { FromThread, ThreadAssignment } from "./thread-messages";
 import { warmConnections } from "./warm-connections";
 import { CALLED_OFF, WorkerLoop } from "./worker-loop";
+import { WriteLog } from "./write-log";
 
 const FLUSH_MS = 200;
 const HEALTH_MS = 1000;
@@ -38,11 +40,16 @@ const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0 };
 
 type Post = (message: FromThread, transfer?: ArrayBuffer[]) => void;
 
+/** How long requests may go on after their stage: its duration or 30 s, and the time of the largest at 1 MiB/s. */
+const lastWaitMs = ({ stop }: Group, largestBytes: number): number =>
+  Math.max(30_000, stop.durationMs ?? 0) + (1000 * largestBytes) / 2 ** 20;
+
 /** Everything that one worker thread holds for a run. It shares none of it. */
 export class LoadThread {
   readonly store: KeyStore;
   private readonly hosts: HostPool;
   private readonly recorder: Recorder;
+  private readonly log: WriteLog;
   /** How often time-outs are checked. */
   private readonly tickMs: number;
   private groups: ({ loop: WorkerLoop; audit: GroupOutcome["audit"] } | undefined)[] = [];
@@ -65,8 +72,9 @@ export class LoadThread {
     const { plan, agentIndex, threads, threadIndex, originMs } = assignment;
     const { target } = plan;
     this.store = new KeyStore(plan);
+    this.log = new WriteLog(plan, (writes) => post({ type: "wrote", writes }));
     this.hosts = new HostPool(target, agentIndex * threads + threadIndex, (event) => post({ type: "host", event }));
-    this.recorder = new Recorder(originMs, secretsOf(target), (encoded) =>
+    this.recorder = new Recorder(originMs, new Scrubber().add(...secretsOf(target)), (encoded) =>
       post({ type: "batch", encoded }, [encoded.buffer]),
     );
     this.tickMs = Math.max(
@@ -96,14 +104,14 @@ export class LoadThread {
   }
 
   setKeys(keys: AccessKeys): void {
-    this.recorder.secrets.push(keys.secretKey, keys.sessionToken ?? "");
+    this.recorder.scrubber.add(keys.secretKey, keys.sessionToken);
     for (const transport of this.transports) transport.setKeys(keys);
   }
 
   async ready(stageIndex: number): Promise<void> {
     const { plan, agentIndex, threadIndex, threads } = this.assignment;
     const stage: Stage = plan.stages[stageIndex]!;
-    const { store, s3, wire, hosts, recorder, tick } = this;
+    const { store, log, s3, wire, hosts, recorder, tick } = this;
     this.isStopped = false;
     this.abortAtMs = Number.POSITIVE_INFINITY;
     for (const transport of this.transports) transport.resume();
@@ -125,6 +133,7 @@ export class LoadThread {
           placement,
           random: streams(0),
           store,
+          log,
           s3,
           wire,
         });
@@ -138,6 +147,7 @@ export class LoadThread {
           placement,
           firstThread,
           timeoutMs,
+          lastWaitMs: timeoutMs ?? lastWaitMs(group, store.largestBytes),
           mix,
           budget: new Budget(group.stop, placement, largeWriteBytes(plan, operations)),
           schedule,
@@ -183,6 +193,7 @@ export class LoadThread {
       this.meter?.close();
       this.meter = undefined;
       this.recorder.flush();
+      this.log.flush();
     }
   }
 
@@ -231,6 +242,7 @@ export class LoadThread {
     if (nowMs >= this.nextFlushMs) {
       this.nextFlushMs = nowMs + FLUSH_MS;
       this.recorder.flush();
+      this.log.flush();
     }
     if (nowMs >= this.nextHealthMs) {
       this.nextHealthMs = nowMs + HEALTH_MS;

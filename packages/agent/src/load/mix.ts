@@ -30,10 +30,10 @@ export class Mix {
     operations: ResolvedOperation[],
     shared: Omit<OperationContext, "setIndex" | "set" | "checksData" | "keys">,
   ): Promise<Mix> {
-    const { plan, store, placement, group, random } = shared;
+    const { plan, store, log, placement, group, random } = shared;
     const sources = new Map<number, KeySource>();
     const keysOf = (set: number): KeySource => {
-      const source = sources.get(set) ?? store.source(set, placement, group.access, random);
+      const source = sources.get(set) ?? log.follow(set, store.source(set, placement, group.access, random));
       sources.set(set, source);
       return source;
     };

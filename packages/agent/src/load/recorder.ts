@@ -1,7 +1,7 @@
 import { NO_TIME } from "@weft/shared/records/batch";
 import { BatchBuilder } from "@weft/shared/records/builder";
 import { encodeBatch } from "@weft/shared/records/codec";
-import { scrub } from "@weft/shared/text";
+import type { Scrubber } from "@weft/shared/scrubber";
 import type { Job } from "../operations/operation";
 import type { Attempt } from "../wire/attempt";
 import type { Failure } from "../wire/failure";
@@ -33,8 +33,8 @@ export class Recorder {
 
   constructor(
     private readonly originMs: number,
-    /** Kept out of servers' messages. The caller adds renewed keys. */
-    readonly secrets: string[],
+    /** The caller adds renewed keys. */
+    readonly scrubber: Scrubber,
     private readonly send: (encoded: Uint8Array<ArrayBuffer>) => void,
   ) {}
 
@@ -82,6 +82,6 @@ export class Recorder {
   }
 
   clean(text: string): string {
-    return scrub(text, this.secrets).slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
+    return this.scrubber.quoted(text).slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
   }
 }

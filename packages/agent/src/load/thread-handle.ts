@@ -20,6 +20,8 @@ export class ThreadHandle {
       switch (message.type) {
         case "batch":
           return listener.batch(message.encoded);
+        case "wrote":
+          return listener.wrote(message.writes);
         case "host":
           return listener.hostEvent(message.event);
         case "paused":

@@ -1,6 +1,8 @@
 // What an agent's main thread and its worker threads say to each other.
+
 import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { AccessKeys } from "@weft/shared/plan/target";
+import type { Writes } from "@weft/shared/protocol/writes";
 import type { Assignment, GroupOutcome, HostEvent } from "./assignment";
 
 /** `threads` is the number actually started. */
@@ -25,6 +27,7 @@ export interface ThreadHealth {
 
 export type FromThread =
   | { type: "batch"; encoded: Uint8Array }
+  | { type: "wrote"; writes: Writes }
   | { type: "host"; event: HostEvent }
   | { type: "paused"; atMs: number; lengthMs: number }
   | { type: "health"; sample: ThreadHealth }

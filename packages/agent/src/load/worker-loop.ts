@@ -36,6 +36,8 @@ export interface LoopParts {
   /** The record's `thread` of the group's first lane. */
   firstThread: number;
   timeoutMs: number | undefined;
+  /** How long operations in flight may go on once the time is up or the loop is stopped. */
+  lastWaitMs: number;
   mix: Mix;
   budget: Budget;
   schedule: Schedule | undefined;
@@ -91,6 +93,8 @@ export class WorkerLoop {
   /** Lets operations in flight finish, and starts no more. */
   stop(): void {
     this.stoppedAtMs = Math.min(this.stoppedAtMs, monotonicMs());
+    const latestMs = this.stoppedAtMs + this.parts.lastWaitMs;
+    for (const attempt of this.attempts) attempt.deadlineMs = Math.min(attempt.deadlineMs, latestMs);
     this.alarm.wakeAll();
   }
 
@@ -199,10 +203,10 @@ export class WorkerLoop {
   }
 
   private begin(entry: Entry, attempt: Attempt): Host {
-    const { hosts, timeoutMs = NEVER } = this.parts;
+    const { hosts, timeoutMs = NEVER, lastWaitMs } = this.parts;
     entry.startMs = Math.max(this.startMs, monotonicMs());
     const host = hosts.pick(entry.startMs);
-    attempt.begin(host.endpoint, entry.startMs + timeoutMs);
+    attempt.begin(host.endpoint, Math.min(entry.startMs + timeoutMs, Math.max(entry.startMs, this.endMs) + lastWaitMs));
     return host;
   }
 

@@ -16,9 +16,9 @@ export default defineOperation({
       const source = sources.toRead(worker);
       const copy = source && copies.toWrite(worker);
       if (!source || !copy) return undefined;
-      const wasWritten: typeof copies.wasWritten = (_object, outcome) => {
+      const wasWritten: typeof copies.wasWritten = (_object, outcome, versionId) => {
         sources.wasRead(source);
-        copies.wasWritten(copy, outcome);
+        copies.wasWritten(copy, outcome, versionId);
       };
       return new WriteJob("COPY", { wasWritten }, { ...copy, size: source.size }, (attempt) =>
         context.s3.copy(attempt, source, copy),

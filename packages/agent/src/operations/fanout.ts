@@ -22,12 +22,16 @@ function checkResults(text: string, copies: number): void {
   if (results.length !== copies) throw badReply(`Expected ${copies} fan-out results and got ${results.length}.`);
 }
 
+const copyKeys = (key: string, { copies }: { copies: number }): string[] =>
+  Array.from({ length: copies }, (_, copy) => `${key}/copy-${copy}.ext`);
+
 export default defineOperation({
   options: z.strictObject({ copies: z.int().min(1).max(100_000) }),
   records: () => ({ POST: "bytes" }),
   unverifiable: true,
   effect: "writes",
   objectsPerWrite: ({ copies }) => copies,
+  storedKeys: copyKeys,
   core: false,
   create({ wire, set, plan, keys }, { copies }) {
     const entry = {
@@ -38,9 +42,7 @@ export default defineOperation({
     return (worker) => {
       const object = keys().toWrite(worker);
       if (!object) return undefined;
-      const lines = Array.from({ length: copies }, (_, copy) =>
-        JSON.stringify({ key: `${object.key}/copy-${copy}.ext`, ...entry }),
-      );
+      const lines = copyKeys(object.key, { copies }).map((key) => JSON.stringify({ key, ...entry }));
       const job = new WriteJob("POST", keys(), object, async (attempt) => {
         const list = { "x-minio-fanout-list": `${lines.join("\n")}\n` };
         checkResults((await postObject(wire, attempt, object, contentOf(object, set.content), list)).text(), copies);

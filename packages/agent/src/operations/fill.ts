@@ -15,7 +15,8 @@ export function filling(
   const set = store.computed(setIndex, placement);
   const { versions } = set.keys;
   // Without versions there is nothing to remember: the set's count already covers these keys.
-  const keys: Pick<KeySource, "wasWritten"> = versions > 0 ? context.keys() : { wasWritten() {} };
+  const keys: Pick<KeySource, "wasWritten"> =
+    versions > 0 ? context.keys() : context.log.follow(setIndex, { wasWritten() {} });
   function* objects(): Generator<ObjectRef, undefined> {
     const own = partOf(set.unwrittenCount, placement.seats);
     for (let generation = 0; generation < Math.max(1, versions); generation++) {

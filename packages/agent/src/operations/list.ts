@@ -1,3 +1,4 @@
+import { ListingGuard } from "@weft/shared/listing-guard";
 import { bucketOf, folderOf, folderPrefix, indexOfKey } from "@weft/shared/objects/keys";
 import type { ComputedKeys } from "@weft/shared/plan/object-set";
 import { ErrorClass } from "@weft/shared/records/error-classes";
@@ -15,12 +16,14 @@ type ListOptions = Omit<Listing, "bucket" | "prefix">;
 async function countAllPages(s3: S3Api, attempt: Attempt, listing: Listing, check: ListingCheck): Promise<number> {
   let entries = 0;
   let from: Page["next"];
+  const guard = new ListingGuard();
   do {
     const { entries: more, next } = await s3.list(attempt, listing, from, check.take);
     if (next && !next.marker) throw badReply("The listing is truncated, and does not say where it goes on.");
-    if (next && next.marker === from?.marker && next.versionMarker === from.versionMarker) {
-      throw badReply("The listing repeats a page.");
-    }
+    const cursor = next && `${next.marker}\n${next.versionMarker}`;
+    // One key's versions may fill several pages.
+    const lastEntry = more === 0 ? undefined : listing.versions ? cursor : check.lastKey;
+    if (cursor && guard.isEndless(cursor, lastEntry)) throw badReply("The listing repeats a page.");
     entries += more;
     from = next;
   } while (from);

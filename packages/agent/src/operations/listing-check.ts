@@ -1,10 +1,11 @@
 import { SUFFIX } from "@weft/shared/objects/keys";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { SlotSet } from "../keys/slot-set";
+import { SlotSet } from "@weft/shared/slot-set";
 import { Failure } from "../wire/failure";
 
 /** Holds the keys of one folder's listing against those that it should have. */
 export class ListingCheck {
+  lastKey = "";
   private entries = 0;
   private keys = 0;
   private readonly seen = new SlotSet();
@@ -24,6 +25,7 @@ export class ListingCheck {
     const index = Number(key.slice(prefix.length, -SUFFIX.length));
     const slot = Math.floor(index / places);
     this.entries++;
+    this.lastKey = key;
     if (!(index % places === this.place && index < this.bound && key.startsWith(prefix) && key.endsWith(SUFFIX))) {
       this.stranger ??= key;
     } else if (this.seen.has(slot)) {

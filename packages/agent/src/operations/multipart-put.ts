@@ -40,7 +40,7 @@ class SharedUpload {
     keys.wasWritten(object, "done");
     Object.assign(this, { object, upload: undefined, parts: [], partsBegun: 0, failed: false });
     return this.job("CREATEUPLOAD", 0, async (attempt) => {
-      this.upload = await this.context.s3.createUpload(attempt, object);
+      this.upload = await this.context.log.starting(this.context.s3.createUpload(attempt, object));
     });
   }
 
@@ -55,7 +55,11 @@ class SharedUpload {
 
   private complete(upload: Upload): Job {
     this.upload = undefined;
-    return this.job("COMPLETEUPLOAD", 0, (attempt) => this.context.s3.completeUpload(attempt, upload, this.parts));
+    const { s3, log } = this.context;
+    return this.job("COMPLETEUPLOAD", 0, async (attempt) => {
+      await s3.completeUpload(attempt, upload, this.parts);
+      log.completed(upload);
+    });
   }
 
   private job(op: string, bytes: number, run: (attempt: Attempt) => Promise<unknown>): Job {

@@ -6,6 +6,7 @@ import type * as z from "zod";
 import type { KeySource, Outcome } from "../keys/source";
 import type { KeyStore } from "../keys/store";
 import type { Placement } from "../load/placement";
+import type { WriteLog } from "../load/write-log";
 import type { Refusal, S3Api } from "../s3/api";
 import type { WireApi } from "../s3/wire-api";
 import type { Attempt } from "../wire/attempt";
@@ -42,6 +43,7 @@ export interface OperationContext {
   /** Under `--verify` or `--audit`, a stored object that cannot be found is lost data. */
   checksData: boolean;
   store: KeyStore;
+  log: WriteLog;
   /** A set's keys. The group's operations on one set share them. */
   keys(set?: number): KeySource;
   /** The plan's engine. */
@@ -70,6 +72,8 @@ export interface OperationKind<Options extends z.ZodType = z.ZodType> {
   affectedSet?(options: z.output<Options>): number;
   /** How many objects of the set's size one job writes, if not one. */
   objectsPerWrite?(options: z.output<Options>): number;
+  /** The keys that one write leaves in the bucket, if not the object's own. */
+  storedKeys?(key: string, options: z.output<Options>): string[];
   /** Whether it runs under `--engine sdk`. */
   core: boolean;
   /** Whether these options need weft's own client, though the operation is a core one. */

@@ -17,10 +17,11 @@ function requireVersionId(versionId: string | undefined): string {
   throw new Failure(ErrorClass.wrongVersion, "The reply has no version id, so the server does not keep versions here.");
 }
 
-export function putter({ s3, set, plan }: OperationContext, lanes: number) {
+export function putter(context: OperationContext, lanes: number) {
+  const { set } = context;
   const isVersioned = set.keys.kind === "computed" && set.keys.versions > 0;
   return (attempt: Attempt, object: ObjectRef): Promise<string | undefined> => {
-    const written = writeObject(s3, attempt, object, contentOf(object, set.content), plan.upload, lanes);
+    const written = writeObject(context, attempt, object, contentOf(object, set.content), lanes);
     return isVersioned ? written.then(requireVersionId) : written;
   };
 }

@@ -21,12 +21,16 @@ async function compressed(content: Content): Promise<Content> {
   return bufferContent(Buffer.concat(frames));
 }
 
+const memberKeys = (key: string, { members }: { members: number }): string[] =>
+  Array.from({ length: members }, (_, index) => `${key}/${index}.obj`);
+
 export default defineOperation({
   options: z.strictObject({ members: z.int().min(1).max(100_000), compress: z.boolean().default(false) }),
   records: () => ({ PUT: "bytes" }),
   unverifiable: true,
   effect: "writes",
   objectsPerWrite: ({ members }) => members,
+  storedKeys: memberKeys,
   core: false,
   async create({ wire, set, keys }, { members, compress }) {
     const { tarOf } = await import("../payload/archives");
@@ -35,10 +39,10 @@ export default defineOperation({
       const object = keys().toWrite(worker);
       if (!object) return undefined;
       // Under compression the members are alike, or there would be nothing to compress.
-      const entries = Array.from({ length: members }, (_, index) => {
-        const name = `${object.key}/${index}.obj`;
-        return { name, content: memberContent(set, compress ? object.key : name) };
-      });
+      const entries = memberKeys(object.key, { members }).map((name) => ({
+        name,
+        content: memberContent(set, compress ? object.key : name),
+      }));
       const tar = compress ? await compressed(tarOf(entries)) : tarOf(entries);
       const size = entries.reduce((sum, { content }) => sum + content.size, 0);
       const job = new WriteJob(

@@ -17,10 +17,11 @@ export const zipFill = defineOperation({
   records: () => ({ PUT: "bytes" }),
   unverifiable: true,
   effect: "fills",
+  storedKeys: (key) => [archiveKey(key)],
   core: false,
   async create(context, { files }) {
     const { zipOf } = await import("../payload/archives");
-    const { wire, set, plan } = context;
+    const { wire, set } = context;
     const nextObject = filling(context, async () => undefined);
     return async (worker) => {
       const job = await nextObject(worker);
@@ -33,8 +34,8 @@ export const zipFill = defineOperation({
         ...archive,
         bytes: zip.size,
         objects: 1,
-        run: (attempt) => writeObject(wire, attempt, archive, zip, plan.upload, 4),
-        settle() {},
+        run: (attempt) => writeObject({ ...context, s3: wire }, attempt, archive, zip, 4),
+        settle: (outcome) => job.settle(outcome),
       };
     };
   },

@@ -1,5 +1,6 @@
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { UploadOptions } from "@weft/shared/plan/plan";
+import type { WriteLog } from "../load/write-log";
 import { type Content, sliceOf } from "../payload/content";
 import type { Attempt } from "../wire/attempt";
 import type { Located, Part, S3Api } from "./api";
@@ -12,31 +13,37 @@ export function partBytesFor(size: number, { partBytes = PART_STEP_BYTES }: Uplo
   return partBytes >= leastBytes ? partBytes : Math.ceil(leastBytes / PART_STEP_BYTES) * PART_STEP_BYTES;
 }
 
+interface Writer {
+  s3: S3Api;
+  plan: { upload: UploadOptions };
+  log: Pick<WriteLog, "starting" | "completed">;
+}
+
 /** Writes an object, in parts if it is large, and resolves with its version id. */
 export function writeObject(
-  s3: S3Api,
+  writer: Writer,
   attempt: Attempt,
   object: Located,
   content: Content,
-  options: UploadOptions,
   partLanes: number,
 ): Promise<string | undefined> {
+  const options = writer.plan.upload;
   const partBytes = partBytesFor(content.size, options);
-  if (!options.multipart || content.size <= partBytes) return s3.put(attempt, object, content);
+  if (!options.multipart || content.size <= partBytes) return writer.s3.put(attempt, object, content);
   // warp sends one part at a time under --md5, and the server should see the same load.
-  return writeInParts(s3, attempt, object, content, partBytes, options.md5 ? 1 : partLanes);
+  return writeInParts(writer, attempt, object, content, partBytes, options.md5 ? 1 : partLanes);
 }
 
 /** A failed upload stays open until cleanup: aborting it here would add to the failure's time. */
 async function writeInParts(
-  s3: S3Api,
+  { s3, log }: Writer,
   attempt: Attempt,
   object: Located,
   content: Content,
   partBytes: number,
   lanes: number,
 ): Promise<string | undefined> {
-  const upload = await s3.createUpload(attempt, object);
+  const upload = await log.starting(s3.createUpload(attempt, object));
   const count = Math.ceil(content.size / partBytes);
   const parts: Part[] = [];
   const failures: unknown[] = [];
@@ -55,6 +62,7 @@ async function writeInParts(
   if (failures.length > 0) throw failures[0];
   const { lastByteMs } = attempt;
   const versionId = await s3.completeUpload(attempt, upload, parts);
+  log.completed(upload);
   attempt.lastByteMs = lastByteMs;
   return versionId;
 }

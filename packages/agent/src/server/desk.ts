@@ -16,7 +16,7 @@ export class Desk {
   constructor(private readonly settings: Settings) {}
 
   get active(): Tenancy | undefined {
-    return [...this.runs.values()].find((tenancy) => !tenancy.job.ended);
+    return [...this.runs.values()].find((tenancy) => !tenancy.job.ended && !tenancy.isLeftOver);
   }
 
   claim(claim: FromCoordinator<"claim">, peer: Peer): Tenancy | Refusal {
@@ -26,6 +26,7 @@ export class Desk {
     const objection = objectionTo(claim.plan, settings);
     if (objection) return { code: "not-allowed", message: objection };
 
+    for (const earlier of this.runs.values()) void earlier.end("another run took the agent");
     this.evictOldRuns();
     const tenancy = new Tenancy(settings, claim, peer);
     this.runs.set(claim.run, tenancy);

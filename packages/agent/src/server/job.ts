@@ -2,7 +2,7 @@ import { monotonicMs } from "@weft/shared/clock";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import { secretsOf } from "@weft/shared/plan/secrets";
 import { type Command, MAX_TEXT, type Reply } from "@weft/shared/protocol/messages";
-import { scrub } from "@weft/shared/text";
+import { Scrubber } from "@weft/shared/scrubber";
 import { collectAfterSpending } from "../garbage";
 import type { LoadListener } from "../load/assignment";
 import { Load } from "../load/load";
@@ -25,7 +25,10 @@ type Result = Omit<Reply, "kind" | "id">;
 export class Job {
   readonly originMs = monotonicMs();
   private state: State = { kind: "claimed" };
-  private secrets: string[] = [];
+  private scrubber = new Scrubber();
+  private lastStage = -1;
+  /** It has done the plan's last stage, so the coordinator has nothing more to ask. */
+  isFinished = false;
   private ending?: Promise<void>;
 
   constructor(
@@ -54,7 +57,7 @@ export class Job {
   }
 
   private async windDown(reason: string): Promise<void> {
-    const { state, settings } = this;
+    const { state, settings, isFinished } = this;
     const atMs = monotonicMs();
     this.state = { kind: "ended" };
     settings.log.info({ reason }, "run ended");
@@ -62,8 +65,8 @@ export class Job {
       state.load.stop(END_GRACE_MS);
       await Promise.allSettled([state.finished]);
     }
-    this.secrets = [];
-    this.outbox.put({ kind: "ended", atMs, reason });
+    this.scrubber = new Scrubber();
+    this.outbox.put({ kind: "ended", atMs, reason, isFinished });
     if (!("load" in state)) return;
     await state.load.close().catch((error) => settings.log.error(messageOf(error)));
     settings.afterRun?.();
@@ -80,7 +83,7 @@ export class Job {
     } else if (command.kind === "keys" && state.kind === "open") {
       state.load.addKeys(command.page);
     } else if (command.kind === "credentials" && "load" in state) {
-      this.secrets.push(command.keys.secretKey, command.keys.sessionToken ?? "");
+      this.scrubber.add(command.keys.secretKey, command.keys.sessionToken);
       state.load.setKeys(command.keys);
     } else {
       throw new WeftError("bad-command", `it was sent "${command.kind}" while ${state.kind}`);
@@ -92,7 +95,8 @@ export class Job {
     const objection = objectionTo(plan, this.settings);
     if (objection) throw new WeftError("not-allowed", objection);
     if (agentIndex >= plan.agents) throw new WeftError("bad-command", "the plan has no place for it");
-    this.secrets = secretsOf(plan.target);
+    this.scrubber.add(...secretsOf(plan.target));
+    this.lastStage = plan.stages.findLastIndex(({ groups }) => groups.length > 0);
     this.state = { kind: "opening" };
     const { workers: threads, cores, localAddress } = this.settings;
     const assignment = { plan, agentIndex, threads, cores, localAddress, originMs: this.originMs, epochOffsetMs };
@@ -116,6 +120,7 @@ export class Job {
     meter?.running(true);
     const outcomes = await finished.finally(() => meter?.running(false));
     this.advance({ kind: "open", load });
+    this.isFinished = stage === this.lastStage;
     const cleaned = outcomes.map((outcome) => ({
       ...outcome,
       failure: outcome.failure && this.clean(outcome.failure),
@@ -138,6 +143,7 @@ export class Job {
         meter?.batch(encoded);
         collectAfterSpending(encoded.length);
       },
+      wrote: (writes) => this.outbox.offer({ kind: "wrote", writes }),
       hostEvent: (event) => this.outbox.offer({ kind: "host", ...event, message: this.clean(event.message) }),
       paused: (atMs, lengthMs) => this.outbox.offer({ kind: "paused", atMs, lengthMs }),
       health: (sample) => {
@@ -148,6 +154,6 @@ export class Job {
   }
 
   private clean(text: string): string {
-    return scrub(text, this.secrets).slice(0, MAX_TEXT);
+    return this.scrubber.quoted(text).slice(0, MAX_TEXT);
   }
 }

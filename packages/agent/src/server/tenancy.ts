@@ -13,6 +13,9 @@ export interface Peer {
   drop(): void;
 }
 
+/** A coordinator pings twice a second. */
+const SILENCE_MS = 2000;
+
 /** One coordinator's hold on the agent. It outlives connections, and lasts while the lease is renewed. */
 export class Tenancy {
   readonly outbox: Outbox;
@@ -48,6 +51,11 @@ export class Tenancy {
     else
       void this.end(`it heard nothing from the coordinator for ${formatDuration(this.leaseMs)}, so its lease ran out`);
   };
+
+  /** The work is done and the link has dropped, so only the coordinator's release is missing. */
+  get isLeftOver(): boolean {
+    return this.job.isFinished && (!this.peer || this.clock.nowMs() - this.heardAtMs > SILENCE_MS);
+  }
 
   /** Who holds the agent and since when. */
   describe(): string {

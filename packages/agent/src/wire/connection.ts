@@ -271,4 +271,7 @@ export class Connection implements SocketEvents, ReplyListener {
   }
 }
 
-export const OVER_TIME: Failure = new Failure(ErrorClass.timeout, "The operation took longer than --timeout.");
+export const OVER_TIME: Failure = new Failure(
+  ErrorClass.timeout,
+  "The operation took longer than --timeout or, without that flag, went on too long after the end of the run.",
+);

@@ -121,10 +121,11 @@ function incidentsOf(cells: Settled[], notes: RunNotes): Incident[] {
     .sort((a, b) => a.startMs - b.startMs);
 }
 
-function segmentBlocksOf(cells: Settled[], slack: number): SegmentBlock[] {
-  return cells.flatMap(({ cell, cohort }) => {
+/** One at a time, since each has a row for every segment of the run, busy or not. */
+function* segmentBlocksOf(cells: Settled[], slack: number): Generator<SegmentBlock> {
+  for (const { cell, cohort } of cells) {
     const { key, axis, segments, tally, hosts } = cell;
-    if (!segments || segments.overflowed) return [];
+    if (!segments || segments.overflowed) continue;
     const [mostBytes, mostObjects] = provenPeak([cell], axis.unitMs).map((rate) => (rate * axis.unitMs) / 1000) as Pair;
     const held = (segment: Segment | undefined, index: number): Segment => {
       const all = segments.byHost.get("")?.get(index);
@@ -138,9 +139,9 @@ function segmentBlocksOf(cells: Settled[], slack: number): SegmentBlock[] {
     };
     const { first, count } = segmentsIn(cohort.window, axis, axis.unitMs);
     const onlyHost = hosts.byName.size === 1 ? [...hosts.byName.keys()][0] : undefined;
-    return sortedByName(segments.byHost)
-      .filter(([host]) => host === "" || onlyHost === undefined)
-      .map(([host, byIndex]) => ({
+    for (const [host, byIndex] of sortedByName(segments.byHost)) {
+      if (host !== "" && onlyHost !== undefined) continue;
+      yield {
         op: key.op,
         host: onlyHost ?? host,
         objectsPerRequest: Math.round(tally.objects / Math.max(1, successesOf(tally))),
@@ -149,8 +150,9 @@ function segmentBlocksOf(cells: Settled[], slack: number): SegmentBlock[] {
         segments: Array.from({ length: Math.min(count, MAX_SEGMENTS) }, (_, at) =>
           held(byIndex.get(first + at), first + at),
         ),
-      }));
-  });
+      };
+    }
+  }
 }
 
 /** Undefined if no group was asked to verify anything that it reads. */

@@ -295,7 +295,7 @@ export interface Summary {
   /** What cleanup could not do. It comes after the report, so only the run file and the exit status have this. */
   cleanupFailure?: string;
   /** Present if the options ask for the table. As a function it costs nothing until called, and stays out of the JSON. */
-  segmentBlocks?: () => SegmentBlock[];
+  segmentBlocks?: () => Iterable<SegmentBlock>;
 }
 
 /** A Summary before its verdict. */

@@ -1,6 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
+import { largestSizeOf } from "@weft/shared/objects/sizes";
 import { LIMITS } from "@weft/shared/plan/limits";
-import type { SizeLaw } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import { CAPABILITIES, type Design, type RunContext, type Workload } from "../workloads/workload";
@@ -37,6 +37,9 @@ export function checkDesign(
   if (flags["wipe-bucket"] && (isListed || isDataset)) {
     throw new UsageError("--wipe-bucket would delete the objects that this run is to use. Drop it.");
   }
+  if (flags["wipe-bucket"] && run.isGiven("prefix") && run.prefix === "") {
+    throw new UsageError("--prefix is empty, as from an unset variable. To wipe the whole bucket, leave --prefix out.");
+  }
   if (flags.verify && isListed) {
     throw new UsageError(
       '--verify knows only what weft wrote. Use "weft fill" and --dataset instead of --list-existing.',
@@ -56,17 +59,12 @@ export function checkDesign(
   }
 }
 
-function largestOf(sizes: SizeLaw): number {
-  if (sizes.kind === "ranges") return Math.max(...sizes.ranges.map(({ max }) => max)) * sizes.unitBytes;
-  return sizes.kind === "fixed" ? sizes.bytes : sizes.max;
-}
-
 const MAX_SINGLE_UPLOAD_BYTES = 5 * 2 ** 30;
 
 /** Refuses sizes that S3 itself would, which would otherwise show only after gigabytes had been sent. */
 export function checkSizes({ sets, upload, stages }: Plan): void {
   for (const { type, set, options } of stages.flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))) {
-    const largest = largestOf(sets[set]!.sizes);
+    const largest = largestSizeOf(sets[set]!.sizes);
     const inParts = (type === "fill" || type === "put") && upload.multipart && !options.post;
     if (!inParts && WHOLE_BODY_WRITES.includes(type) && largest > MAX_SINGLE_UPLOAD_BYTES) {
       throw new UsageError(

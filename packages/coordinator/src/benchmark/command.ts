@@ -8,7 +8,7 @@ export const benchmarkCommand = (workload: Workload): Command =>
     flags: flagsOfWorkload(workload),
     async run(invocation) {
       const { plan, options } = await (await import("./plan")).planWorkload(workload, invocation);
-      if (!invocation.flags["dry-run"]) await (await import("./confirm")).confirmDeletion(plan);
+
       return (await import("./run")).runAndReport(plan, options, invocation);
     },
   });

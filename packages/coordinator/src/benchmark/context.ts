@@ -1,8 +1,11 @@
+import { UsageError, WeftError } from "@weft/shared/errors";
 import { randomId } from "@weft/shared/objects/keys";
 import type { ObjectSetInput } from "@weft/shared/plan/object-set";
 import type { Target } from "@weft/shared/plan/target";
-import { printNotice } from "../cli/notice";
+import { endpointLabel } from "@weft/shared/plan/target";
+import { ask } from "../cli/ask";
 import type { Dataset } from "../dataset/open";
+import { printNotice } from "../output/terminal";
 import { fleetOf } from "../run/fleet-flags";
 import type { LiveRun, RunObserver } from "../run/observer";
 import type { RunContext } from "../workloads/workload";
@@ -59,6 +62,17 @@ export function contextOf({ flags, given, fromEnvironment }: BenchmarkInvocation
         const isOn = Reflect.get(flags, name) !== false;
         if (isOn && given.has(name) && !fromEnvironment.has(name)) printNotice(`--${name} has no effect: ${why}`);
       }
+    },
+    async confirmWholeBucket() {
+      if (!process.stdin.isTTY || given.has("prefix")) {
+        throw new UsageError(
+          `${given.has("prefix") ? "--prefix is empty, so this" : "This"} would delete from all of the bucket "${bucket}", whoever wrote the objects. Name a folder with --prefix, or add --whole-bucket.`,
+        );
+      }
+      const server = endpointLabel(target.endpoints[0]!, Boolean(target.tls));
+      const question = `This deletes objects from all of the bucket "${bucket}" on ${server}, whoever wrote them. Go on?`;
+      if (flags["dry-run"] || (await ask(question))) return;
+      throw new WeftError("declined", "Nothing was deleted. --prefix limits the run to one folder.");
     },
     ownSet(size, { count = 0, versions, folders } = {}) {
       if ("max" in size && (size.min ?? size.max) < size.max && !flags["obj.randsize"]) {

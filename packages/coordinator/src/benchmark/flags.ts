@@ -10,7 +10,9 @@ import { uploadFlags } from "./upload-flags";
 const cleanupFlags = inSection("Cleanup", {
   noclear: switchFlag({ help: "Keep the objects that the run wrote." }),
   "keep-data": switchFlag({ help: "The same as --noclear.", hidden: true }),
-  "wipe-bucket": switchFlag({ help: "First delete everything in the bucket, whoever wrote it." }),
+  "wipe-bucket": switchFlag({
+    help: "First delete everything in the bucket, or in the folder --prefix, whoever wrote it. Results of --upload stay.",
+  }),
 });
 
 /** The flags that every workload takes. */
@@ -55,7 +57,7 @@ export function settingsOf(
     if (unused.has(name)) return [];
     const { placeholder, default: fallback } = table[name]!;
     if (placeholder === undefined) return flags[name] ? [[name, "true"]] : [];
-    const texts = given.get(name);
+    const texts = given.get(name)?.map((text) => table[name]!.stored?.(text) ?? text);
     const text = (Array.isArray(flags[name]) ? texts?.join(",") : texts?.at(-1)) ?? fallback;
     return text === undefined ? [] : [[name, text]];
   });

@@ -3,7 +3,9 @@ import { checkOperations } from "@weft/agent/operations/registry";
 import { type Plan, parsePlan } from "@weft/shared/plan/plan";
 import type { RunOptions } from "../run/execute";
 import { publicBaseOf } from "../target/endpoints";
+import { bucketFlags, VERSIONED_BUCKET } from "../target/flags";
 import { resolveTarget } from "../target/resolve";
+import type { SourceFlags } from "../workloads/source";
 import type { Design, RunContext, Workload } from "../workloads/workload";
 import { Autoterm } from "./autoterm";
 import { checkDesign, checkFlags, checkSizes } from "./checks";
@@ -28,8 +30,28 @@ function footprintOf({ sets }: Design, run: RunContext): { buckets: string[]; wr
   return { buckets: [...new Set(buckets)], writes };
 }
 
+/** `--versions` turns versioning on, for good. */
+function withVersionedBucket(invocation: BenchmarkInvocation): BenchmarkInvocation {
+  const { flags, given } = invocation;
+  const { versions = 1, dataset, "list-existing": isListed } = flags as Partial<SourceFlags>;
+  if (
+    versions === 1 ||
+    dataset !== undefined ||
+    isListed ||
+    flags.bucket !== bucketFlags.bucket.default ||
+    given.has("bucket")
+  )
+    return invocation;
+  return {
+    ...invocation,
+    flags: { ...flags, bucket: VERSIONED_BUCKET },
+    given: new Map(given).set("bucket", [VERSIONED_BUCKET]),
+  };
+}
+
 /** Turns a workload and its flags into a plan. With `--dry-run` it touches no network. */
-export async function planWorkload(workload: Workload, invocation: BenchmarkInvocation): Promise<Benchmark> {
+export async function planWorkload(workload: Workload, asTyped: BenchmarkInvocation): Promise<Benchmark> {
+  const invocation = withVersionedBucket(asTyped);
   const { flags } = invocation;
   const { target, renewKeys } = await resolveTarget(flags, { offline: flags["dry-run"] });
   const run = contextOf(invocation, target);

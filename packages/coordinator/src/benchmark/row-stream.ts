@@ -1,15 +1,17 @@
-import type { Writable } from "node:stream";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
+import { formatBytes } from "@weft/shared/units/format";
+import { giveUpStdout, print, unreadBytes } from "../output/terminal";
 import type { RunObserver } from "../run/observer";
 import { RowFormatter } from "../runfile/row-formatter";
+
+/** About 300,000 rows. The run does not wait for the reader, since that would change what it measures. */
+const MAX_UNREAD_BYTES = 64 * 2 ** 20;
 
 /** `--stdout`: the run file's rows as they arrive. */
 export class RowStream implements RunObserver {
   private formatter?: RowFormatter;
   private rows = 0;
-
-  constructor(private readonly out: Writable) {}
 
   note(note: Note): void {
     if (note.type === "run") this.formatter = new RowFormatter(note.originMs);
@@ -19,6 +21,9 @@ export class RowStream implements RunObserver {
     if (!this.formatter) return;
     this.formatter.addRows(batch, this.rows);
     this.rows += batch.count;
-    this.out.write(Buffer.from(this.formatter.take()));
+    void print(Buffer.from(this.formatter.take()));
+    if (unreadBytes() <= MAX_UNREAD_BYTES) return;
+    this.formatter = undefined;
+    giveUpStdout(`its reader is more than ${formatBytes(MAX_UNREAD_BYTES)} behind, so --stdout sends no more rows`);
   }
 }

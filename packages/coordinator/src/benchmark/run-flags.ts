@@ -1,28 +1,40 @@
 import { UsageError } from "@weft/shared/errors";
 import { parseDuration } from "@weft/shared/units/parse";
 import type { Invocation } from "../cli/command";
-import { inSection, listFlag, switchFlag, textFlag, valueFlag } from "../cli/flag";
+import { inSection, listFlag, switchFlag, valueFlag } from "../cli/flag";
 import { globalFlags } from "../cli/global-flags";
 import { ignoredFlag } from "../cli/warp-only";
 import { gateFlags } from "../gates/gates";
 import { monitorFlags } from "../monitor/flags";
+import { benchdataFlag } from "../output/flags";
+import { secrets } from "../output/secrets";
 import { reportFlags } from "../report/output";
 import { fleetFlags } from "../run/fleet-flags";
 import { serverProfileFlags } from "../storage/server-profile";
 import { resultUploadFlags } from "../storage/upload";
-import { parsePair } from "./upload-flags";
+import { parsePair, storedPair } from "./upload-flags";
 
 export interface TimedCommand {
   /** From the start of the measured time. */
   afterMs: number;
   command: string;
+  /** All that is stored or printed of the command, since its arguments may hold a password. */
+  program: string;
+}
+
+/** The first word after any plain `NAME=VALUE`. Whatever is harder to read counts as the shell's own. */
+function programOf(command: string): string {
+  const word = /^(?:[A-Za-z_]\w*=(?:'[^']*'|"[^"\\`$]*"|[^\s'"\\`()])*\s+)*([\w./+-]+)(?:[\s;&|<>]|$)/.exec(
+    command,
+  )?.[1];
+  return secrets.quoted(word?.split("/").at(-1) || "sh");
 }
 
 function parseTimedCommand(text: string): TimedCommand {
   const [, time, command] = /^([^:]*):\s*(\S.*)$/s.exec(text) ?? [];
   if (time === undefined || command === undefined)
     throw new UsageError("Write TIME:COMMAND, as in '30s:systemctl stop minio'.");
-  return { afterMs: parseDuration(time), command };
+  return { afterMs: parseDuration(time), command, program: programOf(command) };
 }
 
 /** The epoch time at which the local clock next shows `HH:MM` or `HH:MM:SS`. */
@@ -44,6 +56,7 @@ export const runFlags = {
     syncstart: valueFlag("HH:MM", (text) => nextLocalTime(text), { help: "Start measuring at this local time." }),
     at: listFlag("TIME:COMMAND", parseTimedCommand, {
       help: "Run a shell command here, this long into the measured time, and mark the timeline; repeatable.",
+      stored: (text) => `${text.split(":")[0]}:${parseTimedCommand(text).program}`,
     }),
     ...gateFlags,
     profdir: ignoredFlag(GO_PROFILING, "FOLDER"),
@@ -52,12 +65,15 @@ export const runFlags = {
     ),
   }),
   ...inSection("Results", {
-    benchdata: textFlag("NAME", { help: "Save the run as NAME.csv.zst, and warp's summary as NAME.json.zst." }),
+    benchdata: benchdataFlag(
+      "Save the run as NAME.csv.zst, and warp's summary as NAME.json.zst. Earlier ones become backups.",
+    ),
     full: switchFlag({ help: "Leave out NAME.json.zst. The run file holds every request either way." }),
     stress: switchFlag({ help: "Keep no run file, for load that goes on for days. The report is still printed." }),
     stdout: switchFlag({ help: "Stream the run file's rows, without a header, to stdout. The report goes to stderr." }),
     label: listFlag("NAME=VALUE", parsePair, {
       help: "Keep a label with the run, for tables and comparisons; repeatable.",
+      stored: storedPair,
     }),
     ...resultUploadFlags,
     ...serverProfileFlags,

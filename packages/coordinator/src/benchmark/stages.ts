@@ -1,6 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
 import type { StageInput } from "@weft/shared/plan/stage";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import type { Design, RunContext } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 import { closedPacing, measuredPacing } from "./load-flags";

@@ -4,16 +4,18 @@ import type { Cancel } from "@weft/shared/clock";
 import { sleepOn } from "@weft/shared/clock";
 import { UsageError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
-import { secretsOf } from "@weft/shared/plan/secrets";
 import type { Note } from "@weft/shared/records/notes";
-import { scrub } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import type { LiveRun, RunObserver } from "../run/observer";
 import type { TimedCommand } from "./run-flags";
 
 /** How long the report waits for commands that are still running, since their exit status is part of the verdict. */
 const LAST_WAIT_MS = 5000;
+
+/** The shell gets the command by a variable, since every user of a machine can read its arguments. */
+const RUN_VARIABLE =
+  process.platform === "win32" ? "%WEFT_AT_COMMAND%" : 'eval "unset WEFT_AT_COMMAND; $WEFT_AT_COMMAND"';
 
 /** Refuses a command that would be due only after the run. */
 export function checkTimes(commands: TimedCommand[], plan: Plan): void {
@@ -57,15 +59,16 @@ export class TimedCommands implements RunObserver {
     void Promise.all(running.keys()).then(() => allEnded.abort());
     await sleepOn(run.clock, LAST_WAIT_MS, allEnded.signal);
     for (const shown of running.values()) {
-      const message = `The command "${shown}" was still running after the run, so weft cannot tell whether it worked. End a command with & to leave a server running.`;
+      const message = `The command ${shown} was still running after the run, so weft cannot tell whether it worked. End a command with & to leave a server running.`;
       run.note({ type: "warning", code: "command-running", message });
     }
     // A restart that never ran leaves a node down, which the user must know.
-    for (const { afterMs, command } of this.waiting) {
-      const message = `The run ended before ${formatDuration(afterMs)}, so this did not run: ${this.shown(command)}`;
-      run.note({ type: "warning", code: "command-not-run", message });
-    }
+    for (const message of this.takeUnrun()) run.note({ type: "warning", code: "command-not-run", message });
     this.close();
+  }
+
+  leaving(): void {
+    for (const message of this.takeUnrun()) printNotice(message);
   }
 
   close(): void {
@@ -73,8 +76,13 @@ export class TimedCommands implements RunObserver {
     this.run = undefined;
   }
 
-  private shown(command: string): string {
-    return scrub(command, this.run ? secretsOf(this.run.plan.target) : []);
+  private takeUnrun(): string[] {
+    return this.waiting
+      .splice(0)
+      .map(
+        ({ afterMs, program }) =>
+          `The run ended before ${formatDuration(afterMs)}, so this --at command did not run: ${program}`,
+      );
   }
 
   private launchDue(startMs: number): void {
@@ -84,20 +92,25 @@ export class TimedCommands implements RunObserver {
         this.cancel = this.run.clock.after(waitMs, () => this.launchDue(startMs));
         return;
       }
-      this.launch(this.run, this.waiting.shift()!.command);
+      this.launch(this.run, this.waiting.shift()!);
     }
   }
 
-  private launch(run: LiveRun, command: string): void {
-    const shown = this.shown(command);
-    run.note({ type: "event", atMs: run.nowMs(), code: "command", message: shown });
+  private launch(run: LiveRun, { command, program, afterMs }: TimedCommand): void {
+    const shown = `"${program}" at ${formatDuration(afterMs)}`;
+    run.note({ type: "event", atMs: run.nowMs(), code: "command", message: program });
     const failed = (how: string): void => {
-      const message = `The command "${shown}" ${how}.`;
+      const message = `The command ${shown} ${how}.`;
       if (this.run) this.run.note({ type: "warning", code: "command-failed", message });
       else printNotice(message);
     };
     // Detached, so that a server which the command restarts outlives weft and a Ctrl-C. Stdout is the report's alone.
-    const child = spawn(command, { shell: true, detached: true, stdio: ["ignore", 2, 2] });
+    const child = spawn(RUN_VARIABLE, {
+      env: { ...process.env, WEFT_AT_COMMAND: command },
+      shell: true,
+      detached: true,
+      stdio: ["ignore", 2, 2],
+    });
     child.unref();
     const ended: Promise<unknown> = once(child, "exit")
       .then(

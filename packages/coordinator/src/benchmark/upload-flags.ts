@@ -4,6 +4,7 @@ import type { UploadOptions } from "@weft/shared/plan/plan";
 import type { Target } from "@weft/shared/plan/target";
 import { parseSize } from "@weft/shared/units/parse";
 import { type FlagValues, inSection, listFlag, switchFlag, textFlag, valueFlag } from "../cli/flag";
+import { secrets } from "../output/secrets";
 
 const CHECKSUMS = new Map<string, UploadOptions["checksum"] | "md5">([
   ["CRC32", { algorithm: "CRC32", fullObject: false }],
@@ -34,6 +35,8 @@ export function parsePair(text: string): [name: string, value: string] {
     throw new UsageError("Write NAME=VALUE, with a name and an equals sign.");
   return [name, value];
 }
+
+export const storedPair = (text: string): string => text.replace(/(?<==).*/s, (value) => secrets.quoted(value));
 
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 const MAX_RANDOM_CHARS = 16_384;
@@ -72,8 +75,12 @@ export const uploadFlags = inSection("Objects", {
   "storage-class": textFlag("CLASS", { help: "The storage class of uploads." }),
   "add-metadata": listFlag("NAME=VALUE", parseRandomPair, {
     help: "Add metadata to uploads; repeatable. A value of rand:N is N random characters.",
+    stored: storedPair,
   }),
-  tag: listFlag("NAME=VALUE", parseRandomPair, { help: "Tag uploads; repeatable, and with rand:N too." }),
+  tag: listFlag("NAME=VALUE", parseRandomPair, {
+    help: "Tag uploads; repeatable, and with rand:N too.",
+    stored: storedPair,
+  }),
 });
 export type UploadFlags = FlagValues<typeof uploadFlags>;
 

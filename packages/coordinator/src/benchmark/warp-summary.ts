@@ -1,13 +1,20 @@
 import { unfiltered } from "../analysis/summary";
+import { reportLoss } from "../output/terminal";
 import { warpDocument } from "../report/warp-document";
-import type { RunObserver, RunResult } from "../run/observer";
-import { writeZstdFile } from "../runfile/write-zstd";
+import type { LiveRun, RunObserver, RunResult } from "../run/observer";
 
 /** Saves warp's JSON document where scripts written for warp look for it. A run without records leaves an older one. */
-export function warpSummaryWriter(path: string): RunObserver {
+export function warpSummaryWriter(): RunObserver {
+  let run: LiveRun;
   async function save({ summary }: RunResult): Promise<void> {
     const whole = unfiltered(summary);
-    if (whole.total.requests > 0) await writeZstdFile(path, JSON.stringify(warpDocument(whole)));
+    if (whole.total.requests > 0) await run.files.saveSummary(warpDocument(whole)).catch(reportLoss);
   }
-  return { finish: save, cleanupFailed: save };
+  return {
+    start(liveRun) {
+      run = liveRun;
+    },
+    finish: save,
+    cleanupFailed: save,
+  };
 }

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { Exit, type ExitStatus, messageOf, WeftError } from "@weft/shared/errors";
 import { printable } from "@weft/shared/text";
+import { secrets } from "../output/secrets";
 
 let showStacks = false;
 
@@ -18,5 +19,5 @@ export function failureText(error: unknown): string {
   // Only the stack: an error's other properties may hold a signed request.
   if (showStacks) lines.push(error instanceof Error ? (error.stack ?? "") : inspect(error));
   else if (!(error instanceof WeftError)) lines.push("Run again with --debug to see where this happened.");
-  return `${lines.join("\n").split("\n").map(printable).join("\n")}\n`;
+  return `${secrets.own(lines.join("\n")).split("\n").map(printable).join("\n")}\n`;
 }

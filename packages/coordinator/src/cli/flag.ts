@@ -1,6 +1,7 @@
 import { UsageError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { parseDuration, parseSize } from "@weft/shared/units/parse";
+import type { Output } from "../output/flags";
 
 export interface FlagOptions {
   help: string;
@@ -9,8 +10,12 @@ export interface FlagOptions {
   aliases?: string[];
   /** Variables that set the flag, the first that is set winning. `WEFT_X` is implied before each `WARP_X`. */
   env?: string[];
-  /** Its value is never printed or stored. */
-  secret?: boolean;
+  /** Its value is left out of the stored command line. With `true`, it is also scrubbed from all other text. */
+  secret?: true | "here";
+  /** What may be stored of a value that can have a secret inside it. */
+  stored?(text: string): string;
+  /** The files that a value names for writing. See `outputFlag`. */
+  outputs?(text: string): Output[];
   /** Left out of `--help`, though not of the reference. */
   hidden?: boolean;
   /** The heading that help lists it under. See `inSection`. */

@@ -1,5 +1,6 @@
 import { UsageError } from "@weft/shared/errors";
 import { REDACTED } from "@weft/shared/text";
+import { secrets } from "../output/secrets";
 import { flagNames, unknownFlagMessage } from "./arguments";
 import type { Invocation } from "./command";
 import type { Flag, FlagTable, FlagValues } from "./flag";
@@ -18,7 +19,7 @@ const shellWord = (text: string): string =>
 
 function commandLineOf(name: string, table: FlagTable, given: Invocation<FlagTable>["given"], args: string[]): string {
   const flags = [...given].flatMap(([flag, texts]) =>
-    texts.map((text) => `--${flag}=${table[flag]!.secret ? REDACTED : shellWord(text)}`),
+    texts.map((text) => `--${flag}=${table[flag]!.secret ? REDACTED : shellWord(table[flag]!.stored?.(text) ?? text)}`),
   );
   return ["weft", name, ...flags, ...args.map(shellWord)].join(" ");
 }
@@ -54,6 +55,7 @@ export function invocationOf<Table extends FlagTable>(
   { args = [], env = process.env }: { args?: string[]; env?: Environment } = {},
 ): Invocation<Table> {
   const given = byMainName(name, table, texts);
+  for (const [flag, texts] of given) if (table[flag]!.secret === true) secrets.add(...texts);
   const fromEnvironment = new Set<string>();
   const values = Object.entries(table).map(([flagName, flag]) => {
     const variable = given.has(flagName) ? undefined : variablesOf(flag).find((candidate) => env[candidate]);
@@ -65,5 +67,15 @@ export function invocationOf<Table extends FlagTable>(
     return [flagName, readFlag(flag, flagTexts, variable ?? `--${flagName}`)];
   });
   const flags = Object.fromEntries(values) as FlagValues<Table>;
-  return { name, flags, given, fromEnvironment, args, commandLine: commandLineOf(name, table, given, args) };
+  return {
+    name,
+    flags,
+    given,
+    fromEnvironment,
+    args,
+    // Worked out when it is read, since a profile or a file may yet bring more secrets.
+    get commandLine() {
+      return secrets.own(commandLineOf(name, table, given, args));
+    },
+  };
 }

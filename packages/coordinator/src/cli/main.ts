@@ -1,8 +1,9 @@
 import { VERSION } from "@weft/shared/bundle";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
 import { type CommandEntry, commands } from "../commands/index";
+import { print } from "../output/terminal";
 import { lackedFeature, splitArguments } from "./arguments";
-import { applyGlobalFlags, flagsOf } from "./global-flags";
+import { flagsOf, runCommand } from "./global-flags";
 import { commandHelp, overview } from "./help";
 import { invocationOf } from "./invocation";
 import { didYouMean } from "./nearest";
@@ -18,8 +19,8 @@ function findCommand(typed: string, followsFlag: boolean): [name: string, entry:
   throw new UsageError(lackedFeature(typed) ?? `There is no command "${typed}".${hint}`);
 }
 
-function print(text: string): ExitStatus {
-  process.stdout.write(text);
+async function show(text: string): Promise<ExitStatus> {
+  await print(text);
   return Exit.done;
 }
 
@@ -31,9 +32,9 @@ export async function main(argv: readonly string[]): Promise<ExitStatus> {
 
   // Switches may stand before the command, as in warp.
   const at = argv.findIndex((word) => !word.startsWith("-"));
-  if (argv[at] === "version" || (at < 0 && has(/^--?(version|v)$/))) return print(`weft version ${VERSION}\n`);
+  if (argv[at] === "version" || (at < 0 && has(/^--?(version|v)$/))) return show(`weft version ${VERSION}\n`);
   if (at < 0) {
-    if (argv.length === 0 || has(/^--?(help|h)$/)) return print(overview(commands));
+    if (argv.length === 0 || has(/^--?(help|h)$/)) return show(overview(commands));
     throw new UsageError(COMMAND_FIRST);
   }
 
@@ -41,9 +42,7 @@ export async function main(argv: readonly string[]): Promise<ExitStatus> {
   const command = (await entry.load()).default;
   const table = flagsOf(command);
   const { texts, args } = splitArguments(name, table, argv.toSpliced(at, 1), command.args !== undefined);
-  if (texts.has("help")) return print(commandHelp(name, entry.summary, command, table));
+  if (texts.has("help")) return show(commandHelp(name, entry.summary, command, table));
 
-  const invocation = invocationOf(name, table, texts, { args });
-  applyGlobalFlags(table, invocation);
-  return command.run(invocation);
+  return runCommand(command, table, invocationOf(name, table, texts, { args }));
 }

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { UsageError } from "@weft/shared/errors";
 import { formatBytes } from "@weft/shared/units/format";
-import { reasonOf } from "../runfile/file-error";
+import { reasonOf } from "../output/file-error";
 
 /** Far above any host list, CA bundle or configuration file. */
 const MAX_BYTES = 4 * 2 ** 20;

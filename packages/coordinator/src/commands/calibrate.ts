@@ -6,7 +6,7 @@ import type { Calibration } from "../calibrate/calibrate";
 import { defineCommand } from "../cli/command";
 import { choiceFlag, durationFlag, integerFlag, switchFlag, valueFlag } from "../cli/flag";
 import { globalFlags } from "../cli/global-flags";
-import { printNotice } from "../cli/notice";
+import { print, printNotice } from "../output/terminal";
 import { textTable } from "../report/tables";
 import { fleetFlags, fleetOf } from "../run/fleet-flags";
 
@@ -73,9 +73,7 @@ export default defineCommand({
       results.push(...more);
     }
     results.sort((one, other) => one.agent.localeCompare(other.agent));
-    process.stdout.write(
-      `${flags.format === "json" ? JSON.stringify({ complete, results }, null, 2) : tableOf(results)}\n`,
-    );
+    await print(`${flags.format === "json" ? JSON.stringify({ complete, results }, null, 2) : tableOf(results)}\n`);
     if (!complete) printNotice("The calibration was interrupted or lost an agent, so the later cases are missing.");
     return complete ? Exit.done : Exit.partial;
   },

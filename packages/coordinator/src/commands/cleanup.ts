@@ -6,7 +6,7 @@ import { ask } from "../cli/ask";
 import { defineCommand, type Invocation } from "../cli/command";
 import { globalFlags } from "../cli/global-flags";
 import { invocationOf } from "../cli/invocation";
-import { printNotice } from "../cli/notice";
+import { print, printNotice } from "../output/terminal";
 import { addressFlagsOf, cleanupFlags } from "../storage/cleanup-command";
 import type { RecordedRun } from "../storage/recorded-run";
 import { resolveTarget } from "../target/resolve";
@@ -50,7 +50,12 @@ async function completedFromFile({ given }: Cleanup, path: string, run: Recorded
   );
 }
 
-async function cleanUpRun(invocation: Cleanup, source: string): Promise<string> {
+interface Outcome {
+  text: string;
+  doubt?: string;
+}
+
+async function cleanUpRun(invocation: Cleanup, source: string): Promise<Outcome> {
   let [cleanup, id] = [invocation, source];
   if (!RUN_ID.test(source)) {
     if (source !== "-" && !existsSync(source)) {
@@ -67,14 +72,16 @@ async function cleanUpRun(invocation: Cleanup, source: string): Promise<string> 
   const { bucket: buckets, prefix, quiet } = cleanup.flags;
   const { target } = await resolveTarget({ ...cleanup.flags, bucket: buckets[0] });
   const { removeRun } = await import("../storage/remove-run");
-  const removed = await removeRun(target, { id, buckets, prefix }, progressPrinter(quiet));
+  const { removed, doubt } = await removeRun(target, { id, buckets, prefix }, progressPrinter(quiet));
   const where = `${buckets.join(", ")}${prefix && ` under ${prefix}`}`;
-  return removed === 0
-    ? `Found nothing of run ${id} in ${where}.`
-    : `Removed ${formatCount(removed)} objects, versions and uploads of run ${id} from ${where}.`;
+  const text =
+    removed === 0
+      ? `Found nothing of run ${id} in ${where}.`
+      : `Removed ${formatCount(removed)} objects, versions and uploads of run ${id} from ${where}.`;
+  return { text, doubt };
 }
 
-async function cleanUpDataset({ flags, given }: Cleanup, name: string): Promise<string> {
+async function cleanUpDataset({ flags, given }: Cleanup, name: string): Promise<Outcome> {
   const [bucket, ...others] = flags.bucket as [string, ...string[]];
   if (others.length > 0 || given.has("prefix")) {
     throw new UsageError(
@@ -83,8 +90,8 @@ async function cleanUpDataset({ flags, given }: Cleanup, name: string): Promise<
   }
   const { target } = await resolveTarget({ ...flags, bucket });
   const { removeDataset } = await import("../dataset/remove");
-  const removed = await removeDataset(target, bucket, name, progressPrinter(flags.quiet));
-  return `Removed the data set "${name}", with ${formatCount(removed)} objects, versions and uploads.`;
+  const { removed, doubt } = await removeDataset(target, bucket, name, progressPrinter(flags.quiet));
+  return { text: `Removed the data set "${name}", with ${formatCount(removed)} objects, versions and uploads.`, doubt };
 }
 
 export default defineCommand({
@@ -97,8 +104,9 @@ export default defineCommand({
     const { args } = invocation;
     const { dataset } = invocation.flags;
     if (args.length !== (dataset ? 0 : 1)) throw new UsageError("Give one run file, one run id, or --dataset NAME.");
-    const outcome = await (dataset ? cleanUpDataset(invocation, dataset) : cleanUpRun(invocation, args[0]!));
-    process.stdout.write(`${printable(outcome)}\n`);
-    return Exit.done;
+    const { text, doubt } = await (dataset ? cleanUpDataset(invocation, dataset) : cleanUpRun(invocation, args[0]!));
+    await print(`${printable(text)}\n`);
+    if (doubt) printNotice(doubt);
+    return doubt ? Exit.partial : Exit.done;
   },
 });

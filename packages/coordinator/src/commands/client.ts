@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { parseHostRule } from "@weft/agent/server/admission";
 import { Exit, UsageError } from "@weft/shared/errors";
 import { parseAddress } from "@weft/shared/hosts/address";
@@ -6,6 +5,7 @@ import { LIMITS } from "@weft/shared/plan/limits";
 import { defineCommand } from "../cli/command";
 import { integerFlag, listFlag, sizeFlag, switchFlag, textFlag } from "../cli/flag";
 import { globalFlags } from "../cli/global-flags";
+import { onStopSignal } from "../run/signals";
 import { tokenFlags, tokenOf } from "../run/token-flag";
 import { readHostList } from "../target/host-list";
 
@@ -22,7 +22,10 @@ export default defineCommand({
     "Serves one run at a time until it is stopped. It listens on port 7761: on every interface with a token or --no-auth, and otherwise on loopback. A specific IP address is also the source of its S3 connections.",
   flags: {
     ...tokenFlags,
-    "no-auth": switchFlag({ help: "Listen on the network without a token. S3 keys then travel in clear." }),
+    "no-auth": switchFlag({
+      help: "Listen on the network without a token. S3 keys then travel in clear.",
+      env: ["WEFT_NO_AUTH"],
+    }),
     "allow-host": listFlag("HOSTS", (text) => readHostList(text).map(parseHostRule), {
       help: "Refuse plans that name any other host. Takes HOST[:PORT], *.DOMAIN, subnets, ranges and file:PATH.",
     }),
@@ -52,7 +55,13 @@ export default defineCommand({
     if (args.length > 1) throw new UsageError("An agent listens on one address.");
     const { startAgent } = await import("@weft/agent/server/agent");
     const { collectGarbage } = await import("@weft/agent/garbage");
-    const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+    const stopped = new Promise<void>((resolve) => {
+      const stopListening = onStopSignal((name) => {
+        // A second Ctrl-C then ends the process at once. A closing terminal sends SIGHUP more than once.
+        if (name !== "SIGHUP") stopListening();
+        resolve();
+      });
+    });
     const agent = await startAgent({
       // This thread makes so little garbage that V8 would leave it for hundreds of runs, and the process would grow.
       afterRun: collectGarbage,

@@ -5,6 +5,7 @@ import { defineCommand } from "../cli/command";
 import { choiceFlag, valueFlag } from "../cli/flag";
 import { sidesOf } from "../compare/sides";
 import { htmlFlag, writeHtml } from "../html/write";
+import { print } from "../output/terminal";
 import { analysisOptionsOf, reportFlags } from "../report/output";
 
 function parsePercent(text: string): number {
@@ -44,9 +45,7 @@ export default defineCommand({
     for (const file of afterFiles) after.push(await loadSummary(file, options));
 
     const comparison = compareRuns(before, after, flags["fail-on-regression"]);
-    process.stdout.write(
-      flags.format === "json" ? `${JSON.stringify(comparison, null, 2)}\n` : comparisonText(comparison),
-    );
+    await print(flags.format === "json" ? `${JSON.stringify(comparison, null, 2)}\n` : comparisonText(comparison));
     if (flags.html)
       await writeHtml(flags.html, (await import("../compare/page")).comparisonPage(comparison, before, after));
     return exitStatusOf(comparison);

@@ -2,7 +2,7 @@ import { Exit, UsageError } from "@weft/shared/errors";
 import { printable } from "@weft/shared/text";
 import { formatCount } from "@weft/shared/units/format";
 import { defineCommand } from "../cli/command";
-import { printNotice } from "../cli/notice";
+import { print, printNotice } from "../output/terminal";
 import { fleetFlags } from "../run/fleet-flags";
 import { tokenFlags, tokenOf } from "../run/token-flag";
 
@@ -29,7 +29,7 @@ export default defineCommand({
 
     const added = `Added ${formatCount(records)} records from ${agents.length} ${agents.length === 1 ? "agent" : "agents"} to ${printable(path)}.`;
     const state = whole ? "" : " The run did not reach its end, so the file stays marked as partial.";
-    process.stdout.write(`${added}${state}\n`);
+    await print(`${added}${state}\n`);
     return problems.length > 0 ? Exit.partial : Exit.done;
   },
 });

@@ -3,6 +3,7 @@ import { Exit, UsageError } from "@weft/shared/errors";
 import { defineCommand } from "../cli/command";
 import { flagsOf } from "../cli/global-flags";
 import { dashed } from "../cli/help";
+import { print } from "../output/terminal";
 import { commands } from "./index";
 
 interface Completions {
@@ -75,7 +76,7 @@ export default defineCommand({
         .filter(([, flag]) => !flag.hidden)
         .flatMap(([name, { aliases = [], choices = [] }]) => [name, ...aliases].map((name) => ({ name, choices }))),
     }));
-    process.stdout.write(script(await Promise.all(all)));
+    await print(script(await Promise.all(all)));
     return Exit.done;
   },
 });

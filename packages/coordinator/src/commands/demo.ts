@@ -3,7 +3,7 @@ import { loadFlags } from "../benchmark/load-flags";
 import { objectSizeFlag } from "../benchmark/object-flags";
 import { runFlags } from "../benchmark/run-flags";
 import { defineCommand, type Invocation } from "../cli/command";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import { fleetFlags } from "../run/fleet-flags";
 import type { LiveRun, RunObserver } from "../run/observer";
 import { serverProfileFlags } from "../storage/server-profile";

@@ -3,8 +3,8 @@ import { Exit } from "@weft/shared/errors";
 import { printable } from "@weft/shared/text";
 import { runFileName } from "../benchmark/file-name";
 import { defineCommand } from "../cli/command";
-import { textFlag } from "../cli/flag";
-import { printNotice } from "../cli/notice";
+import { baseNameOf, benchdataFlag } from "../output/flags";
+import { print, printNotice } from "../output/terminal";
 import { counted } from "../report/figures";
 
 export default defineCommand({
@@ -13,15 +13,15 @@ export default defineCommand({
     "Joins run files, weft's or warp's, into one .csv.zst. If any is an aggregated .json.zst, so is the result. " +
     "Rates are added only over the time in which the runs ran together.",
   flags: {
-    benchdata: textFlag("NAME", { help: "Save the result as NAME.csv.zst or NAME.json.zst" }),
+    benchdata: benchdataFlag("Save the result as NAME.csv.zst or NAME.json.zst"),
   },
   async run({ args, flags, commandLine }) {
     const { mergeFiles } = await import("../runfile/merge/merge");
     const name = flags.benchdata || runFileName("merge", randomBytes(2).toString("hex"));
-    const merged = await mergeFiles(args, name.replace(/\.(csv|json)\.zst$/, ""), commandLine);
+    const merged = await mergeFiles(args, baseNameOf(name), commandLine);
     for (const { message } of merged.warnings) printNotice(message);
     if (!merged.complete) printNotice("Some of the runs are partial, so the merged one is too.");
-    process.stdout.write(
+    await print(
       `Merged ${counted(merged.requests, "request")} of ${args.length} runs into ${printable(merged.file)}\n`,
     );
     return merged.complete ? Exit.done : Exit.partial;

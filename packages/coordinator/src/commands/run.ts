@@ -4,7 +4,7 @@ import { flagsOfWorkload } from "../benchmark/flags";
 import { parsePair } from "../benchmark/upload-flags";
 import { type Command, defineCommand } from "../cli/command";
 import { type FlagTable, listFlag } from "../cli/flag";
-import { applyGlobalFlags, flagsOf } from "../cli/global-flags";
+import { flagsOf, runCommand } from "../cli/global-flags";
 import { invocationOf } from "../cli/invocation";
 import { readTextFile } from "../cli/text-file";
 import { cosbenchFlags, runCosbench } from "../cosbench/run";
@@ -23,9 +23,7 @@ function passedOn(tables: FlagTable[]): FlagTable {
 
 function runWith(name: string, command: Command, texts: Map<string, string[]>): Promise<ExitStatus> {
   const table = flagsOf(command);
-  const invocation = invocationOf(name, table, texts);
-  applyGlobalFlags(table, invocation);
-  return command.run(invocation);
+  return runCommand(command, table, invocationOf(name, table, texts));
 }
 
 async function runYaml(
@@ -55,7 +53,7 @@ export default defineCommand({
     ...passedOn([cosbenchFlags, ...allWorkloads.map(flagsOfWorkload)]),
     var: listFlag("NAME=VALUE", parsePair, {
       help: "The value of {{.NAME}} in a YAML file; repeatable.",
-      secret: true,
+      secret: "here",
     }),
   },
   async run({ args, flags, given }) {

@@ -1,8 +1,9 @@
 import { indexOfKey } from "@weft/shared/objects/keys";
 import { keyAt, type RecordBatch } from "@weft/shared/records/batch";
-import type { RunObserver } from "../run/observer";
+import type { LiveRun, RunObserver } from "../run/observer";
 import { MAX_MANIFEST_RANGES, type Manifest } from "./manifest";
 import type { ManifestStore } from "./manifest-store";
+import { removeObjectsOf } from "./remove";
 import { coarsened, sizeOf, Unwritten } from "./unwritten";
 
 const CHECKPOINT_MS = 5000;
@@ -33,12 +34,14 @@ export class FillTracker implements RunObserver {
   }
 
   /** The manifest comes before any object, so that cleanup can always find them. */
-  async start(): Promise<void> {
+  async start(run: LiveRun): Promise<void> {
     if (this.isNew) await this.store.create(this.manifest);
     this.timer = setInterval(() => {
-      // A checkpoint that fails only means that a resumed fill writes more again.
+      // Any other failure of a checkpoint only means that a resumed fill writes more again.
       this.checkpoint ??= this.write()
-        .catch(() => {})
+        .catch((error) => {
+          if (error.code === "dataset-taken") run.endStage(error.code, error.message);
+        })
         .finally(() => {
           this.checkpoint = undefined;
         });
@@ -57,11 +60,19 @@ export class FillTracker implements RunObserver {
   async save(): Promise<void> {
     clearInterval(this.timer);
     await this.checkpoint;
-    await this.write();
+    await this.write().catch(async (error) => {
+      // No manifest names these objects any more, so nothing else would ever remove them.
+      if (error.code === "dataset-taken" && this.isNew) await removeObjectsOf(this.store, this.current);
+      throw error;
+    });
+  }
+
+  private get current(): Manifest {
+    const unwritten = this.left === 0 ? [] : coarsened(this.unwritten.ranges, MAX_MANIFEST_RANGES);
+    return { ...this.manifest, state: unwritten.length > 0 ? "filling" : "complete", unwritten };
   }
 
   private write(): Promise<void> {
-    const unwritten = this.left === 0 ? [] : coarsened(this.unwritten.ranges, MAX_MANIFEST_RANGES);
-    return this.store.write({ ...this.manifest, state: unwritten.length > 0 ? "filling" : "complete", unwritten });
+    return this.store.update(this.current);
   }
 }

@@ -9,7 +9,7 @@ import { contentOf, sizeLawOf } from "../benchmark/object-flags";
 import { runAndReport } from "../benchmark/run";
 import { runOptionsOf } from "../benchmark/run-options";
 import { uploadOf } from "../benchmark/upload-flags";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import { fleetOf } from "../run/fleet-flags";
 import type { RenewKeys } from "../target/credentials";
 import { resolveTarget } from "../target/resolve";

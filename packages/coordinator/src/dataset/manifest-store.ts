@@ -2,8 +2,10 @@ import { GetObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { Target } from "@weft/shared/plan/target";
 import { type Place, withStorage } from "../storage/preflight";
+import { namedScope } from "../storage/scope";
 import type { Storage } from "../storage/storage";
 import { unless } from "../storage/storage-error";
+import { Sweeper } from "../storage/sweeper";
 import { type Manifest, manifestKey, parseManifest } from "./manifest";
 
 /** Ten times the largest that weft writes. A longer object is cut here, and so is no manifest. */
@@ -44,12 +46,31 @@ export class ManifestStore {
 
   /** Where the server can tell, this loses to another fill of the same name instead of orphaning its objects. */
   async create(manifest: Manifest): Promise<void> {
+    // Set-up lies between the first look and this write, and not every server honours the condition.
+    await this.requireNoRival(manifest);
     const isWritten = await this.put(manifest, "*").catch((error) => {
       if (error.status === 409 || error.status === 412) return true;
       return unless(400, 501)(error);
     });
     if (!isWritten) await this.write(manifest);
-    if ((await this.require()).id === manifest.id) return;
+    await this.requireNoRival(manifest);
+  }
+
+  /** Like `write`, unless the name has meanwhile gone to another set. */
+  async update(manifest: Manifest): Promise<void> {
+    await this.requireNoRival(manifest);
+    await this.write(manifest);
+  }
+
+  async remove(): Promise<void> {
+    const key = manifestKey(this.name);
+    const sweeper = await Sweeper.open(this.storage, this.bucket, [namedScope(key)]);
+    await sweeper.removeListed();
+    await sweeper.removeUnlisted([{ key }], () => {});
+  }
+
+  private async requireNoRival({ id }: Manifest): Promise<void> {
+    if (((await this.read())?.id ?? id) === id) return;
     throw new WeftError("dataset-taken", `Another weft fill has just started "${this.name}". Use another name.`);
   }
 

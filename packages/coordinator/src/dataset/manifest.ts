@@ -36,7 +36,8 @@ const manifestSchema = z
   );
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export const manifestKey = (name: string): string => `weft-datasets/${name}.json`;
+export const MANIFEST_FOLDER = "weft-datasets/";
+export const manifestKey = (name: string): string => `${MANIFEST_FOLDER}${name}.json`;
 
 /** `bench`, `bench-2`, `bench-3`, … The first holds the manifest. */
 export const bucketsOf = (bucket: string, count: number): string[] =>

@@ -1,6 +1,6 @@
 import { ComputedSet } from "@weft/agent/keys/computed";
-import { SlotSet } from "@weft/agent/keys/slot-set";
 import { indexOfKey, ownedPrefixes } from "@weft/shared/objects/keys";
+import { SlotSet } from "@weft/shared/slot-set";
 import { listPages } from "../storage/listing";
 import { inParallel } from "../storage/parallel";
 import type { Storage } from "../storage/storage";

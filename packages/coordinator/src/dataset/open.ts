@@ -25,6 +25,6 @@ export async function openDataset(target: Target, bucket: string, name: string):
     set: setOf(manifest, bucket),
     warnings: manifest.state === "partly-deleted" ? [{ code: "dataset-partly-deleted", message }] : [],
     markPartlyDeleted: () =>
-      withManifestStore(target, bucket, name, (store) => store.write({ ...manifest, state: "partly-deleted" })),
+      withManifestStore(target, bucket, name, (store) => store.update({ ...manifest, state: "partly-deleted" })),
   };
 }

@@ -1,8 +1,30 @@
+import { largestSizeOf } from "@weft/shared/objects/sizes";
 import type { Target } from "@weft/shared/plan/target";
-import { namedScope, ownedScopes } from "../storage/scope";
-import { sweep } from "../storage/sweeper";
-import { bucketsOf, manifestKey } from "./manifest";
+import { cleanupCommandOf } from "../storage/cleanup-command";
+import { ownedScopes } from "../storage/scope";
+import type { Swept } from "../storage/sweep";
+import { sweep } from "../storage/sweep";
+import { Written } from "../storage/written";
+import type { Manifest } from "./manifest";
+import { bucketsOf, computedKeysOf } from "./manifest";
+import type { ManifestStore } from "./manifest-store";
 import { withManifestStore } from "./manifest-store";
+
+/** No smaller object is uploaded in parts. */
+const MIN_PART_BYTES = 5 * 2 ** 20;
+
+/** Removes the objects of a manifest, and leaves the manifest itself. */
+export function removeObjectsOf(
+  { storage, bucket }: ManifestStore,
+  manifest: Manifest,
+  onProgress?: (removed: number) => void,
+): Promise<Swept> {
+  const { id, prefix, state, unwritten, sizes } = manifest;
+  const keys = computedKeysOf(manifest, bucket);
+  const written = state === "partly-deleted" ? Written.unknown() : Written.ofFill(keys, unwritten);
+  written.hasUnknownUploads = largestSizeOf(sizes) > MIN_PART_BYTES;
+  return sweep(storage, keys.buckets, ownedScopes(id, prefix), written, onProgress);
+}
 
 /** Removes a data set's objects, then its manifest, so that an interrupted removal can be repeated. Buckets stay. */
 export const removeDataset = (
@@ -10,12 +32,12 @@ export const removeDataset = (
   bucket: string,
   name: string,
   onProgress: (removed: number) => void,
-): Promise<number> =>
+): Promise<Swept> =>
   withManifestStore(target, bucket, name, async (store) => {
     const manifest = await store.require();
     await store.write({ ...manifest, state: "partly-deleted", unwritten: [] });
-    const scopes = ownedScopes(manifest.id, manifest.prefix);
-    const removed = await sweep(store.storage, bucketsOf(bucket, manifest.buckets), () => scopes, onProgress);
-    await sweep(store.storage, [bucket], () => [namedScope(manifestKey(name), new Set())]);
-    return removed;
+    const { removed, doubt } = await removeObjectsOf(store, manifest, onProgress);
+    await store.remove();
+    const command = cleanupCommandOf(target, manifest.id, bucketsOf(bucket, manifest.buckets), manifest.prefix);
+    return { removed, doubt: doubt && `${doubt} To remove them, run this with other keys: ${command}` };
   });

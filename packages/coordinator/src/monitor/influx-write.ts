@@ -1,5 +1,5 @@
 import { messageOf } from "@weft/shared/errors";
-import { scrub } from "@weft/shared/text";
+import { secrets } from "../output/secrets";
 import type { InfluxTarget } from "./influx-url";
 
 /** The batch size that InfluxDB recommends. */
@@ -27,6 +27,6 @@ export async function writeLines(
     ];
     return `it answered ${reply.status}${hint ?? ""}`;
   } catch (error) {
-    return signal.aborted ? "it did not answer in time" : scrub(messageOf((error as Error).cause ?? error), [token]);
+    return signal.aborted ? "it did not answer in time" : secrets.quoted(messageOf((error as Error).cause ?? error));
   }
 }

@@ -3,7 +3,7 @@ import { OP_LABEL, Tallies, type Tally } from "@weft/agent/metrics/tally";
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import { pointLine, summaryFields, totalFields } from "./influx-lines";
 import type { InfluxTarget } from "./influx-url";
 import { MAX_LINES, writeLines } from "./influx-write";

@@ -1,11 +1,11 @@
 import type { ServerResponse } from "node:http";
 import { finished } from "node:stream/promises";
 import { monotonicMs } from "@weft/shared/clock";
-import { printNotice } from "../cli/notice";
 import { renderBody } from "../html/body";
 import { renderDocument } from "../html/document";
 import type { Page } from "../html/page";
 import { runPage } from "../html/run-page";
+import { printNotice } from "../output/terminal";
 import type { LiveRun, RunResult } from "../run/observer";
 import { LOOPBACK } from "./address";
 import type { Monitor } from "./monitor";

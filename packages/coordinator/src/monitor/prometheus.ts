@@ -4,7 +4,7 @@ import { OP_LABEL, Tallies } from "@weft/agent/metrics/tally";
 import { monotonicMs } from "@weft/shared/clock";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import type { ListenAddress } from "./address";
 import type { Monitor } from "./monitor";
 import { MonitorServer } from "./server";

@@ -2,6 +2,7 @@ import { type AddressInfo, isIP } from "node:net";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import { bracketed } from "@weft/shared/plan/target";
 import fastify, { type FastifyInstance } from "fastify";
+import { onStopSignal } from "../run/signals";
 import type { ListenAddress } from "./address";
 
 const isLoopback = (address: string): boolean => /^(127\.|::1$|::ffff:127\.)/.test(address);
@@ -50,14 +51,9 @@ export class MonitorServer {
   /** Keeps the process alive until `until` resolves or a signal comes, then closes. */
   async holdOpen(until: Promise<unknown>): Promise<void> {
     this.app.server.ref();
-    await new Promise<void>((resolve) => {
-      const release = (): void => {
-        process.off("SIGINT", release).off("SIGTERM", release);
-        resolve();
-      };
-      process.on("SIGINT", release).on("SIGTERM", release);
-      void until.then(release);
-    });
+    let stopListening = (): void => {};
+    await Promise.race([until, new Promise((resolve) => (stopListening = onStopSignal(resolve)))]);
+    stopListening();
     await this.app.close();
   }
 

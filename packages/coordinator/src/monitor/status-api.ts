@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { messageOf, UsageError } from "@weft/shared/errors";
 import { parseDuration } from "@weft/shared/units/parse";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { printNotice } from "../cli/notice";
+import { printNotice } from "../output/terminal";
 import { leadSentences } from "../report/check-wording";
 import { warpDocument } from "../report/warp-document";
 import type { LiveRun, RunResult } from "../run/observer";

@@ -1,12 +1,13 @@
-import { writeFile } from "node:fs/promises";
-import { UsageError, WeftError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/errors";
 import type { AnalysisOptions } from "../analysis/options";
 import { filtersText } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
 import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, switchFlag, textFlag } from "../cli/flag";
-import { printNotice } from "../cli/notice";
 import { htmlFlag, writeHtml } from "../html/write";
-import { reasonOf } from "../runfile/file-error";
+import { outputFlag } from "../output/flags";
+import { SEGMENTS } from "../output/kinds";
+import { saveOutput } from "../output/output-file";
+import { print, printNotice, unreadBytes } from "../output/terminal";
 
 export const FORMATS = ["text", "json", "csv", "markdown"] as const;
 
@@ -19,7 +20,9 @@ export const reportFlags = inSection("Report", {
   "analyze.host": textFlag("HOST", { help: "Report only the requests to this host." }),
   "analyze.skip": durationFlag({ help: "Leave out this much of the start of each measured stage." }),
   "analyze.dur": durationFlag({ help: "The length of the segments that throughput is split into." }),
-  "analyze.out": textFlag("FILE", { help: "Write the segments as tab-separated rows; - is stdout." }),
+  "analyze.out": outputFlag("FILE", "Write the segments as tab-separated rows; - is stdout.", (path) =>
+    path === "-" ? [] : [{ path, kind: SEGMENTS }],
+  ),
   "analyze.limit": integerFlag({ help: "Take at most this many records; 0 takes all.", hidden: true }),
   "analyze.offset": integerFlag({ help: "Pass over this many records first.", hidden: true }),
 });
@@ -60,32 +63,26 @@ export async function renderReport(
   return { text: `${render(summaries, flags["analyze.v"])}\n`, extension };
 }
 
-async function writeSegments(summaries: Summary[], path: string, out: NodeJS.WritableStream): Promise<void> {
+type Printer = (text: string) => Promise<void> | void;
+
+async function writeSegments(summaries: Summary[], path: string, out: Printer): Promise<void> {
   const { segmentFile } = await import("./segment-file");
   for (const { file, segmentBlocks, filters } of summaries) {
     // warp's layout has no place for a remark.
     if (filters) printNotice(`--analyze.out has only the records of ${filtersText(filters)}.`);
     if (!segmentBlocks) printNotice(`${file} holds no records, so --analyze.out leaves it out.`);
   }
-  if (path === "-") {
-    for (const block of segmentFile(summaries)) out.write(block);
-    return;
+  if (path !== "-") return saveOutput(path, SEGMENTS, segmentFile(summaries));
+  for (const block of segmentFile(summaries)) {
+    void out(block);
+    // The table may be far larger than memory, so it waits for a reader that is behind.
+    if (unreadBytes() > 0) await print("");
   }
-  await writeFile(path, segmentFile(summaries)).catch((error) => {
-    throw new WeftError(
-      "segments-unwritable",
-      `Cannot write ${path}: ${reasonOf(error)}. Give --analyze.out another path.`,
-    );
-  });
 }
 
 /** Prints the report, then writes the files that the flags ask for. */
-export async function printReport(
-  summaries: Summary[],
-  flags: ReportFlags,
-  out: NodeJS.WritableStream = process.stdout,
-): Promise<void> {
-  out.write((await renderReport(summaries, flags)).text);
+export async function printReport(summaries: Summary[], flags: ReportFlags, out: Printer = print): Promise<void> {
+  void out((await renderReport(summaries, flags)).text);
   if (flags["analyze.out"]) await writeSegments(summaries, flags["analyze.out"], out);
   if (flags.html) await writeHtml(flags.html, (await import("../html/run-page")).runPage(summaries));
 }

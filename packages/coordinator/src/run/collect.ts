@@ -3,6 +3,7 @@ import { agentAddress } from "@weft/shared/protocol/address";
 import { type Entry, type Outcome, runKey } from "@weft/shared/protocol/messages";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
+import { lock } from "../output/lock";
 import { readRunFile } from "../runfile/reader";
 import { RunFileWriter } from "../runfile/writer";
 import type { Channel } from "./channel";
@@ -180,5 +181,8 @@ export async function collectRun(path: string, addresses: string[], token: strin
     throw new UsageError(`${path} is of a run without remote agents, so no agent holds more of it.`);
   }
   const named = file.agents.filter(({ agent }) => !file.end || file.lost.has(agent)).map(({ address }) => address);
-  return new Collector(path, file, file.run, token).collect(addresses.length > 0 ? addresses : named.map(agentAddress));
+  const unlock = lock(path, "Its run is still going on.");
+  return new Collector(path, file, file.run, token)
+    .collect(addresses.length > 0 ? addresses : named.map(agentAddress))
+    .finally(unlock);
 }

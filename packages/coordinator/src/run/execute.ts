@@ -9,6 +9,8 @@ export interface Fleet {
   /** `host:port` each. None means one embedded agent. */
   addresses: string[];
   token?: string;
+  /** Allows sending S3 keys in clear, to agents that have no token and are not on loopback. */
+  noAuth?: boolean;
   /** Worker threads of the embedded agent. */
   workers?: number;
   leaseMs?: number;
@@ -20,6 +22,8 @@ export interface RunOptions {
   fleet: Fleet;
   /** The run file's path. Without one the records are counted and not kept. */
   file?: string;
+  /** Leaves the run file out, and keeps its name for the files that go beside it. */
+  skipsRows?: boolean;
   about: Pick<NoteOf<"run">, "command" | "commandLine" | "settings" | "labels" | "thresholds" | "commands">;
   analysis?: AnalysisOptions;
   observers?: RunObserver[];

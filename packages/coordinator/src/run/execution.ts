@@ -1,6 +1,6 @@
 import { checkOperations } from "@weft/agent/operations/registry";
 import { VERSION } from "@weft/shared/bundle";
-import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
 import { LEASE_MS } from "@weft/shared/protocol/lease";
@@ -12,8 +12,12 @@ import { formatCount } from "@weft/shared/units/format";
 import { Aggregator } from "../analysis/aggregator";
 import { exitStatusOf } from "../analysis/checks";
 import { filtersOf } from "../analysis/options";
+import { RunFiles } from "../output/run-files";
+import { secrets } from "../output/secrets";
+import { mapValues } from "../runfile/warp-json/corrections";
 import { appendNote, RunFileWriter } from "../runfile/writer";
 import { openSite, type Site } from "../storage/site";
+import { Written } from "../storage/written";
 import { RunClock } from "./clock";
 import { Conductor } from "./conductor";
 import { Crew } from "./crew";
@@ -23,9 +27,10 @@ import { Halt } from "./halt";
 import { windowBytesFor } from "./inbox";
 import { Intake } from "./intake";
 import { Journal } from "./journal";
+import { keepSecrets } from "./keep-secrets";
 import type { LinkContext } from "./link";
 import { awaitAgents, EMBEDDED_AGENT, type Member } from "./muster";
-import type { LiveRun, RunResult } from "./observer";
+import type { LiveRun, RunObserver, RunResult } from "./observer";
 import { Progress } from "./progress";
 import { keepKeysFresh } from "./renewal";
 import { WindowBook } from "./windows";
@@ -35,14 +40,21 @@ export async function execute(plan: Plan, options: RunOptions): Promise<RunResul
   if (plan.agents !== agents) throw new UsageError(`The plan is for ${plan.agents} agents, but there are ${agents}.`);
   // The agents would refuse the same, but only after the buckets were set up.
   checkOperations(plan);
-  const writer = options.file === undefined ? undefined : await RunFileWriter.create(options.file);
-  const execution = new Execution(plan, options, writer);
+  await keepSecrets(plan, options.fleet);
+
+  const { file, skipsRows } = options;
+  const files = file === undefined ? RunFiles.ofOwnName(`weft-${plan.runId}.csv.zst`) : await RunFiles.claim(file);
   try {
-    return await execution.run();
+    const writer = file === undefined || skipsRows ? undefined : await RunFileWriter.create(files);
+    const execution = new Execution(plan, { ...options, file: writer && file }, files, writer);
+    return await execution.run().finally(() => execution.close());
   } finally {
-    await execution.close();
+    files.release();
   }
 }
+
+const observerFailure = (error: unknown): WeftError =>
+  new WeftError("observer-failed", `An observer of the run failed: ${messageOf(error)}`);
 
 /** One run, from the first connection to the end of cleanup. */
 class Execution {
@@ -58,12 +70,17 @@ class Execution {
   private embedded?: { close(): Promise<void> };
   private site?: Site;
   private savedFile?: string;
+  private readonly written: Written;
+  /** What observers threw as the run ended. No such failure keeps a later step from running. */
+  private readonly lateFailures: unknown[] = [];
 
   constructor(
     private plan: Plan,
     private readonly options: RunOptions,
+    private readonly files: RunFiles,
     writer: RunFileWriter | undefined,
   ) {
+    this.written = Written.of(plan);
     const { clock } = this;
     const { addresses, token, leaseMs = LEASE_MS.usual } = options.fleet;
     this.aggregator = new Aggregator(options.analysis);
@@ -72,8 +89,7 @@ class Execution {
       clock,
       onWriteError: (error) =>
         this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
-      onSinkError: (error) =>
-        this.halt.fail(new WeftError("observer-failed", `An observer of the run failed: ${messageOf(error)}`)),
+      onSinkError: (error) => this.halt.fail(observerFailure(error)),
     });
     this.context = {
       run: runKey(plan.runId, clock.originMs),
@@ -84,7 +100,7 @@ class Execution {
       clock,
       dial,
       journal: this.journal,
-      intake: new Intake(this.journal, clock.originMs),
+      intake: new Intake(this.journal, clock.originMs, this.written),
     };
     this.crew = new Crew(this.context, (error) => this.halt.fail(error));
   }
@@ -108,7 +124,12 @@ class Execution {
     if (cleanup?.failure) {
       const summary = this.aggregator.summary(result.summary.file);
       result = { ...result, summary, exitStatus: exitStatusOf(summary) };
-      for (const observer of options.observers ?? []) await observer.cleanupFailed?.(result);
+      await this.tellObservers((observer) => observer.cleanupFailed?.(result));
+    }
+    if (this.lateFailures.length > 0) {
+      const failures = this.lateFailures.map((error) => (error instanceof WeftError ? error : observerFailure(error)));
+      const status = result.exitStatus === Exit.checkFailed ? Exit.checkFailed : Exit.partial;
+      throw new WeftError(failures[0]!.code, [...new Set(failures.map(messageOf))].join("\n"), status);
     }
     return { ...result, interrupted: halt.interrupted };
   }
@@ -120,9 +141,19 @@ class Execution {
       await Promise.all([this.crew.release(), this.journal.close()]);
       await this.embedded?.close();
       this.site?.close();
-      for (const observer of this.options.observers ?? []) await observer.close?.();
+      await this.tellObservers((observer) => observer.close?.());
     } finally {
       this.halt.close();
+    }
+  }
+
+  private async tellObservers(tell: (observer: RunObserver) => Promise<void> | void): Promise<void> {
+    for (const observer of this.options.observers ?? []) {
+      try {
+        await tell(observer);
+      } catch (error) {
+        this.lateFailures.push(error);
+      }
     }
   }
 
@@ -163,6 +194,7 @@ class Execution {
         return currentPlan();
       },
       file,
+      files: this.files,
       clock: this.clock,
       nowMs: () => this.clock.nowMs(),
       summary: () => this.aggregator.summary(file),
@@ -174,7 +206,16 @@ class Execution {
   private async load(conductor: Conductor): Promise<void> {
     const { plan, site, journal, options } = this;
     const { originMs } = this.clock;
-    const run = { format: RUN_FILE_FORMAT, id: plan.runId, version: VERSION, originMs, ...options.about };
+    const { commandLine, settings } = options.about;
+    const run = {
+      format: RUN_FILE_FORMAT,
+      id: plan.runId,
+      version: VERSION,
+      originMs,
+      ...options.about,
+      commandLine: secrets.own(commandLine),
+      settings: mapValues(settings, (text) => secrets.own(text)),
+    };
     const thresholdFilters = run.thresholds && filtersOf(options.analysis ?? {});
     journal.note({ type: "run", ...run, thresholdFilters, plan: withoutSecrets(plan) });
     for (const warning of site?.warnings ?? []) journal.note({ type: "warning", ...warning });
@@ -193,6 +234,7 @@ class Execution {
       renew: renewKeys,
       apply: (keys) => {
         this.plan = { ...this.plan, target: { ...this.plan.target, credentials: { kind: "keys", ...keys } } };
+        secrets.add(keys.secretKey, keys.sessionToken);
         this.site?.setKeys(keys);
         void this.crew.call({ kind: "credentials", keys });
       },
@@ -214,7 +256,7 @@ class Execution {
     this.progress.clear();
     const released = this.crew.release();
     if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
-    for (const observer of options.observers ?? []) await observer.ending?.();
+    await this.tellObservers((observer) => observer.ending?.());
     journal.note(this.windows.endNote(this.clock.nowMs()));
     const [saved] = await Promise.all([journal.close(), released]);
     const file = saved ? options.file : undefined;
@@ -222,7 +264,7 @@ class Execution {
     if (failed && !measured) throw reason;
     const summary = this.aggregator.summary(file ?? "");
     const result = { summary, file, interrupted: halt.interrupted, exitStatus: exitStatusOf(summary) };
-    for (const observer of options.observers ?? []) await observer.finish?.(result);
+    await this.tellObservers((observer) => observer.finish?.(result));
     return result;
   }
 
@@ -235,6 +277,8 @@ class Execution {
   private async cleanUp(): Promise<NoteOf<"cleanup"> | undefined> {
     const { site, progress } = this;
     if (!site || !this.plan.cleanup.enabled) return undefined;
+    const hasLostAgent = this.crew.links.some(({ state }) => state === "lost");
+    if (hasLostAgent) this.written.markIncomplete();
     let removed = 0;
     const show = (count: number): void => {
       removed = count;
@@ -242,14 +286,15 @@ class Execution {
     };
     try {
       show(0);
-      show(await site.cleanUp(show));
+      show(await site.cleanUp(this.written, show));
       progress.finish();
     } catch (error) {
       progress.clear();
       progress.notice(messageOf(error));
-      return { type: "cleanup", removed, failure: messageOf(error) };
+      return { type: "cleanup", removed, failure: secrets.own(messageOf(error)) };
     }
-    if (this.crew.links.some(({ state }) => state === "lost")) {
+    await this.tellObservers((observer) => observer.cleanedUp?.());
+    if (hasLostAgent) {
       progress.notice(
         `A lost agent that is still running may write more objects. To remove them: ${site.cleanupCommand}`,
       );
@@ -259,6 +304,7 @@ class Execution {
 
   private tellOfSignal(isSecond: boolean): void {
     const command = this.plan.cleanup.enabled ? this.site?.cleanupCommand : undefined;
+    if (isSecond) for (const observer of this.options.observers ?? []) observer.leaving?.();
     if (!isSecond) this.progress.notice("Stopping, saving and cleaning up. Press Ctrl-C again to leave at once.");
     else this.progress.notice(`Leaving at once.${command ? ` To remove the run's objects: ${command}` : ""}`);
   }

@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { agentAddress } from "@weft/shared/protocol/address";
 import { LEASE_MS } from "@weft/shared/protocol/lease";
 import { formatDuration } from "@weft/shared/units/format";
 import { parseDuration } from "@weft/shared/units/parse";
-import { type FlagValues, inSection, integerFlag, valueFlag } from "../cli/flag";
+import { type FlagValues, inSection, integerFlag, switchFlag, valueFlag } from "../cli/flag";
+import { readTextFile } from "../cli/text-file";
+import { secrets } from "../output/secrets";
 import { readHostList } from "../target/host-list";
 import type { Fleet } from "./execute";
 import { tokenFlags, tokenOf } from "./token-flag";
@@ -30,6 +33,10 @@ export const fleetFlags = inSection("Agents", {
     aliases: ["agents"],
   }),
   ...tokenFlags,
+  "no-auth": switchFlag({
+    help: "Without a token, send the S3 keys to agents on other machines in clear.",
+    env: ["WEFT_NO_AUTH"],
+  }),
   "agent-wait": valueFlag("DURATION", durationFrom(0), {
     help: "Wait this long for agents that are still starting.",
     default: "0",
@@ -47,9 +54,12 @@ export const fleetFlags = inSection("Agents", {
 
 export function fleetOf(flags: FlagValues<typeof fleetFlags>): Fleet {
   const { "warp-client": addresses = [], workers, lease: leaseMs } = flags;
+  // Read even if it is not needed, so that the scrubber knows it.
+  if (addresses.length === 0 && flags["token-file"] && existsSync(flags["token-file"]))
+    secrets.add(readTextFile(flags["token-file"]));
   if (addresses.length === 0) return { addresses, workers, leaseMs };
   if (workers !== undefined) {
     throw new UsageError('--workers does not reach remote agents. Give it to each "weft client" instead.');
   }
-  return { addresses, token: tokenOf(flags), leaseMs, waitMs: flags["agent-wait"] };
+  return { addresses, token: tokenOf(flags), noAuth: flags["no-auth"], leaseMs, waitMs: flags["agent-wait"] };
 }

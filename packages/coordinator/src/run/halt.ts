@@ -1,19 +1,28 @@
 import { monotonicMs } from "@weft/shared/clock";
 import { Exit, WeftError } from "@weft/shared/errors";
+import { onStopSignal } from "./signals";
 
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** `timeout` and npm pass on a signal that the whole process group got too. That is still one Ctrl-C. */
 const ECHO_MS = 20;
 
 /** Why a run ends before its plan does: a signal or a failure, whichever comes first. */
 export class Halt {
+  private static readonly open = new Set<Halt>();
+  private readonly stopListening: () => void;
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
   private interruptedAtMs?: number;
 
   /** `onSignal` is told of each signal. After the second, the process exits. */
   constructor(private readonly onSignal: (isSecond: boolean) => void) {
-    for (const name of SIGNALS) process.on(name, this.interrupt);
+    this.stopListening = onStopSignal(this.interrupt);
+    Halt.open.add(this);
+  }
+
+  /** Ends every run in progress for an exception that nothing caught, and says whether there was one. */
+  static failAll(error: unknown): boolean {
+    for (const halt of Halt.open) halt.fail(error);
+    return Halt.open.size > 0;
   }
 
   get interrupted(): boolean {
@@ -41,7 +50,8 @@ export class Halt {
   }
 
   close(): void {
-    for (const name of SIGNALS) process.off(name, this.interrupt);
+    this.stopListening();
+    Halt.open.delete(this);
   }
 
   private readonly interrupt = (name: NodeJS.Signals): void => {
@@ -49,7 +59,8 @@ export class Halt {
       this.interruptedAtMs = monotonicMs();
       this.onSignal(false);
       this.fail(new WeftError("interrupted", `The run was interrupted by ${name}.`, Exit.partial));
-    } else if (monotonicMs() - this.interruptedAtMs > ECHO_MS) {
+    } else if (name !== "SIGHUP" && monotonicMs() - this.interruptedAtMs > ECHO_MS) {
+      // A closing terminal sends SIGHUP more than once, and nobody would read what is left.
       this.onSignal(true);
       process.exit(Exit.partial);
     }

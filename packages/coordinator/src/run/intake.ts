@@ -3,6 +3,7 @@ import type { Entry } from "@weft/shared/protocol/messages";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import { BatchDecoder } from "@weft/shared/records/codec";
 import type { Note } from "@weft/shared/records/notes";
+import type { Written } from "../storage/written";
 import type { Journal } from "./journal";
 
 /** Where an entry came from. Both times are on that agent's monotonic clock. */
@@ -32,6 +33,7 @@ export class Intake {
   constructor(
     private readonly journal: Journal,
     private readonly runOriginMs: number,
+    private readonly written?: Written,
   ) {}
 
   take(entry: Exclude<Entry, { kind: "reply" | "ended" }>, sequence: number, source: Source): void {
@@ -42,6 +44,10 @@ export class Intake {
       collectAfterSpending(entry.encoded.length);
       return;
     }
+    if (entry.kind === "wrote") {
+      this.written?.take(entry.writes);
+      return;
+    }
     const atMs = Math.round(entry.atMs - source.offsetMs);
     if (entry.kind === "health") {
       journal.note({ type: "health", agent, ...entry.sample, atMs });
@@ -49,6 +55,7 @@ export class Intake {
       journal.note({ type: "pause", agent, atMs, lengthMs: Math.round(entry.lengthMs) });
     } else if (entry.kind === "dropped") {
       const message = `Agent ${agent} began to discard records at ${new Date(this.runOriginMs + atMs).toISOString()}: ${entry.reason}. Its load went on, so the figures are too low.`;
+      this.written?.markIncomplete();
       journal.note({ type: "event", atMs, code: "spool-full", message, agent });
       journal.note({ type: "warning", code: "spool-full", message, partial: true });
     } else if (this.isNews(entry.host, entry.code, atMs)) {

@@ -4,6 +4,7 @@ import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import { formatCount } from "@weft/shared/units/format";
+import { secrets } from "../output/secrets";
 import type { RunFileWriter } from "../runfile/writer";
 
 /** Each flush seals a frame of the file, so a few a second are enough. */
@@ -28,7 +29,8 @@ export class Journal implements RunSink {
     private readonly options: JournalOptions,
   ) {}
 
-  note(note: Note): void {
+  note(given: Note): void {
+    const note = "message" in given ? { ...given, message: secrets.own(given.message) } : given;
     this.writer?.note(note);
     this.tell((sink) => sink.note?.(note));
   }

@@ -15,6 +15,7 @@ const CLOCK_SAMPLES = 8;
 /** A connection that has been silent for this long is given up for a new one. */
 const SILENCE_MS = 5000;
 const REDIAL_PAUSE_MS = 250;
+const LAST_DIAL_MS = 1000;
 
 /** What the links of one run share. */
 export interface LinkContext {
@@ -114,10 +115,25 @@ export class Link {
   }
 
   async release(): Promise<void> {
-    const wasUp = this.state === "up";
-    if (this.state !== "lost") this.leave("released");
-    if (wasUp) await this.channel.release();
+    const { state, awaited } = this;
+    if (state !== "lost") this.leave("released");
+    if (state === "up") await this.channel.release();
     this.channel.close();
+    // An agent that still owes an answer may hold records, which stay with it for `weft collect`.
+    if (state === "down" && !awaited) await this.releaseByNewChannel().catch(() => {});
+  }
+
+  /** Otherwise an agent that was stopped halfway would stay busy until its lease ran out. */
+  private async releaseByNewChannel(): Promise<void> {
+    const { run, token, windowBytes } = this.context;
+    const { channel } = await this.context.dial(this.address, token, LAST_DIAL_MS);
+    try {
+      channel.send({ type: "resume", run, after: this.inbox.received, collect: false, windowBytes });
+      await channel.expect("attached", LAST_DIAL_MS);
+      await channel.release();
+    } finally {
+      channel.close();
+    }
   }
 
   private leave(state: "lost" | "released"): void {
@@ -176,7 +192,8 @@ export class Link {
     } else if (entry.kind === "ended") {
       // Nothing follows this entry, so the agent has nothing left to keep.
       this.channel.send({ type: "release" });
-      this.lose(entry.reason, entry.atMs - offsetMs);
+      if (entry.isFinished) this.leave("released");
+      else this.lose(entry.reason, entry.atMs - offsetMs);
     } else {
       this.context.intake.take(entry, sequence, { agent: this.name, originMs: this.originMs, offsetMs });
     }

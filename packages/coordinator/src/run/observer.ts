@@ -4,12 +4,15 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import type { Summary } from "../analysis/summary";
+import type { RunFiles } from "../output/run-files";
 
 /** A run in progress. */
 export interface LiveRun {
   /** With its secrets as last renewed, and the region that the preflight found. */
   readonly plan: Plan;
   readonly file: string;
+  /** For saving files beside the run file. */
+  readonly files: Pick<RunFiles, "save" | "saveSummary">;
   /** For timers. Its time is `nowMs()`. */
   readonly clock: Clock;
   /** Milliseconds from the run's origin. */
@@ -26,7 +29,7 @@ export interface RunResult {
   summary: Summary;
   /** Absent if nothing could be saved. */
   file?: string;
-  /** Stopped by Ctrl-C or SIGTERM: a caller with more runs to make should not start them. */
+  /** Stopped by a signal: a caller with more runs to make should not start them. */
   interrupted: boolean;
   /** What the summary's checks come to. */
   exitStatus: ExitStatus;
@@ -42,6 +45,10 @@ export interface RunObserver extends Partial<RunSink> {
   finish?(result: RunResult): Promise<void> | void;
   /** Cleanup failed, which the file and the verdict now say too. */
   cleanupFailed?(result: RunResult): Promise<void> | void;
+  /** A second signal ends the process now. */
+  leaving?(): void;
+  /** The run's objects are gone. */
+  cleanedUp?(): void;
   /** Last, however the run ended. */
   close?(): Promise<void> | void;
 }

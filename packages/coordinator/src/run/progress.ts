@@ -4,7 +4,7 @@ import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import { printable } from "@weft/shared/text";
 import { createLogUpdate } from "log-update";
-import { printNotice } from "../cli/notice";
+import { printNotice, printToStderr } from "../output/terminal";
 import type { RunClock } from "./clock";
 import { Gauge } from "./gauge";
 
@@ -98,7 +98,7 @@ export class Progress implements RunSink {
   }
 
   private printPlain(line: string): void {
-    if (line !== this.lastLine) process.stderr.write(line);
+    if (line !== this.lastLine) printToStderr(line);
     this.lastLine = line;
   }
 }

@@ -1,6 +1,7 @@
 import { parseToken } from "@weft/shared/protocol/token";
 import { type FlagValues, textFlag } from "../cli/flag";
 import { readTextFile } from "../cli/text-file";
+import { secrets } from "../output/secrets";
 
 export const tokenFlags = {
   "token-file": textFlag("FILE", {
@@ -12,5 +13,6 @@ export const tokenFlags = {
 export function tokenOf(flags: FlagValues<typeof tokenFlags>): string | undefined {
   const path = flags["token-file"];
   const text = path === undefined ? process.env.WEFT_TOKEN || undefined : readTextFile(path);
+  secrets.add(text);
   return text === undefined ? undefined : parseToken(text);
 }

@@ -7,6 +7,7 @@ import { beforeAll, expect, test } from "vitest";
 import { closedLoop, feed, windowNote } from "../../../../test/analysis/runs";
 import { runNote } from "../../../../test/runfile/records";
 import { scratchDirectory } from "../../../../test/support/weft";
+import { RunFiles } from "../output/run-files";
 import { FrameScanner } from "./frame-scanner";
 import { loadSummary } from "./load";
 import { RunFileWriter } from "./writer";
@@ -19,7 +20,7 @@ let sound: Buffer;
 const frameEnds = [];
 
 beforeAll(async () => {
-  const writer = feed(await RunFileWriter.create(path), [runNote({ plan: {} })]);
+  const writer = feed(await RunFileWriter.create(RunFiles.ofOwnName(path)), [runNote({ plan: {} })]);
   for (let frame = 0; frame < FRAMES_OF_ROWS; frame++) {
     const rows = closedLoop(1, 1000 * frame, 1000 * frame + 1000, (ms) => ({ ms: 1000 / ROWS_EACH, key: `key-${ms}` }));
     await feed(writer, [windowNote(0, 1000 * FRAMES_OF_ROWS), rows]).flush();

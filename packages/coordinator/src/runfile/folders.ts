@@ -1,10 +1,9 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "@weft/shared/errors";
+import { SUITE_RESULTS } from "../output/kinds";
 
 const RUN_FILE = /\.(csv|csv\.zst|json\.zst)$/i;
-
-const SUITE_RESULTS = "results.csv";
 
 /** Each run once. A folder stands for the run files in it and in its subfolders. */
 export async function runFilesOf(paths: string[]): Promise<string[]> {
@@ -17,7 +16,7 @@ export async function runFilesOf(paths: string[]): Promise<string[]> {
 async function expand(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
   const names = (await readdir(path, { recursive: true, withFileTypes: true }))
-    .filter((entry) => !entry.isDirectory() && RUN_FILE.test(entry.name) && entry.name !== SUITE_RESULTS)
+    .filter((entry) => !entry.isDirectory() && RUN_FILE.test(entry.name) && entry.name !== SUITE_RESULTS.csv.file)
     .map(({ parentPath, name }) => join(parentPath, name));
   if (names.length === 0) throw new UsageError(`The folder ${path} holds no .csv.zst, .json.zst or .csv run file.`);
   return names.sort();

@@ -1,3 +1,4 @@
+import type { Note } from "@weft/shared/records/notes";
 import { Aggregator } from "../analysis/aggregator";
 import type { AnalysisOptions } from "../analysis/options";
 import type { Summary } from "../analysis/summary";
@@ -21,6 +22,7 @@ export async function loadSummary(
   path: string,
   options: AnalysisOptions = {},
   thresholds: Threshold[] = [],
+  onNote: (note: Note) => void = () => {},
 ): Promise<LoadedSummary> {
   const source = new Source(path);
   if (await source.isJson()) {
@@ -29,7 +31,13 @@ export async function loadSummary(
     return { ...withCommandLine(summaryOfDocument(document, path, options, thresholds), document.commandline), writer };
   }
   const aggregator = new Aggregator(options, thresholds);
-  const commandLine = await readInBulk(source, aggregator);
+  const commandLine = await readInBulk(source, {
+    note(note) {
+      aggregator.note(note);
+      onNote(note);
+    },
+    batch: (batch) => aggregator.batch(batch),
+  });
   return withCommandLine(aggregator.summary(path), commandLine);
 }
 

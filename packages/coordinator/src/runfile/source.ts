@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { UsageError } from "@weft/shared/errors";
 import type { Span } from "@weft/shared/plan/share";
-import { reasonOf } from "./file-error";
+import { reasonOf } from "../output/file-error";
 import { FrameReader } from "./frame-reader";
 import { startsWithZstd } from "./frame-scanner";
 import { damageText, HEADER_LINE } from "./layout";
@@ -32,6 +32,8 @@ async function peek(
 export class Source {
   /** As messages name it. */
   readonly name: string;
+  /** How much of the file has been read. */
+  storedBytes = 0;
   private readonly frames = new FrameReader();
   /** Each is valid until the next is asked for. */
   chunks: AsyncGenerator<Uint8Array> = this.content();
@@ -65,7 +67,11 @@ export class Source {
 
   private async *stored(): AsyncGenerator<Uint8Array> {
     try {
-      yield* this.path === "-" ? process.stdin : createReadStream(this.path, { highWaterMark: 256 * 1024 });
+      const stream = this.path === "-" ? process.stdin : createReadStream(this.path, { highWaterMark: 256 * 1024 });
+      for await (const chunk of stream) {
+        this.storedBytes += chunk.length;
+        yield chunk;
+      }
     } catch (error) {
       throw new UsageError(`Cannot read ${this.name}: ${reasonOf(error)}.`);
     }

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { batchOf, Collector, ROW, runNote } from "../../../../test/runfile/records";
 import { scratchDirectory } from "../../../../test/support/weft";
+import { RunFiles } from "../output/run-files";
 import { readRunFile } from "./reader";
 import { RunFileWriter } from "./writer";
 
@@ -21,7 +22,7 @@ async function read(path) {
 }
 
 async function write(path, batches, run = runNote()) {
-  const writer = await RunFileWriter.create(path);
+  const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
   writer.note(run);
   for (const [index, rows] of batches.entries()) writer.batch(batchOf(rows), receipt(index));
   writer.note(END);
@@ -91,7 +92,7 @@ test("the text is warp's layout, with formulas disarmed and no failure left with
 
 test("a flood of rows, which other threads pack, keeps its order and numbering", async () => {
   const path = newPath();
-  const writer = await RunFileWriter.create(path);
+  const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
   const batch = batchOf(numbered(0, 5000));
   writer.note(runNote());
   for (let stage = 0; stage < 30; stage++) writer.batch({ ...batch, stage: batch.stage.fill(stage) });
@@ -104,7 +105,7 @@ test("a flood of rows, which other threads pack, keeps its order and numbering",
 
 test("rows reach the file unasked", async () => {
   const path = newPath();
-  const writer = await RunFileWriter.create(path);
+  const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
   writer.note(runNote());
   writer.batch(batchOf([{}]));
   expect(writer.pendingRows).toBe(1);
@@ -163,7 +164,7 @@ test("a new file without records is removed", async () => {
 
 test("unwritable paths are refused", async () => {
   await expect(RunFileWriter.create(join(newPath(), "deeper"))).rejects.toThrow("no such file or directory");
-  await expect(RunFileWriter.create(scratchDirectory())).rejects.toThrow("directory");
+  await expect(RunFileWriter.create(RunFiles.ofOwnName(scratchDirectory()))).rejects.toThrow("directory");
 });
 
 test("a link is followed, not replaced", async () => {
@@ -177,7 +178,7 @@ test("a link is followed, not replaced", async () => {
 
 test("a disk that fills in mid-frame leaves a file that opens, and the loss is counted", async () => {
   const path = newPath();
-  const writer = await RunFileWriter.create(path);
+  const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
   writer.note(runNote());
   writer.batch(batchOf(numbered(0, 100)));
   await writer.flush();

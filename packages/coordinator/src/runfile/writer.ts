@@ -6,8 +6,9 @@ import type { RecordBatch } from "@weft/shared/records/batch";
 import { encodeBatch } from "@weft/shared/records/codec";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
-import { Destination } from "./destination";
-import { reasonOf } from "./file-error";
+import { reasonOf } from "../output/file-error";
+import { OutputFile } from "../output/output-file";
+import type { RunFiles } from "../output/run-files";
 import type { FrameContent } from "./frame";
 import { FramePackers } from "./frame-packers";
 import { FrameScanner } from "./frame-scanner";
@@ -32,7 +33,7 @@ export class RunFileWriter implements RunSink {
 
   private constructor(
     private readonly path: string,
-    private readonly destination: Destination,
+    private readonly destination: OutputFile,
     private originMs: number,
     private rowsWritten: number,
   ) {
@@ -40,9 +41,9 @@ export class RunFileWriter implements RunSink {
     this.rowsSealed = rowsWritten;
   }
 
-  /** Refuses an unwritable path. An existing file is replaced only once the new one has records. */
-  static async create(path: string): Promise<RunFileWriter> {
-    const writer = new RunFileWriter(path, await Destination.create(path), 0, 0);
+  /** Refuses an unwritable path. An earlier run's files move aside only once the new one has records. */
+  static async create(files: RunFiles): Promise<RunFileWriter> {
+    const writer = new RunFileWriter(files.path, await files.createRows(), 0, 0);
     writer.parts.push(HEADER_LINE);
     return writer;
   }
@@ -60,7 +61,7 @@ export class RunFileWriter implements RunSink {
     if (isDamaged || scanner.lost || scanner.wholeBytes === 0) {
       throw new UsageError(`Cannot add to ${path}: it is uncompressed or damaged. Give the file as weft wrote it.`);
     }
-    return new RunFileWriter(path, await Destination.resume(path, scanner.wholeBytes), originMs, rows);
+    return new RunFileWriter(path, await OutputFile.resume(path, scanner.wholeBytes), originMs, rows);
   }
 
   note(note: Note): void {
@@ -123,7 +124,8 @@ export class RunFileWriter implements RunSink {
     this.writing = this.writing
       .then(async () => {
         if (this.failure) return;
-        await this.destination.write(await packing, rows > 0);
+        await this.destination.write(await packing);
+        if (rows > 0) await this.destination.commit();
         this.rowsWritten += rows;
       })
       .catch((error) => this.fail(error));
@@ -139,9 +141,9 @@ export async function appendNote(path: string, note: Note): Promise<void> {
   try {
     const found = await stat(path);
     if (!found.isFile()) return;
-    const destination = await Destination.resume(path, found.size);
+    const destination = await OutputFile.resume(path, found.size);
     const frame = (await loadZstd()).compressFrame(Buffer.from(noteLine(note)), 1);
-    await destination.write(frame, false).finally(() => destination.close());
+    await destination.write(frame).finally(() => destination.close());
   } catch (error) {
     throw new WeftError("write-failed", `Cannot add the ${note.type} note to ${path}: ${reasonOf(error)}.`);
   }

@@ -7,8 +7,9 @@ import { runFileName } from "../benchmark/file-name";
 import { uploadOf, withCustomerKey } from "../benchmark/upload-flags";
 import type { Invocation } from "../cli/command";
 import type { FlagValues } from "../cli/flag";
+import { makeFolder } from "../output/output-file";
+import { print } from "../output/terminal";
 import { fleetOf } from "../run/fleet-flags";
-import { makeFolder } from "../study/folder";
 import { printStudy } from "../study/output";
 import { StudyRuns } from "../study/runs";
 import { resolveTarget } from "../target/resolve";
@@ -71,10 +72,10 @@ export async function runSpeedtest({
   if (flags["dry-run"]) {
     sampler.readObjects = readObjectsOf(settings);
     const plans = settings.operations.map((operation) => sampler.planOf({ operation, concurrency: flags.concurrent }));
-    process.stdout.write(`${JSON.stringify(plans.map(withoutSecrets), null, 2)}\n`);
+    await print(`${JSON.stringify(plans.map(withoutSecrets), null, 2)}\n`);
     return Exit.done;
   }
-  makeFolder(settings.folder);
+  await makeFolder(settings.folder);
   const test = new Speedtest(settings, sampler, (sample) => runs.say(progressLine(sample)));
   const status = await test.run().finally(() => {
     if (!flags.out && readdirSync(settings.folder).length === 0) rmdirSync(settings.folder);

@@ -4,6 +4,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { Summary } from "../analysis/summary";
 import type { Threshold } from "../gates/threshold";
 import { openSite } from "../storage/site";
+import { Written } from "../storage/written";
 import { trialPlan, type Venue } from "../study/plan";
 import { cleanupAdvice, type StudyRuns, withFreshKeys } from "../study/runs";
 import { type Sample, type Step, sampleOf } from "./sample";
@@ -74,7 +75,9 @@ export class Sampler {
         setup: { ...plan.setup, create: false },
         cleanup: { ...plan.cleanup, enabled: true },
       });
-      await site.cleanUp().finally(() => site.close());
+      const { keys } = plan.sets[0]!;
+      const written = keys.kind === "computed" && this.succeeded.has("GET") ? Written.ofFill(keys) : Written.unknown();
+      await site.cleanUp(written).finally(() => site.close());
     } catch (error) {
       if (error instanceof WeftError && error.code === "cleanup") throw error;
       throw new WeftError("cleanup", `${messageOf(error)} ${cleanupAdvice(this.filling)}`, Exit.partial);

@@ -3,9 +3,8 @@ import { tarOf, zipOf } from "@weft/agent/payload/archives";
 import { type Content, piecesOf, textContent } from "@weft/agent/payload/content";
 import { formRequest } from "@weft/agent/wire/post-form";
 import { WeftError } from "@weft/shared/errors";
-import { asFolder } from "@weft/shared/objects/keys";
 import type { Plan, Setup } from "@weft/shared/plan/plan";
-import type { Scope } from "./scope";
+import { probeScope } from "./scope";
 import type { Storage } from "./storage";
 import { StorageError, unless } from "./storage-error";
 import { Sweeper } from "./sweeper";
@@ -98,16 +97,15 @@ const PROBES: Record<Extension, Probe> = {
 export async function requireExtension(storage: Storage, plan: Plan, extension: Extension): Promise<void> {
   const { feature, symptom, works } = PROBES[extension];
   const bucket = plan.setup.buckets[0]!;
-  const root = `${asFolder(plan.cleanup.prefix)}${plan.runId}.probe-`;
-  const scope: Scope = { root, prefixes: [root], covers: ({ key }) => key.startsWith(root) };
+  const scope = probeScope(plan.runId, plan.cleanup.prefix);
   const lacks = (why: string): WeftError =>
     new WeftError("unsupported", `This server does not support ${feature}, which this benchmark needs: ${why}.`);
   try {
-    if (!(await works(new Trial(storage, bucket, root)))) throw lacks(symptom);
+    if (!(await works(new Trial(storage, bucket, scope.root)))) throw lacks(symptom);
   } catch (error) {
     const isRefusal = error instanceof StorageError && [400, 405, 412, 501].includes(error.status);
     throw isRefusal ? lacks(`it answered ${error.errorClass}`) : error;
   } finally {
-    await (await Sweeper.open(storage, bucket)).removeObjects(scope);
+    await (await Sweeper.open(storage, bucket, [scope])).removeListed();
   }
 }

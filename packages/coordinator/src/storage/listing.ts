@@ -1,6 +1,7 @@
 import { ListMultipartUploadsCommand, ListObjectsV2Command, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
 import { decodeListedKey } from "@weft/agent/wire/uri";
 import { WeftError } from "@weft/shared/errors";
+import { ListingGuard } from "@weft/shared/listing-guard";
 import type { Endpoint } from "@weft/shared/plan/target";
 import type { Storage } from "./storage";
 
@@ -9,8 +10,6 @@ export interface Entry {
   key: string;
   size: number;
   versionId?: string;
-  /** Changes when the key is written again. */
-  stamp: string;
 }
 
 export interface Page {
@@ -30,8 +29,6 @@ interface Listed {
   Key?: string;
   Size?: number;
   VersionId?: string;
-  ETag?: string;
-  LastModified?: Date;
 }
 
 /** XML cannot carry every key, so listings ask for URL encoding. A server that ignores that says so by its silence. */
@@ -39,26 +36,28 @@ const decoded = (text: string | undefined, encoding: string | undefined): string
   text && encoding === "url" ? decodeListedKey(text) : text;
 
 const entriesOf = (listed: Listed[], encoding: string | undefined): Entry[] =>
-  listed.map(({ Key, Size = 0, VersionId, ETag, LastModified }) => ({
+  listed.map(({ Key, Size = 0, VersionId }) => ({
     key: decoded(Key, encoding) ?? "",
     size: Size,
     versionId: VersionId,
-    stamp: `${VersionId} ${ETag} ${LastModified?.getTime()}`,
   }));
 
-/** Follows a listing's cursor, and refuses one that does not move. */
-async function* follow<Item, Cursor>(
+/** Follows a listing's cursor, and refuses one that goes round in a circle. */
+async function* follow<Item extends { entries: object[] }, Cursor>(
   bucket: string,
   fetchPage: (cursor?: Cursor) => Promise<[Item, Cursor | undefined]>,
 ): AsyncGenerator<Item> {
+  const guard = new ListingGuard();
   let [page, cursor] = await fetchPage();
   while (cursor) {
+    if (guard.isEndless(JSON.stringify(cursor), JSON.stringify(page.entries.at(-1)))) {
+      yield page;
+      throw new WeftError("listing", `The server's listing of the bucket "${bucket}" does not advance.`);
+    }
     // The next page comes first, since the caller may delete the very entry that the cursor names.
     const [nextPage, nextCursor] = await fetchPage(cursor);
     yield page;
-    if (JSON.stringify(nextCursor) === JSON.stringify(cursor)) {
-      throw new WeftError("listing", `The server's listing of the bucket "${bucket}" does not advance.`);
-    }
+
     [page, cursor] = [nextPage, nextCursor];
   }
   yield page;
@@ -103,11 +102,18 @@ export interface OpenUpload {
   uploadId: string;
 }
 
-/** All of a bucket's open uploads, since MinIO finds none under a folder's prefix. */
-export const listUploads = (storage: Storage, bucket: string, endpoint?: Endpoint): AsyncGenerator<OpenUpload[]> =>
-  follow<OpenUpload[], object>(bucket, async (cursor) => {
-    const reply = await storage.send(new ListMultipartUploadsCommand({ Bucket: bucket, ...cursor }), { endpoint });
+/** All of a bucket's open uploads, or those on one key. MinIO finds none under a folder's prefix. */
+export const listUploads = (
+  storage: Storage,
+  bucket: string,
+  endpoint?: Endpoint,
+  key?: string,
+): AsyncGenerator<{ entries: OpenUpload[] }> =>
+  follow<{ entries: OpenUpload[] }, object>(bucket, async (cursor) => {
+    const reply = await storage.send(new ListMultipartUploadsCommand({ Bucket: bucket, Prefix: key, ...cursor }), {
+      endpoint,
+    });
     const uploads = (reply.Uploads ?? []).map(({ Key = "", UploadId = "" }) => ({ key: Key, uploadId: UploadId }));
     const next = { KeyMarker: reply.NextKeyMarker, UploadIdMarker: reply.NextUploadIdMarker };
-    return [uploads, reply.IsTruncated ? next : undefined];
+    return [{ entries: uploads }, reply.IsTruncated ? next : undefined];
   });

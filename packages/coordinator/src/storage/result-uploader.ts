@@ -3,7 +3,8 @@ import { PutObjectCommand } from "@aws-sdk/client-s3";
 import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import type { Target } from "@weft/shared/plan/target";
 import { invocationOf } from "../cli/invocation";
-import { printNotice } from "../cli/notice";
+import { secrets } from "../output/secrets";
+import { printNotice } from "../output/terminal";
 import { type ReportFlags, renderReport } from "../report/output";
 import type { LiveRun, RunObserver, RunResult } from "../run/observer";
 import { targetFlags } from "../target/flags";
@@ -28,7 +29,7 @@ async function archiveOf(flags: ResultUploadFlags): Promise<Target | undefined> 
 /** Always with the run's id, so that a fixed `--benchdata` name overwrites no earlier result. */
 function baseNameOf({ file, plan }: LiveRun): string {
   const name = basename(file, ".csv.zst") || "weft";
-  return name.includes(plan.runId) ? name : `${name}-${plan.runId}`;
+  return name.endsWith(`-${plan.runId}`) ? name : `${name}-${plan.runId}`;
 }
 
 export async function resultUploader(
@@ -45,7 +46,7 @@ export async function resultUploader(
     const base = folder + baseNameOf(run);
     if (file) await putFile(storage, { Bucket: bucket, Key: `${base}.csv.zst` }, file);
     const { text, extension } = await renderReport([summary], flags);
-    await storage.send(new PutObjectCommand({ Bucket: bucket, Key: `${base}.${extension}`, Body: text }));
+    await storage.send(new PutObjectCommand({ Bucket: bucket, Key: `${base}.${extension}`, Body: secrets.own(text) }));
     printNotice(`Uploaded the results as s3://${bucket}/${base}.${file ? `{csv.zst,${extension}}` : extension}.`);
   }
 

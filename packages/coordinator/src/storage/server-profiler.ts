@@ -1,8 +1,7 @@
-import { writeFile } from "node:fs/promises";
 import type { S3Request } from "@weft/agent/wire/request";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { Note } from "@weft/shared/records/notes";
-import { printNotice } from "../cli/notice";
+import { printNotice, reportLoss } from "../output/terminal";
 import type { LiveRun, RunObserver } from "../run/observer";
 import { Storage } from "./storage";
 import { StorageError, unless } from "./storage-error";
@@ -46,8 +45,7 @@ export class ServerProfiler implements RunObserver {
 
   async finish(): Promise<void> {
     await this.restart;
-    const { file, plan } = this.run;
-    const path = `${file.replace(/\.csv\.zst$/, "") || `weft-${plan.runId}`}.profiles.zip`;
+
     const chunks: Buffer[] = [];
     let bytes = 0;
     const sink: S3Request["sink"] = (received, from, to) => {
@@ -57,10 +55,10 @@ export class ServerProfiler implements RunObserver {
     try {
       await this.call("download", { method: "GET", sink }, DOWNLOAD_TIMEOUT_MS);
       if (bytes > MAX_PROFILE_BYTES) throw new Error("It is larger than 1 GiB; profile a shorter run.");
-      await writeFile(path, chunks);
+      const path = await this.run.files.save(".profiles.zip", chunks);
       printNotice(`Saved the server's profile as ${path}.`);
     } catch (error) {
-      printNotice(`Could not save the server's profile. ${messageOf(error)}`);
+      reportLoss(`Could not save the server's profile. ${messageOf(error)}`);
     }
   }
 

@@ -2,28 +2,41 @@ import { Exit, messageOf, WeftError } from "@weft/shared/errors";
 import { asFolder } from "@weft/shared/objects/keys";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Warning } from "../analysis/summary";
-import { printNotice } from "../cli/notice";
+import { MANIFEST_FOLDER } from "../dataset/manifest";
+import { printNotice } from "../output/terminal";
 import { versioningOf } from "./bucket-state";
 import { ensureBuckets } from "./buckets";
 import { cleanupCommandOf } from "./cleanup-command";
 import { requireExtension } from "./extensions";
+import { requireFreeKey } from "./free-key";
 import { listSet } from "./listed-keys";
-import { findRegion } from "./preflight";
-import { namedScope, ownedScopes, type Scope, WHOLE_BUCKET } from "./scope";
+import { listPages } from "./listing";
+import { findRegion, probe } from "./preflight";
+import { namedScope, ownedScopes, wipeScope } from "./scope";
 import type { Site } from "./site";
 import { Storage } from "./storage";
 import { StorageError } from "./storage-error";
-import { Sweeper, sweep } from "./sweeper";
-import { requireObjectLock, requireVersioning } from "./versioning";
+import { sweep } from "./sweep";
+import { requireObjectLock, requireVersioning, WEFT_KEY } from "./versioning";
 
 /** A study makes many runs in one process, and needs to hear this once. */
 const explainedBuckets = new Set<string>();
 
 /** warp would empty the bucket at this point, and its users may count on that. */
-function explainKeptObjects({ runId, sets, setup }: Plan, bucket: string): void {
+async function explainKeptObjects(
+  storage: Storage,
+  { runId, sets, setup, cleanup }: Plan,
+  bucket: string,
+): Promise<void> {
   const startsAfresh = setup.create && sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId);
   if (explainedBuckets.has(bucket) || !startsAfresh) return;
   explainedBuckets.add(bucket);
+  // A wipe would take a data set, or the objects that another run has kept.
+  if ((await probe(storage, { bucket, prefix: MANIFEST_FOLDER })) === "occupied") return;
+  const firstPage = await listPages(storage, { bucket, prefix: asFolder(cleanup.prefix) })
+    .next()
+    .catch(() => undefined);
+  if (!firstPage || firstPage.done || firstPage.value.entries.some(({ key }) => WEFT_KEY.test(key))) return;
   printNotice(
     `The bucket "${bucket}" already holds objects. Unlike warp, weft leaves them alone unless you pass --wipe-bucket.`,
   );
@@ -49,8 +62,11 @@ async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
   for (const [index, bucket] of needs.includes("object-lock") ? buckets.entries() : []) {
     await requireObjectLock(storage, bucket, presences[index] === "missing");
   }
-  if (wipe) await sweep(storage, buckets, () => [WHOLE_BUCKET]);
-  else if (presences[0] === "occupied") explainKeptObjects(plan, buckets[0]!);
+  if (wipe) {
+    const { doubt } = await sweep(storage, buckets, [wipeScope(plan.cleanup.prefix)]);
+    if (doubt) printNotice(doubt);
+  } else if (presences[0] === "occupied") await explainKeptObjects(storage, plan, buckets[0]!);
+  for (const bucket of buckets) for (const key of plan.cleanup.keys) await requireFreeKey(storage, bucket, key);
   for (const bucket of needs.includes("versioning") ? buckets : []) await requireVersioning(storage, bucket);
 }
 
@@ -71,29 +87,10 @@ async function markerWarnings(storage: Storage, { stages, sets, setup }: Plan): 
   return [];
 }
 
-/** Notes what lies under the keys that the user spelled out, so that cleanup takes only what the run adds. */
-async function namedScopes(storage: Storage, bucket: string, names: string[]): Promise<Scope[]> {
-  const sweeper = await Sweeper.open(storage, bucket);
-  const scopes: Scope[] = [];
-  for (const name of names) {
-    const earlier = new Set<string>();
-    for await (const { entries } of sweeper.pages(name)) {
-      for (const { key, stamp } of entries) if (key === name) earlier.add(stamp);
-      // The name sorts before every longer key that starts with it.
-      if (entries.some(({ key }) => key !== name)) break;
-    }
-    scopes.push(namedScope(name, earlier));
-  }
-  return scopes;
-}
-
 async function siteOn(storage: Storage, plan: Plan): Promise<Site> {
   const { runId, cleanup, setup } = plan;
   await prepareBuckets(storage, plan);
-  const named = new Map<string, Scope[]>();
-  for (const bucket of cleanup.enabled && cleanup.keys.length > 0 ? setup.buckets : []) {
-    named.set(bucket, await namedScopes(storage, bucket, cleanup.keys));
-  }
+
   const cleanupCommand = cleanupCommandOf(plan.target, runId, setup.buckets, cleanup.prefix);
   return {
     plan: { ...plan, target: storage.target },
@@ -104,14 +101,17 @@ async function siteOn(storage: Storage, plan: Plan): Promise<Site> {
         if (keys.kind === "listed") yield* listSet(storage, keys, index, onLimit);
       }
     },
-    async cleanUp(onProgress) {
+    async cleanUp(written, onProgress) {
       if (!cleanup.enabled) return 0;
-      const owned = ownedScopes(runId, cleanup.prefix);
-      const scopesOf = (bucket: string): Scope[] => [...owned, ...(named.get(bucket) ?? [])];
-      return sweep(storage, setup.buckets, scopesOf, onProgress).catch((error) => {
-        const message = `Cleanup did not finish. ${messageOf(error)} To remove the rest, run this with your keys: ${cleanupCommand}`;
+      const unfinished = (why: string): never => {
+        const message = `Cleanup did not finish. ${why} To remove the rest, run this with your keys: ${cleanupCommand}`;
         throw new WeftError("cleanup", message, Exit.partial);
-      });
+      };
+      const scopes = [...ownedScopes(runId, cleanup.prefix), ...cleanup.keys.map(namedScope)];
+      const { removed, doubt } = await sweep(storage, setup.buckets, scopes, written, onProgress).catch((error) =>
+        unfinished(messageOf(error)),
+      );
+      return doubt ? unfinished(doubt) : removed;
     },
     setKeys: (keys) => storage.setKeys(keys),
     close: () => storage.close(),

@@ -2,6 +2,7 @@ import type { KeyPage } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import type { Warning } from "../analysis/summary";
+import type { Written } from "./written";
 
 /** The unmeasured work on a plan's buckets. */
 export interface Site {
@@ -13,7 +14,7 @@ export interface Site {
   listKeys(onLimit?: (message: string) => void): AsyncIterable<KeyPage>;
   setKeys(keys: AccessKeys): void;
   /** Removes what `plan.cleanup` names. Throws a WeftError that gives the `weft cleanup` command if some is left. */
-  cleanUp(onProgress?: (removed: number) => void): Promise<number>;
+  cleanUp(written?: Written, onProgress?: (removed: number) => void): Promise<number>;
   /** The `weft cleanup` command line for this run, without secrets. */
   readonly cleanupCommand: string;
   close(): void;

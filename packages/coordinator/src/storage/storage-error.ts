@@ -4,8 +4,9 @@ import { WeftError } from "@weft/shared/errors";
 import { secretsOf } from "@weft/shared/plan/secrets";
 import { type Endpoint, endpointLabel, type Target } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { printable, scrub } from "@weft/shared/text";
+import { printable } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
+import { secrets } from "../output/secrets";
 
 /** S3 allows 15 minutes, and some servers 5. */
 const SUSPECT_SKEW_MS = 5 * 60_000;
@@ -107,7 +108,12 @@ export class StorageError extends WeftError {
 
   constructor(mishap: Mishap) {
     const { target, endpoint, failure } = mishap;
-    const message = printable(scrub(failure.message, secretsOf(target)).slice(0, MAX_QUOTED_CHARACTERS));
+    const message = printable(
+      secrets
+        .add(...secretsOf(target))
+        .quoted(failure.message)
+        .slice(0, MAX_QUOTED_CHARACTERS),
+    );
     const quoted = { ...mishap, failure: { ...failure, message } as Failure };
     const explain = failure.status === 0 ? explainTransport : explainReply;
     super(...explain(quoted, endpointLabel(endpoint, target.tls !== undefined)));

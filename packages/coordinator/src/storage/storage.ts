@@ -4,6 +4,7 @@ import { createSdkClient } from "@weft/agent/s3/sdk-client";
 import { type SdkError, sdkFailure } from "@weft/agent/s3/sdk-failure";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
+import { secrets } from "../output/secrets";
 import { Retry } from "./retry";
 import { StorageError } from "./storage-error";
 
@@ -111,5 +112,6 @@ const ownKeysOf = (client: S3Client) => async (): Promise<AccessKeys> => {
   const { accessKeyId, secretAccessKey, sessionToken } = await client.config.credentials().catch((error) => {
     throw new WeftError("credentials", `--signature IAM found no credentials on this machine: ${messageOf(error)}`);
   });
+  secrets.add(secretAccessKey, sessionToken);
   return { accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken };
 };

@@ -1,194 +1,201 @@
-import { AbortMultipartUploadCommand, DeleteObjectCommand, DeleteObjectsCommand } from "@aws-sdk/client-s3";
+import { AbortMultipartUploadCommand, ListObjectVersionsCommand } from "@aws-sdk/client-s3";
 import { WeftError } from "@weft/shared/errors";
 import { type Endpoint, endpointLabel } from "@weft/shared/plan/target";
 import { printable } from "@weft/shared/text";
-import { printNotice } from "../cli/notice";
 import { hasObjectLock, versioningOf } from "./bucket-state";
-import { type Entry, listPages, listUploads, type Page } from "./listing";
+import { type Deletable, Deleter } from "./deleter";
+import { listPages, listUploads, type OpenUpload } from "./listing";
 import { inParallel } from "./parallel";
 import type { Scope } from "./scope";
 import type { Storage } from "./storage";
 import { StorageError, UNAVAILABLE, unless } from "./storage-error";
+import { Written } from "./written";
 
 const PARALLEL_PREFIXES = 16;
-const PARALLEL_REQUESTS = 4;
-const KEYS_PER_DELETE = 250;
 /** Up to this many pages, one listing of the root is quicker than one of each prefix. */
 const ROOT_PAGES = 8;
 const ROOT_FOREIGN_ENTRIES = 1000;
-/** A pass follows any that found something, to catch late writes and passing refusals. */
+/** A pass follows any that found something, to catch late writes and transient refusals. */
 const MAX_PASSES = 5;
-/** A batch of deletes takes a server much longer than a listing does. */
-const DELETE_PATIENCE = 5;
-/** XML loses these, and some parsers trim a key's ends, which would name another object. */
-const UNSAFE_IN_XML = /[\p{Cc}\u2028\ufffe\uffff]|^\s|\s$/u;
 
-/** Removes objects, versions, markers and open uploads from one bucket, holding two pages per listing at most. */
+const isVersionId = (id: string | undefined): boolean => Boolean(id) && id !== "null";
+
+/** Removes what its scopes cover from one bucket. Every delete of the coordinator passes through here. */
 export class Sweeper {
-  private versions = false;
-  /** S3 refuses this on a bucket with no object lock. */
-  private bypassGovernance: true | undefined;
-  private canBatch = true;
-  private lastRefusal = "it is still listed after it was deleted";
+  /** Each says what may be left, and why. */
+  private readonly uploadDoubts = new Set<string>();
+  private listsVersions = false;
+  isVersionListingDenied = false;
+  /** Undefined while the server has not said. */
+  isVersioned: boolean | undefined;
 
   private constructor(
     private readonly storage: Storage,
     private readonly bucket: string,
+    private readonly scopes: Scope[],
+    private readonly written: Written,
+    private readonly deleter: Deleter,
     private readonly onRemoved: (count: number) => void,
   ) {}
 
-  static async open(storage: Storage, bucket: string, onRemoved: (count: number) => void = () => {}): Promise<Sweeper> {
-    const sweeper = new Sweeper(storage, bucket, onRemoved);
-    sweeper.versions = (await versioningOf(storage, bucket)) !== "off";
-    if (sweeper.versions && (await hasObjectLock(storage, bucket))) sweeper.bypassGovernance = true;
+  static async open(
+    storage: Storage,
+    bucket: string,
+    scopes: Scope[],
+    written: Written = Written.unknown(),
+    onRemoved: (count: number) => void = () => {},
+  ): Promise<Sweeper> {
+    const state = await versioningOf(storage, bucket);
+    const bypass = (state !== "off" && (await hasObjectLock(storage, bucket))) || undefined;
+    const sweeper = new Sweeper(storage, bucket, scopes, written, new Deleter(storage, bucket, bypass), onRemoved);
+    sweeper.isVersioned = written.hasVersions(bucket) || (state === "unknown" ? undefined : state !== "off");
+    if (sweeper.isVersioned !== false) await sweeper.tryVersionListing();
     return sweeper;
   }
 
-  /** Lists versions where the bucket may have them and the server and the keys allow it. */
-  async *pages(prefix: string): AsyncGenerator<Page> {
-    const { storage, bucket, versions } = this;
-    try {
-      yield* listPages(storage, { bucket, prefix, versions });
-    } catch (error) {
-      if (!versions || (await versioningOf(storage, bucket)) !== "unknown") throw error;
-      unless(...UNAVAILABLE)(error);
-      this.versions = false;
-      yield* listPages(storage, { bucket, prefix });
-    }
-  }
-
-  /** Throws if something that the scope covers is left. */
-  async removeObjects(scope: Scope): Promise<void> {
-    if (scope.prefixes.length > 1 && (await this.drain(scope.root, scope, true))) return;
-    const failures: unknown[] = [];
-    await inParallel(scope.prefixes, PARALLEL_PREFIXES, (prefix) =>
-      this.drain(prefix, scope, false).catch((error) => {
-        // One locked object must not keep the other prefixes from being emptied.
-        if (error instanceof StorageError) throw error;
-        failures.push(error);
-      }),
-    );
-    if (failures.length > 0) throw failures[0];
+  /** What may be left, each as a sentence. */
+  get doubts(): string[] {
+    const { isVersioned, written, deleter } = this;
+    const mayHideVersions =
+      isVersioned !== false && (written.hasUnknownVersions || (isVersioned && deleter.isHeadDenied));
+    return [
+      ...(this.isVersionListingDenied && mayHideVersions
+        ? [`Versions and delete markers may remain in "${this.bucket}": the keys lack the right s3:ListBucketVersions.`]
+        : []),
+      ...(written.hasUnknownUploads ? this.uploadDoubts : []),
+    ];
   }
 
   /** Asks every endpoint that answers, since a MinIO node lists only the uploads that were started through it. */
-  async abortUploads(scopes: Scope[], onUnasked: (endpoint: Endpoint) => void): Promise<void> {
-    const { storage, bucket } = this;
-    const abortOn = async (endpoint: Endpoint): Promise<void> => {
-      for await (const uploads of listUploads(storage, bucket, endpoint)) {
-        const covered = uploads.filter(
-          (upload) => !aborted.has(upload.uploadId) && scopes.some((scope) => scope.covers(upload)),
-        );
-        for (const { uploadId } of covered) aborted.add(uploadId);
-        await inParallel(covered, PARALLEL_PREFIXES, async ({ key, uploadId }) => {
-          const abort = new AbortMultipartUploadCommand({ Bucket: bucket, Key: key, UploadId: uploadId });
-          if (await storage.send(abort).catch(unless(404))) this.onRemoved(1);
-        });
-      }
-    };
+  async abortUploads(): Promise<void> {
+    const { storage, bucket, scopes } = this;
     const aborted = new Set<string>();
-    const { endpoints } = storage.target;
-    await inParallel(endpoints, PARALLEL_PREFIXES, (endpoint) =>
-      abortOn(endpoint).catch((error) => {
-        const isListing = error instanceof StorageError && error.operation === "ListMultipartUploads";
-        const isOneHost = endpoints.length > 1 && (error.status === 0 || error.status >= 500);
-        if (!isListing || !(isOneHost || UNAVAILABLE.includes(error.status))) throw error;
-        if (isOneHost && !UNAVAILABLE.includes(error.status)) onUnasked(endpoint);
-      }),
+    const abort = async (uploads: OpenUpload[], within: Scope[]): Promise<void> => {
+      const covered = uploads.filter(
+        ({ key, uploadId }) => !aborted.has(uploadId) && within.some((scope) => scope.covers(key)),
+      );
+      for (const { uploadId } of covered) aborted.add(uploadId);
+      await inParallel(covered, PARALLEL_PREFIXES, async ({ key, uploadId }) => {
+        const command = new AbortMultipartUploadCommand({ Bucket: bucket, Key: key, UploadId: uploadId });
+        if (await storage.send(command).catch(unless(404))) this.onRemoved(1);
+      });
+    };
+    await abort(
+      this.written.takeIds("upload", bucket).map(({ key, id }) => ({ key, uploadId: id })),
+      scopes,
     );
+    const unshared = scopes.filter(({ isShared }) => !isShared);
+    await inParallel(unshared.length > 0 ? storage.target.endpoints : [], PARALLEL_PREFIXES, async (endpoint) => {
+      try {
+        for await (const { entries } of listUploads(storage, bucket, endpoint)) await abort(entries, unshared);
+      } catch (error) {
+        this.excuseUploadListing(error, endpoint);
+      }
+    });
+  }
+
+  /** Throws if a listing goes on showing something that is covered. */
+  async removeListed(): Promise<void> {
+    if (!this.listsVersions) await this.removeKnownVersions(this.onRemoved);
+    for (const scope of this.scopes) {
+      if (scope.prefixes.length > 1 && (await this.drain(scope.root, scope, true))) continue;
+      const failures: unknown[] = [];
+      await inParallel(scope.prefixes, PARALLEL_PREFIXES, (prefix) =>
+        this.drain(prefix, scope, false).catch((error) => {
+          // One locked object must not keep the other prefixes from being emptied.
+          if (!(error instanceof WeftError) || error.code !== "cleanup") throw error;
+          failures.push(error);
+        }),
+      );
+      if (failures.length > 0) throw failures[0];
+    }
+  }
+
+  async removeKnownVersions(onDeleted: (count: number) => void): Promise<void> {
+    const versions = this.written.takeIds("version", this.bucket);
+    await this.removeUnlisted(
+      versions.map(({ key, id }) => ({ key, versionId: id })),
+      onDeleted,
+    );
+  }
+
+  /** No listing will show whether these are gone, so a refusal throws at once. */
+  async removeUnlisted(entries: Deletable[], onDeleted: (count: number) => void): Promise<void> {
+    this.deleter.refusal = undefined;
+    await this.remove(entries, onDeleted);
+    const { refusal } = this.deleter as Deleter;
+    if (refusal) throw this.undeletable(refusal.key);
+  }
+
+  private async tryVersionListing(): Promise<void> {
+    const input = {
+      Bucket: this.bucket,
+      Prefix: this.scopes[0]!.prefixes[0],
+      MaxKeys: 1,
+      EncodingType: "url",
+    } as const;
+    const reply = await this.storage.send(new ListObjectVersionsCommand(input)).catch((error) => {
+      this.isVersionListingDenied = error.status === 403;
+      return unless(...UNAVAILABLE)(error);
+    });
+    this.listsVersions = reply !== undefined;
+  }
+
+  private excuseUploadListing(error: unknown, endpoint: Endpoint): void {
+    if (!(error instanceof StorageError) || error.operation !== "ListMultipartUploads") throw error;
+    const { endpoints, tls } = this.storage.target;
+    const mayRemain = `Open multipart uploads may remain in "${this.bucket}"`;
+    if (error.status === 403) {
+      this.uploadDoubts.add(`${mayRemain}: the keys lack the right s3:ListBucketMultipartUploads.`);
+    } else if (!UNAVAILABLE.includes(error.status)) {
+      if (endpoints.length === 1 || (error.status > 0 && error.status < 500)) throw error;
+      this.uploadDoubts.add(`${mayRemain}: ${endpointLabel(endpoint, tls !== undefined)} could not be asked for them.`);
+    }
   }
 
   /** Deletes until a listing shows nothing covered. With `mayGiveUp`, returns false if the listing is long. */
   private async drain(prefix: string, scope: Scope, mayGiveUp: boolean): Promise<boolean> {
+    const { storage, bucket, listsVersions: versions } = this;
     for (let pass = 1; ; pass++) {
       let [pages, foreign] = [0, 0];
-      let found: Entry | undefined;
-      for await (const { entries, more } of this.pages(prefix)) {
-        const covered = entries.filter((entry) => scope.covers(entry));
-        found ??= covered[0];
-        if (found && pass === MAX_PASSES) {
-          const what = `"${found.key}" in the bucket "${this.bucket}"`;
-          throw new WeftError("cleanup", printable(`Could not delete ${what}: ${this.lastRefusal}.`));
-        }
-        await this.delete(covered);
+      let found: string | undefined;
+      for await (const { entries, more } of listPages(storage, { bucket, prefix, versions })) {
+        const covered = entries.filter(({ key }) => scope.covers(key));
+        found ??= covered[0]?.key;
+        if (found !== undefined && pass === MAX_PASSES) throw this.undeletable(found);
+        for (const { key, versionId } of covered) this.written.strike(bucket, key, versionId);
+        await this.remove(covered, this.onRemoved);
         foreign += entries.length - covered.length;
         if (mayGiveUp && more && (++pages >= ROOT_PAGES || foreign >= ROOT_FOREIGN_ENTRIES)) return false;
       }
-      if (!found) return true;
+      if (found === undefined) return true;
     }
   }
 
-  private async delete(entries: Entry[]): Promise<void> {
-    const plain = entries.filter(({ key }) => !UNSAFE_IN_XML.test(key));
-    const batches = Array.from({ length: Math.ceil(plain.length / KEYS_PER_DELETE) }, (_, index) =>
-      plain.slice(index * KEYS_PER_DELETE, (index + 1) * KEYS_PER_DELETE),
-    );
-    await inParallel(batches, PARALLEL_REQUESTS, (batch) => this.deleteBatch(batch));
-    await this.deleteEach(entries.filter(({ key }) => UNSAFE_IN_XML.test(key)));
-  }
-
-  private async deleteBatch(entries: Entry[]): Promise<void> {
-    const command = new DeleteObjectsCommand({
-      Bucket: this.bucket,
-      Delete: { Objects: entries.map(({ key, versionId }) => ({ Key: key, VersionId: versionId })), Quiet: true },
-      BypassGovernanceRetention: this.bypassGovernance,
-    });
-    const timeoutMs = this.storage.timeoutMs * DELETE_PATIENCE;
-    const reply = this.canBatch ? await this.storage.send(command, { timeoutMs }).catch(unless(405, 501)) : undefined;
-    if (!reply) {
-      this.canBatch = false;
-      return this.deleteEach(entries);
+  private async remove(proposed: Deletable[], onDeleted: (count: number) => void): Promise<void> {
+    const { deleter } = this;
+    const entries = proposed.filter(({ key }) => this.scopes.some((scope) => scope.covers(key)));
+    if (entries.some(({ versionId }) => isVersionId(versionId))) this.isVersioned = true;
+    const names = entries.flatMap(({ key, versionId }) => (versionId ? [] : key));
+    if (this.isVersioned === undefined && names[0] !== undefined && !deleter.isHeadDenied) {
+      const found = await deleter.head(names[0]);
+      this.isVersioned ??= found && isVersionId(found.versionId);
     }
-    const { Errors: refusals = [] } = reply;
-    if (refusals[0]) this.lastRefusal = `the server answered ${refusals[0].Code?.slice(0, 64)}`;
-    this.onRemoved(entries.length - refusals.length);
-  }
-
-  private async deleteEach(entries: Entry[]): Promise<void> {
-    await inParallel(entries, PARALLEL_REQUESTS, async ({ key, versionId }) => {
-      const input = {
-        Bucket: this.bucket,
-        Key: key,
-        VersionId: versionId,
-        BypassGovernanceRetention: this.bypassGovernance,
-      };
-      await this.storage.send(new DeleteObjectCommand(input)).catch(unless(404));
-      this.onRemoved(1);
-    });
-  }
-}
-
-const PARALLEL_BUCKETS = 4;
-
-/** Removes what the scopes cover, and returns how many objects, versions and uploads that was. A missing bucket holds none. */
-export async function sweep(
-  storage: Storage,
-  buckets: string[],
-  scopesOf: (bucket: string) => Scope[],
-  onProgress: (removed: number) => void = () => {},
-): Promise<number> {
-  let removed = 0;
-  const unasked = new Set<string>();
-  const sweepBucket = async (bucket: string): Promise<void> => {
-    const sweeper = await Sweeper.open(storage, bucket, (count) => {
-      removed += count;
-      onProgress(removed);
-    });
-    const scopes = scopesOf(bucket);
-    await sweeper.abortUploads(scopes, (endpoint) =>
-      unasked.add(endpointLabel(endpoint, storage.target.tls !== undefined)),
+    if (!this.isVersioned) return deleter.delete(entries, onDeleted);
+    await deleter.delete(
+      entries.filter(({ versionId }) => versionId),
+      onDeleted,
     );
-    for (const scope of scopes) await sweeper.removeObjects(scope);
-  };
-  await inParallel(buckets, PARALLEL_BUCKETS, (bucket) =>
-    sweepBucket(bucket).catch((error) => {
-      if (error.code !== "no-bucket") throw error;
-    }),
-  );
-  if (unasked.size > 0) {
-    printNotice(
-      `Could not ask ${[...unasked].join(", ")} for open multipart uploads, so some may be left. Once every host is back, weft cleanup removes them.`,
-    );
+    await deleter.deleteVersionsOf(names, onDeleted);
   }
-  return removed;
+
+  private undeletable(key: string): WeftError {
+    const { refusal, isHeadDenied } = this.deleter;
+    const why = refusal
+      ? `the server answered ${refusal.code}`
+      : this.isVersioned && isHeadDenied
+        ? "the keys lack the right s3:ListBucketVersions, and may not read its version"
+        : "it is still listed after it was deleted";
+    return new WeftError("cleanup", printable(`Could not delete "${key}" in the bucket "${this.bucket}": ${why}.`));
+  }
 }

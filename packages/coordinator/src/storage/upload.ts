@@ -27,7 +27,7 @@ export const resultUploadFlags = {
   "upload.access-key": textFlag("KEY", {
     help: "The access key for --upload.host.",
     env: ["WEFT_UPLOAD_ACCESS_KEY"],
-    secret: true,
+    secret: "here",
   }),
   "upload.secret-key": textFlag("KEY", {
     help: "The secret key for --upload.host.",

@@ -3,6 +3,7 @@ import { printable } from "@weft/shared/text";
 import type { FlagValues } from "../cli/flag";
 import type { Page, Table } from "../html/page";
 import { writeHtml } from "../html/write";
+import { print } from "../output/terminal";
 import { leadSentences } from "../report/check-wording";
 import type { FORMATS } from "../report/output";
 import { type Cell, csvTable, markdownTable, markdownText, textTable } from "../report/tables";
@@ -70,6 +71,6 @@ export function tableOf(rows: Record<string, string | undefined>[], title?: stri
 
 /** Prints the results on stdout, then writes the page if it was asked for. */
 export async function printStudy(report: StudyReport, flags: FlagValues<typeof resultFlags>): Promise<void> {
-  process.stdout.write(renderStudy(report, flags.format));
+  void print(renderStudy(report, flags.format));
   if (flags.html) await writeHtml(flags.html, report.page);
 }

@@ -2,7 +2,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { Check } from "@weft/shared/records/notes";
 import { printable } from "@weft/shared/text";
 import { formatDuration } from "@weft/shared/units/format";
-import { printNotice } from "../cli/notice";
+import { printNotice, printToStderr } from "../output/terminal";
 import { executePlan, type Fleet, type RunOptions } from "../run/execute";
 import { Halt } from "../run/halt";
 import type { RunResult } from "../run/observer";
@@ -47,7 +47,7 @@ export class StudyRuns {
   readonly leftovers: Check[] = [];
   /** The plans whose objects are in a bucket now. */
   readonly holding = new Set<Plan>();
-  /** Aborts on Ctrl-C or SIGTERM, also between runs. A second signal ends the process. */
+  /** Aborts on a signal, also between runs. A second signal ends the process. */
   readonly interrupted = new Halt((isSecond) => {
     if (isSecond) for (const plan of this.holding) printNotice(cleanupAdvice(plan));
   }).signal;
@@ -69,18 +69,19 @@ export class StudyRuns {
             if (plan.sets.some(({ keys }) => keys.kind === "computed" && keys.id === plan.runId))
               this.holding.add(plan);
           },
+          cleanedUp: () => this.holding.delete(plan),
         },
       ],
       renewKeys,
       // Off a terminal, a line for each run says enough.
       quiet: quiet || !process.stderr.isTTY,
-    }).finally(() => plan.cleanup.enabled && this.holding.delete(plan));
+    });
     this.leftovers.push(...result.summary.checks.filter(({ name }) => name === "cleanup"));
     return result;
   }
 
   /** A line of progress. */
   say(line: string): void {
-    if (!this.options.quiet) process.stderr.write(`${printable(line)}\n`);
+    if (!this.options.quiet) printToStderr(`${printable(line)}\n`);
   }
 }

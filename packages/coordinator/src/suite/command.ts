@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import { greatestOf } from "@weft/shared/collections";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
@@ -6,15 +6,18 @@ import { exitStatusOf } from "../analysis/checks";
 import type { Invocation } from "../cli/command";
 import type { FlagValues } from "../cli/flag";
 import { readTextFile } from "../cli/text-file";
+import { SUITE_RESULTS } from "../output/kinds";
+import { lock } from "../output/lock";
+import { checkOutput, makeFolder, saveOutput } from "../output/output-file";
 import { counted } from "../report/figures";
 import { fleetOf } from "../run/fleet-flags";
-import { makeFolder } from "../study/folder";
 import { printStudy, renderStudy } from "../study/output";
 import type { Venue } from "../study/plan";
 import { StudyRuns } from "../study/runs";
 import { estimateReport } from "./estimate";
 import type { suiteFlags } from "./flags";
 import { readOutcomes } from "./folder";
+import { removeLeftovers } from "./leftovers";
 import { rowPlan } from "./plan";
 import { suiteReport } from "./report";
 import { resultsOf, type SuiteResults } from "./results";
@@ -24,8 +27,6 @@ import { parseSuite, type Suite } from "./suite";
 import { venueOf } from "./targets";
 
 type Flags = FlagValues<typeof suiteFlags>;
-
-const SAVED_FORMATS = { markdown: "md", csv: "csv", json: "json" } as const;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
@@ -76,6 +77,12 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
   const agents = fleet.addresses.length || 1;
   const venues = await venuesOf(suite, agents, flags["dry-run"]);
   const folder = flags.out ?? `weft-suite-${parse(path).name}`;
+  if (!flags["dry-run"]) {
+    await makeFolder(folder);
+    for (const kind of Object.values(SUITE_RESULTS)) await checkOutput(join(folder, kind.file), kind);
+    // The lock ends with the process.
+    lock(join(folder, "results"), "Wait for that suite to end, or give --out another folder.");
+  }
   const earlier = isFolder(folder) ? await readOutcomes(folder) : [];
   const sitting =
     1 +
@@ -90,17 +97,17 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
     return Exit.done;
   }
 
-  makeFolder(folder);
   const runs = new StudyRuns({ fleet, command: name, commandLine, quiet: flags.quiet });
   if (outcomes.length > 0) runs.say(`Resuming from ${counted(outcomes.length, "earlier run")} in ${folder}.`);
   const runner = new SuiteRunner({ folder, spacingMs: suite.spacingMs, venues, runs }, outcomes);
   await runner.run(rounds);
+  await removeLeftovers(runner.outcomes, venues, folder);
   if (runner.outcomes.length === 0) return Exit.partial;
 
   const results = resultsOf(runner.outcomes);
   const report = suiteReport(results);
-  for (const [format, extension] of Object.entries(SAVED_FORMATS)) {
-    writeFileSync(join(folder, `results.${extension}`), renderStudy(report, format as keyof typeof SAVED_FORMATS));
+  for (const [format, kind] of Object.entries(SUITE_RESULTS)) {
+    await saveOutput(join(folder, kind.file), kind, [renderStudy(report, format as keyof typeof SUITE_RESULTS)]);
   }
   await printStudy(report, flags);
   runs.say(

@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@weft/shared/errors";
 import { formatBytes } from "@weft/shared/units/format";
 import * as z from "zod";
-import { printNotice } from "../cli/notice";
+import { SUITE_NOTE } from "../output/kinds";
+import { saveOutput } from "../output/output-file";
+import { printNotice } from "../output/terminal";
 import { loadSummary } from "../runfile/load";
 import { type Outcome, outcomeOf } from "./outcome";
 import { operationName } from "./row";
@@ -26,9 +28,9 @@ function stemOf({ cycle, rowIndex, row, target }: Slot): string {
 /** With the run's id, so that another attempt never replaces a file. */
 export const runFileOf = (slot: Slot, runId: string): string => `${stemOf(slot)}-${runId}.csv.zst`;
 
-export function noteFailure(folder: string, slot: Slot, startedMs: number, cause: string): Outcome {
+export async function noteFailure(folder: string, slot: Slot, startedMs: number, cause: string): Promise<Outcome> {
   const note = JSON.stringify({ labels: labelsOf(slot), startedMs, cause }, null, 2);
-  writeFileSync(join(folder, `${stemOf(slot)}-sitting${slot.sitting}${NOTE_SUFFIX}`), `${note}\n`);
+  await saveOutput(join(folder, `${stemOf(slot)}-sitting${slot.sitting}${NOTE_SUFFIX}`), SUITE_NOTE, [`${note}\n`]);
   return { slot, startedMs, state: "unfinished", cause };
 }
 
@@ -39,9 +41,12 @@ async function readOutcome(folder: string, name: string): Promise<Outcome | unde
     const slot = slotOf(labels);
     return slot && { slot, startedMs, state: "unfinished", cause };
   }
-  const summary = await loadSummary(path);
+  let isCleanedUp = false;
+  const summary = await loadSummary(path, {}, [], (note) => {
+    if (note.type === "cleanup") isCleanedUp = note.failure === undefined;
+  });
   const slot = slotOf(summary.run?.labels);
-  return slot && outcomeOf(slot, name, summary);
+  return slot && { ...outcomeOf(slot, name, summary), leftoverId: isCleanedUp ? undefined : summary.run?.id };
 }
 
 /** Every attempt of which the folder holds a trace. */

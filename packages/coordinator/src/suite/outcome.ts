@@ -18,7 +18,15 @@ export interface Figures {
 }
 
 /** What became of one attempt at a slot. Only a valid one has figures; any other has a cause. */
-export type Outcome = { slot: Slot; file?: string; startedMs: number; agents?: number; cleanup?: Check } & (
+export type Outcome = {
+  slot: Slot;
+  file?: string;
+  startedMs: number;
+  agents?: number;
+  cleanup?: Check;
+  /** The run's id, unless its objects are known to be gone. */
+  leftoverId?: string;
+} & (
   | { state: "valid"; figures: Figures; warnings: Warning[] }
   /** A failed run stands. A resumed suite makes another attempt at an unfinished one. */
   | { state: "failed" | "unfinished"; cause: string }

@@ -104,6 +104,10 @@ export class SuiteRunner {
     const plan = rowPlan(venue, slot.row);
     const file = runFileOf(slot, plan.runId);
     const startedMs = Date.now();
+    const withLeftover = (outcome: Outcome): Outcome => ({
+      ...outcome,
+      leftoverId: runs.holding.has(plan) ? plan.runId : undefined,
+    });
     try {
       const { summary, file: saved } = await runs.run(plan, {
         file: join(folder, file),
@@ -112,18 +116,12 @@ export class SuiteRunner {
         renewKeys: venue.renewKeys,
       });
       const outcome = outcomeOf(slot, file, summary);
-      if (!saved)
-        return noteFailure(
-          folder,
-          slot,
-          startedMs,
-          outcome.state === "valid" ? "Its file was not saved." : outcome.cause,
-        );
-
-      return outcome;
+      if (saved) return withLeftover(outcome);
+      const cause = outcome.state === "valid" ? "Its file was not saved." : outcome.cause;
+      return withLeftover(await noteFailure(folder, slot, startedMs, cause));
     } catch (error) {
       if (!(error instanceof WeftError)) throw error;
-      return noteFailure(folder, slot, startedMs, error.message);
+      return withLeftover(await noteFailure(folder, slot, startedMs, error.message));
     }
   }
 }

@@ -1,5 +1,6 @@
 import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
 import { type AccessKeys, type Credentials, keysSchema, type Target } from "@weft/shared/plan/target";
+import { secrets } from "../output/secrets";
 import type { TargetFlags } from "./flags";
 
 export type ExpiringKeys = AccessKeys & { expiresAtMs?: number };
@@ -30,7 +31,12 @@ function fixedKeys(names: [string, string], ...[accessKey, secretKey, sessionTok
   return { credentials: { kind: "keys", ...keys } };
 }
 
-async function fetchedKeys(fetchKeys: RenewKeys): Promise<Resolved> {
+async function fetchedKeys(source: RenewKeys): Promise<Resolved> {
+  const fetchKeys: RenewKeys = async () => {
+    const keys = await source();
+    secrets.add(keys.secretKey, keys.sessionToken);
+    return keys;
+  };
   const { expiresAtMs, ...keys } = await fetchKeys();
   return { credentials: { kind: "keys", ...keys }, renewKeys: expiresAtMs === undefined ? undefined : fetchKeys };
 }

@@ -13,7 +13,12 @@ const isLoopback = (host: string): boolean => host === "localhost" || host === "
 function proxyFor(host: string, port: number, tls: boolean): string | undefined {
   const proxy = isLoopback(host) ? "" : getProxyForUrl(`${tls ? "https" : "http"}://${bracketed(host)}:${port}`);
   if (proxy === "") return undefined;
-  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
+  const url = URL.parse(proxy);
+  // A password with a slash would end the host early, and its start would go to DNS.
+  if (url && /@/.test(url.pathname + url.search + url.hash)) {
+    throw new UsageError("The proxy's login has a /, ? or # in it. Write these as %2F, %3F and %23.");
+  }
+  if (url && /^https?:$/.test(url.protocol)) return proxy;
   throw new UsageError(
     `The proxy variables name no HTTP proxy for ${host}. Use an http:// URL, or list it in NO_PROXY.`,
   );

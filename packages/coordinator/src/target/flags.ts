@@ -12,7 +12,7 @@ export const targetFlags = inSection("Target", {
   "access-key": textFlag("KEY", {
     help: "The access key. Without keys, a profile or AWS_ACCESS_KEY_ID, requests are anonymous.",
     env: ["WARP_ACCESS_KEY"],
-    secret: true,
+    secret: "here",
   }),
   "secret-key": textFlag("KEY", { help: "The secret key.", env: ["WARP_SECRET_KEY"], secret: true }),
   "session-token": textFlag("TOKEN", {
@@ -74,6 +74,9 @@ function parseBucket(text: string): string {
   throw new UsageError(`"${text}" is not a bucket name. ${mend}`);
 }
 
+/** Versioning cannot be turned off again, so runs that need it keep out of the usual default bucket. */
+export const VERSIONED_BUCKET = "warp-benchmark-bucket-versioned";
+
 /** Where on the target the objects go. */
 export const bucketFlags = inSection("Target", {
   bucket: valueFlag("NAME", parseBucket, {
@@ -81,7 +84,7 @@ export const bucketFlags = inSection("Target", {
     default: "warp-benchmark-bucket",
   }),
   prefix: textFlag("PREFIX", {
-    help: "A folder of the bucket to work in. With --list-existing, what the keys start with.",
+    help: "A folder of the bucket to work in. To read with --list-existing, what the keys start with.",
     default: "",
   }),
 });

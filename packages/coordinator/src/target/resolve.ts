@@ -1,7 +1,9 @@
 import { isIP } from "node:net";
 import { UsageError } from "@weft/shared/errors";
+import { secretsOf } from "@weft/shared/plan/secrets";
 import { type Endpoint, type Target, targetSchema } from "@weft/shared/plan/target";
 import { readTextFile } from "../cli/text-file";
+import { secrets } from "../output/secrets";
 import { type RenewKeys, resolveCredentials } from "./credentials";
 import { endpointsOf, resolveEndpoint } from "./endpoints";
 import type { TargetFlags } from "./flags";
@@ -62,5 +64,6 @@ export async function resolveTarget(
     throw new UsageError(`The target is not valid: ${path.join(".")}: ${message}.`);
   }
   const { credentials, renewKeys } = await resolveCredentials(flags, parsed.data, offline);
+  secrets.add(...secretsOf({ ...parsed.data, credentials }));
   return { target: { ...parsed.data, credentials }, renewKeys };
 }

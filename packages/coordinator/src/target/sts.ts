@@ -1,9 +1,9 @@
 import { createSdkClient } from "@weft/agent/s3/sdk-client";
 import { messageOf, WeftError } from "@weft/shared/errors";
 import { authorityOf, endpointLabel, keysSchema, type Target } from "@weft/shared/plan/target";
-import { scrub } from "@weft/shared/text";
 import { XMLParser } from "fast-xml-parser";
 import { readTextFile } from "../cli/text-file";
+import { secrets } from "../output/secrets";
 import type { ExpiringKeys } from "./credentials";
 
 const TIMEOUT_MS = 30_000;
@@ -44,6 +44,7 @@ async function post(target: Target, form: URLSearchParams): Promise<{ status: nu
 /** Trades a web identity token, or the one in `file:PATH`, for temporary keys. The first S3 host is the STS server. */
 export async function assumeRoleWithWebToken(target: Target, tokenOrFile: string): Promise<ExpiringKeys> {
   const token = (tokenOrFile.startsWith("file:") ? readTextFile(tokenOrFile.slice(5)) : tokenOrFile).trim();
+  secrets.add(token);
   const form = new URLSearchParams({
     Action: "AssumeRoleWithWebIdentity",
     Version: "2011-06-15",
@@ -67,7 +68,7 @@ export async function assumeRoleWithWebToken(target: Target, tokenOrFile: string
     throw new Error([`HTTP ${status}`, error?.Code, error?.Message].filter(Boolean).join(" "));
   } catch (error) {
     const server = endpointLabel(target.endpoints[0]!, Boolean(target.tls));
-    const reason = scrub(messageOf(error), [token]).slice(0, 300);
+    const reason = secrets.quoted(messageOf(error)).slice(0, 300);
     throw new WeftError("credentials", `${server} gave no keys for the web token (${reason}). Check --sts-web-token.`);
   }
 }

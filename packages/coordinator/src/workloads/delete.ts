@@ -1,5 +1,5 @@
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
-import { integerFlag } from "../cli/flag";
+import { integerFlag, switchFlag } from "../cli/flag";
 import { datasetFlag } from "../dataset/flags";
 import { listingFlags, sourceOf } from "./source";
 import { defineWorkload } from "./workload";
@@ -7,7 +7,7 @@ import { defineWorkload } from "./workload";
 export default defineWorkload({
   description:
     "Uploads --objects objects from each agent, then deletes each once, until none is left or the time is up.\n" +
-    "With --list-existing it deletes objects that weft did not write: all under --prefix, unless --objects is given.",
+    "With --list-existing it deletes objects that weft did not write: all in the folder --prefix, unless --objects is given.",
   supports: ["verify", "audit"],
   flags: {
     objects: objectsFlag(25_000),
@@ -18,6 +18,7 @@ export default defineWorkload({
       max: 100_000,
     }),
     ...listingFlags,
+    "whole-bucket": switchFlag({ help: "With --list-existing and no --prefix, delete from all of the bucket." }),
     dataset: datasetFlag(),
   },
   design: async (flags, run) => ({

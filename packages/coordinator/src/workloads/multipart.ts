@@ -20,7 +20,7 @@ export default defineWorkload({
     parts: integerFlag({ help: "Parts for each agent.", default: "200", min: 1, max: LIMITS.parts }),
     "part.size": partSizeFlag,
     "obj.name": textFlag("KEY", {
-      help: "The object's key, which is overwritten and deleted. By default a key of the run's own.",
+      help: "The object's key, which must not exist yet. By default a key of the run's own.",
     }),
   },
   design(flags, run) {

@@ -19,19 +19,20 @@ export const listingFlags = {
   "list-flat": switchFlag({ help: "With --list-existing, leave out folders below the prefix." }),
 };
 
-interface SourceFlags {
+export interface SourceFlags {
   objects: number;
   "obj.size": SizeSpec;
   versions?: number;
   dataset?: string;
   "list-existing"?: boolean;
   "list-flat"?: boolean;
+  "whole-bucket"?: boolean;
 }
 
 /** They shape the objects that a run uploads. */
 const SHAPING_FLAGS = ["obj.size", "obj.randsize", "versions", "noprefix", "compress-ratio", "dedupe-ratio"];
 
-function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): ObjectSetInput {
+async function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): Promise<ObjectSetInput> {
   run.noticeUnused(SHAPING_FLAGS, "--list-existing takes the objects as they are.");
   const all = flags.objects === 0 || (deletes && !run.isGiven("objects"));
   // Where each key is used once the agents share them out. Otherwise all read the same ones.
@@ -42,8 +43,22 @@ function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): Objec
     throw new UsageError(`--list-existing takes at most ${LIMITS.ledgerEntries} objects. Lower --objects.`);
   }
   const { bucket, prefix } = run;
+  const wholeBucket = (deletes && prefix === "") || undefined;
+  if (wholeBucket && !flags["whole-bucket"]) await run.confirmWholeBucket();
+  if (prefix !== "" && flags["whole-bucket"])
+    throw new UsageError("--whole-bucket and --prefix exclude each other. Keep one.");
   return {
-    keys: { kind: "listed", bucket, prefix, flat: flags["list-flat"], limit, all, skipEmpty: !deletes, split },
+    keys: {
+      kind: "listed",
+      bucket,
+      prefix,
+      flat: flags["list-flat"],
+      limit,
+      all,
+      skipEmpty: !deletes,
+      split,
+      wholeBucket,
+    },
   };
 }
 
@@ -56,9 +71,9 @@ export async function sourceOf(
   if (flags["list-existing"]) {
     if (flags.dataset !== undefined)
       throw new UsageError("--dataset and --list-existing exclude each other. Keep one.");
-    return { sets: [listedSet(flags, run, deletes)] };
+    return { sets: [await listedSet(flags, run, deletes)] };
   }
-  run.noticeUnused(["list-flat"], "it goes with --list-existing.");
+  run.noticeUnused(["list-flat", "whole-bucket"], "it goes with --list-existing.");
   if (flags.dataset !== undefined) {
     run.noticeUnused(["objects", "prefix", ...SHAPING_FLAGS], "the data set has its own objects.");
     return { sets: [await run.openDataset(flags.dataset, { deletes })] };

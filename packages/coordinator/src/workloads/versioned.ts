@@ -1,4 +1,5 @@
 import { objectSizeFlag, objectsFlag } from "../benchmark/object-flags";
+import { bucketFlags, VERSIONED_BUCKET } from "../target/flags";
 import { shareFlags, weightedOperations } from "./shares";
 import { uploaded } from "./source";
 import { defineWorkload } from "./workload";
@@ -6,6 +7,11 @@ import { defineWorkload } from "./workload";
 export default defineWorkload({
   description: "Like mixed, with versioning on: PUT adds a version to a key, and the others pick a version at random.",
   supports: ["access", "verify", "audit"],
-  flags: { objects: objectsFlag(250), "obj.size": objectSizeFlag("10MiB"), ...shareFlags },
+  flags: {
+    bucket: { ...bucketFlags.bucket, section: undefined, default: VERSIONED_BUCKET },
+    objects: objectsFlag(250),
+    "obj.size": objectSizeFlag("10MiB"),
+    ...shareFlags,
+  },
   design: (flags, run) => ({ ...uploaded(flags, run, { versions: 1 }), operations: weightedOperations(flags) }),
 });

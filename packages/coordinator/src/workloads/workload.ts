@@ -18,6 +18,8 @@ export interface RunContext {
   isGiven(flag: string): boolean;
   /** Tells the user that those of the flags that were given do nothing in this run, and why. */
   noticeUnused(flags: string[], why: string): void;
+  /** Throws unless the user says, on a terminal, that objects may go from all of the bucket. */
+  confirmWholeBucket(): Promise<void>;
   /** A set of the run's own objects. `count` is for the whole cluster. */
   ownSet(size: SizeSpec, keys?: Partial<Pick<ComputedKeys, "count" | "versions" | "folders">>): ObjectSetInput;
   /** The objects of a named data set. `deletes` says that the run will remove some. */

@@ -1,5 +1,5 @@
 import { UsageError } from "@weft/shared/errors";
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument } from "yaml";
 import { didYouMean } from "../cli/nearest";
 
 /** A value with its place, `FILE:LINE`. A scalar keeps the text that was typed, so `007` and `1e3` stay as they are. */
@@ -13,6 +13,8 @@ export type YamlValue = { where: string } & (
 const MAX_DEPTH = 32;
 /** Counted after aliases are expanded. */
 const MAX_VALUES = 100_000;
+const TOO_DEEP = `Values are nested more than ${MAX_DEPTH} deep.`;
+const TOO_MANY = `The file has more than ${MAX_VALUES} values.`;
 
 export const yamlError = (value: Pick<YamlValue, "where">, message: string): UsageError =>
   new UsageError(`${value.where}: ${message}`);
@@ -23,11 +25,29 @@ function pastingHint(text: string): string {
   return text.includes("\u00a0") ? " The file has no-break spaces; type them again as plain ones." : "";
 }
 
+/** A value takes up to ten lexemes, with its key, indentation and comment. */
+const MAX_LEXEMES = 10 * MAX_VALUES;
+
+/** The library builds its whole tree before anything can be counted, so a first pass stops at the limits. */
+function refuseOversized(text: string, where: string): void {
+  const parser = new Parser();
+  let [lexemes, values] = [0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document and a scalar.
+    if (parser.stack.length > MAX_DEPTH + 4) throw yamlError({ where }, TOO_DEEP);
+    if (lexeme === "," || lexeme === "-" || lexeme === ":") values++;
+    if (++lexemes > MAX_LEXEMES || values > 2 * MAX_VALUES) throw yamlError({ where }, TOO_MANY);
+  }
+}
+
 /** Parses one YAML document. A value in a map has the line of its key. */
 export function readYaml(text: string, fileName: string): YamlValue {
+  const lines = text.replace(/\r(?!\n)/g, "\n");
+  refuseOversized(lines, fileName);
   const lineCounter = new LineCounter();
   // The library's own messages would quote the line, which may hold a key; its check of unique keys is quadratic.
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+  const document = parseDocument(lines, {
     lineCounter,
     prettyErrors: false,
     uniqueKeys: false,
@@ -44,13 +64,13 @@ export function readYaml(text: string, fileName: string): YamlValue {
   const anchors = new Map<string, { value: YamlValue; size: number }>();
 
   function convert(node: unknown, where: string, depth: number): YamlValue {
-    if (depth > MAX_DEPTH) throw yamlError({ where }, `Values are nested more than ${MAX_DEPTH} deep.`);
+    if (depth > MAX_DEPTH) throw yamlError({ where }, TOO_DEEP);
     const before = values;
     const anchored = isAlias(node) ? anchors.get(node.source) : undefined;
     if (isAlias(node) && !anchored)
       throw yamlError({ where }, "A value that starts with * names no anchor. Put it in quotes.");
     values += anchored?.size ?? 1;
-    if (values > MAX_VALUES) throw yamlError({ where }, `The file has more than ${MAX_VALUES} values.`);
+    if (values > MAX_VALUES) throw yamlError({ where }, TOO_MANY);
     const value = anchored ? { ...anchored.value, where } : convertContent(node, where, depth);
     if (isNode(node) && node.anchor) anchors.set(node.anchor, { value, size: values - before });
     return value;

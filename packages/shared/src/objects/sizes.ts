@@ -47,3 +47,8 @@ export function meanSize(law: SizeLaw): number {
 
 export const sizeByName = (law: SizeLaw, name: string): number =>
   sizeAt(law, toUnit(mixText(1, name), mixText(2, name)));
+
+export function largestSizeOf(law: SizeLaw): number {
+  if (law.kind === "ranges") return Math.max(...law.ranges.map(({ max }) => max)) * law.unitBytes;
+  return law.kind === "fixed" ? law.bytes : law.max;
+}

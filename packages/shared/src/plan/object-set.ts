@@ -75,6 +75,8 @@ const listedKeysSchema = z.strictObject({
   /** Every key is wanted, so a listing that passes `limit` makes the run partial. */
   all: z.boolean().default(false),
   skipEmpty: z.boolean().default(false),
+  /** Allows deleting without a `prefix`. */
+  wholeBucket: z.boolean().optional(),
   /** Each key goes to one agent and thread, instead of to all. */
   split: z.boolean().default(false),
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../errors";
+import { asFolder } from "../objects/keys";
 import { LIMITS } from "./limits";
 import { bucketName, objectSetSchema, setId } from "./object-set";
 import { mostWorkersOf, stageSchema } from "./stage";
@@ -28,6 +29,7 @@ const setupSchema = z.strictObject({
   buckets: z.array(bucketName).max(LIMITS.buckets),
   /** Create those that are missing. Otherwise a missing one is an error. */
   create: z.boolean().default(true),
+  /** First empty the folder `cleanup.prefix`, or without one the buckets. */
   wipe: z.boolean().default(false),
   /** What the server must support. Versioning and object lock are turned on where that is safe. */
   needs: z.array(z.enum(["versioning", "object-lock", "append", "zip", "snowball", "fanout", "post"])).default([]),
@@ -38,7 +40,7 @@ export type Setup = z.infer<typeof setupSchema>;
 const cleanupSchema = z.strictObject({
   enabled: z.boolean().default(true),
   prefix: z.string().max(1024).default(""),
-  /** Keys that the user spelled out for this run to write. */
+  /** Keys that the user spelled out for this run to write. Set-up refuses one that is in use. */
   keys: z.array(z.string().max(1024)).max(1000).default([]),
 });
 
@@ -84,11 +86,25 @@ function tagSetsThatShareAnId({ sets, runId }: Plan): void {
   }
 }
 
+/** These deletes take what weft did not write, so they stay inside one folder: `logs` must not reach `logs-archive/`. */
+function confineListedDeletes({ sets, stages }: Plan): void {
+  for (const { type, set } of stages.flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))) {
+    const { keys } = sets[set]!;
+    if (type !== "delete" || keys.kind !== "listed") continue;
+    keys.prefix = asFolder(keys.prefix);
+    if (keys.prefix !== "" || keys.wholeBucket) continue;
+    throw new UsageError(
+      `The plan deletes from all of the bucket "${keys.bucket}". Give set ${set} a prefix, or wholeBucket: true.`,
+    );
+  }
+}
+
 /** Validates a plan and fills in its defaults. */
 export function parsePlan(input: PlanInput): Plan {
   const result = planSchema.safeParse(input);
   if (result.success) {
     tagSetsThatShareAnId(result.data);
+    confineListedDeletes(result.data);
     return result.data;
   }
   const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];

@@ -1,11 +1,15 @@
+import { unescape as percentDecoded } from "node:querystring";
+import { Scrubber } from "../scrubber";
 import { REDACTED } from "../text";
 import type { Plan } from "./plan";
 import type { Endpoint, Target } from "./target";
 
 /** Everything in a target that must reach no file, log or report. */
-export function secretsOf({ credentials, customerKey, endpoints }: Target): string[] {
+export function secretsOf({ credentials, customerKey, endpoints, publicBase }: Target): string[] {
   const keys = credentials.kind === "keys" ? [credentials.secretKey, credentials.sessionToken] : [];
-  const passwords = endpoints.map(({ proxy }) => proxy && new URL(proxy).password);
+  const passwords = [...endpoints, ...(publicBase ? [publicBase.endpoint] : [])].map(
+    ({ proxy }) => proxy && percentDecoded(new URL(proxy).password),
+  );
   return [...new Set([...keys, customerKey, ...passwords])].filter((secret): secret is string => Boolean(secret));
 }
 
@@ -20,5 +24,8 @@ export function withoutSecrets(plan: Plan): Plan {
   if (target.customerKey) target.customerKey = REDACTED;
   if (target.publicBase)
     target.publicBase = { ...target.publicBase, endpoint: withoutLogin(target.publicBase.endpoint) };
-  return { ...plan, target };
+  const scrubber = new Scrubber().add(...secretsOf(plan.target));
+  const { metadata, tags } = plan.upload;
+  const upload = { ...plan.upload, metadata: scrubber.quotedPairs(metadata), tags: scrubber.quotedPairs(tags) };
+  return { ...plan, target, upload };
 }

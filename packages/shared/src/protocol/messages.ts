@@ -4,6 +4,7 @@ import { planSchema } from "../plan/plan";
 import { keysSchema } from "../plan/target";
 import { healthSchema } from "../records/notes";
 import { LEASE_MS } from "./lease";
+import { writesSchema } from "./writes";
 
 /** Raised by any change to a message, to the Plan or to the record batch. */
 export const PROTOCOL = 2;
@@ -76,6 +77,7 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 
 const entrySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("batch"), encoded: z.custom<Uint8Array>((value) => value instanceof Uint8Array) }),
+  z.object({ kind: z.literal("wrote"), writes: writesSchema }),
   z.object({ kind: z.literal("health"), atMs: agentMs, sample: healthSchema }),
   z.object({
     kind: z.literal("host"),
@@ -95,8 +97,8 @@ const entrySchema = z.discriminatedUnion("kind", [
     threads: count.optional(),
     ran: z.object({ stage: count, outcomes: z.array(outcomeSchema).max(LIMITS.groupsPerStage) }).optional(),
   }),
-  /** The agent has left the run. Always the last entry. */
-  z.object({ kind: z.literal("ended"), atMs: agentMs, reason: text }),
+  /** The agent has left the run. Always the last entry. `isFinished`: it had done the plan's last stage. */
+  z.object({ kind: z.literal("ended"), atMs: agentMs, reason: text, isFinished: z.boolean().optional() }),
 ]);
 /** What an agent reports about a run: numbered, kept until acknowledged, and delivered once and in order. */
 export type Entry = z.infer<typeof entrySchema>;

@@ -3,6 +3,7 @@ import { groupBy, sumOf } from "@weft/shared/collections";
 import { UsageError } from "@weft/shared/errors";
 import { hullOf, lengthOf } from "../../analysis/spans";
 import type { Window } from "../../analysis/summary";
+import type { RunFiles } from "../../output/run-files";
 import { segmented, warpDocument } from "../../report/warp-document";
 import type { LoadedSummary } from "../load";
 import { loadSummary } from "../load";
@@ -19,7 +20,6 @@ import {
 } from "../warp-json/document";
 import { APPROXIMATE, summaryOfDocument } from "../warp-json/summary";
 import { measuredWork, resampled, segmentsOf, spanOf, timelineOf } from "../warp-json/work";
-import { writeZstdFile } from "../write-zstd";
 import { uniqueNames } from "./names";
 import type { Merged } from "./rows";
 import { sourcesOfMerge } from "./sources";
@@ -29,7 +29,7 @@ const FIRST_ERRORS = 10;
 const MAX_SEGMENTS = 100_000;
 
 /** Joins runs of which some have no records, into an aggregated document like theirs. */
-export async function mergeDocuments(paths: string[], output: string, commandLine: string): Promise<Merged> {
+export async function mergeDocuments(paths: string[], output: RunFiles, commandLine: string): Promise<Merged> {
   const inputs: Input[] = [];
   for (const path of paths) inputs.push(await readInput(path));
   refuseRepeats(inputs.map(({ summary }) => summary));
@@ -67,7 +67,7 @@ export async function mergeDocuments(paths: string[], output: string, commandLin
     by_host: mergeEach("by_host"),
     by_client: mergeEach("by_client"),
   };
-  await writeZstdFile(output, JSON.stringify(merged));
+  await output.saveSummary(merged);
   return { requests: merged.total.total_requests, complete: merged.final, warnings };
 }
 

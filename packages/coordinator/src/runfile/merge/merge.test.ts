@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { batchOf, Collector, runNote } from "../../../../../test/runfile/records";
 import { scratchDirectory } from "../../../../../test/support/weft";
+import { RunFiles } from "../../output/run-files";
 import { loadSummary } from "../load";
 import { readRunFile } from "../reader";
 import { RunFileWriter } from "../writer";
@@ -30,7 +31,7 @@ async function contentOf(path) {
 /** A prepare, then one thread at exactly 100 requests a second for 10 s, from `atMs` after ORIGIN_MS. */
 async function steadyRun(atMs, { op = "GET", whole = true, settings = {} } = {}) {
   const path = `${newBase()}.csv.zst`;
-  const writer = await RunFileWriter.create(path);
+  const writer = await RunFileWriter.create(RunFiles.ofOwnName(path));
   writer.note(runNote({ originMs: ORIGIN_MS + atMs - 1000, settings }));
   writer.batch(batchOf([{ op: "PREPARE", phase: 1 }]));
   writer.note({ type: "window", stage: 1, group: 0, startMs: 1000, endMs: 11_000 });

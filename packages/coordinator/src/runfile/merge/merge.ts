@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
 import { UsageError } from "@weft/shared/errors";
+import { RunFiles } from "../../output/run-files";
 import { Source } from "../source";
 import { mergeDocuments } from "./documents";
 import { type Merged, mergeRows } from "./rows";
@@ -25,12 +26,7 @@ export async function mergeFiles(
     if (await source.isJson()) aggregated = true;
     await source.close();
   }
-  const file = `${base}.${aggregated ? "json" : "csv"}.zst`;
-  const existing = await stat(file).catch(() => undefined);
-  for (const { dev, ino } of await Promise.all(paths.map((path) => stat(path)))) {
-    if (dev === existing?.dev && ino === existing.ino) {
-      throw new UsageError(`${file} is one of the files to merge, and would be lost. Give --benchdata another name.`);
-    }
-  }
-  return { file, ...(await (aggregated ? mergeDocuments : mergeRows)(paths, file, commandLine)) };
+  const files = await RunFiles.claim(`${base}.csv.zst`);
+  const merged = await (aggregated ? mergeDocuments : mergeRows)(paths, files, commandLine).finally(files.release);
+  return { file: `${base}.${aggregated ? "json" : "csv"}.zst`, ...merged };
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { VERSION } from "@weft/shared/bundle";
-import { UsageError, WeftError } from "@weft/shared/errors";
+import { Exit, UsageError, WeftError } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { BatchBuilder } from "@weft/shared/records/builder";
 import { type Note, RUN_FILE_FORMAT } from "@weft/shared/records/notes";
 import { hullOf } from "../../analysis/spans";
 import type { Warning } from "../../analysis/summary";
+import type { RunFiles } from "../../output/run-files";
 import { refuseRepeats } from "../repeats";
 import { RunFileWriter } from "../writer";
 import { Cursor, type Placement } from "./cursor";
@@ -24,7 +25,7 @@ export interface Merged {
 const MAX_PENDING_ROWS = 200_000;
 
 /** Joins CSV run files into one, in order of time. Each is read twice, so that none is held in memory. */
-export async function mergeRows(paths: string[], output: string, commandLine: string): Promise<Merged> {
+export async function mergeRows(paths: string[], output: RunFiles, commandLine: string): Promise<Merged> {
   const surveys: Survey[] = [];
   for (const path of paths) surveys.push(await surveyFile(path));
   const empty = surveys.find(({ threads }) => threads === 0);
@@ -50,7 +51,7 @@ export async function mergeRows(paths: string[], output: string, commandLine: st
     const requests = await interleave(cursors, writer);
     writer.note({ type: "end", atMs: endMs });
     const { error } = await writer.close();
-    if (error) throw new WeftError("write-failed", error);
+    if (error) throw new WeftError("write-failed", error, Exit.partial);
     return { requests, complete: surveys.every(({ summary }) => summary.complete), warnings };
   } finally {
     await writer.close();

@@ -2,25 +2,41 @@ import { UsageError } from "@weft/shared/errors";
 import { checkSchema, sourcesSchema } from "@weft/shared/records/notes";
 import { printable } from "@weft/shared/text";
 import * as z from "zod";
-import { damageText } from "../layout";
 import type { Source } from "../source";
-
-/** A day's run of a few dozen clients. The document has to be held whole. */
-const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+import { readJson } from "./read-json";
 
 const amount = z.number().min(0).max(1e20).default(0);
 const time = z.string().refine((text) => !Number.isNaN(Date.parse(text)), "not a time");
+/** Stops at the first wrong item. The library would make an error for each, and there may be millions. */
+function parseEach<Key extends PropertyKey, Item extends z.ZodType>(
+  entries: Iterable<[Key, unknown]>,
+  item: Item,
+  context: z.RefinementCtx,
+): [Key, z.output<Item>][] {
+  const parsed: [Key, z.output<Item>][] = [];
+  for (const [key, value] of entries) {
+    const { data, error } = item.safeParse(value);
+    if (!error) parsed.push([key, data]);
+    else {
+      const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+      context.addIssue({ code: "custom", path: [key, ...path], message, continue: false });
+      break;
+    }
+  }
+  return parsed;
+}
+
 // Go writes null for an empty collection.
 const list = <Item extends z.ZodType>(item: Item) =>
   z
-    .array(item)
+    .array(z.unknown())
     .nullish()
-    .transform((items) => items ?? []);
+    .transform((items, context) => parseEach(items?.entries() ?? [], item, context).map(([, value]) => value));
 const map = <Item extends z.ZodType>(item: Item) =>
   z
-    .record(z.string(), item)
+    .record(z.string(), z.unknown())
     .nullish()
-    .transform((items) => items ?? {});
+    .transform((items, context) => Object.fromEntries(parseEach(Object.entries(items ?? {}), item, context)));
 
 const firstByteSchema = z.looseObject({
   average_millis: amount,
@@ -144,24 +160,6 @@ export async function readDocument(source: Source): Promise<AggregatedRun> {
   if (data) return data;
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];
   throw new UsageError(`${source.name} is not a run file of warp's: ${printable(path.join("."))}: ${message}.`);
-}
-
-async function readJson(source: Source): Promise<object> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of source.chunks) {
-    bytes += chunk.length;
-    if (bytes > MAX_DOCUMENT_BYTES) throw new UsageError(`${source.name} holds more JSON than the limit of 256 MiB.`);
-    chunks.push(Buffer.from(chunk));
-  }
-  if (source.damage.length > 0) throw new UsageError(`${source.name} is damaged in ${damageText(source.damage)}.`);
-  try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
-  } catch {
-    throw new UsageError(
-      `${source.name} is ${source.cut ? "cut" : "not valid JSON"}, and a part of warp's JSON gives no figures.`,
-    );
-  }
 }
 
 /** Such as `weft 1.0.0`, or nothing for a document that warp wrote. */

@@ -18,6 +18,14 @@ export class SlotSet {
     page.members++;
   }
 
+  delete(slot: number): void {
+    if (!this.has(slot)) return;
+    const number = Math.floor(slot / PAGE_SLOTS);
+    const page = this.pages.get(number)!;
+    page.bits[(slot % PAGE_SLOTS) >>> 5]! &= ~(1 << (slot % 32));
+    if (--page.members === 0) this.pages.delete(number);
+  }
+
   /** The first slot from `slot` on that is no member. */
   nextAbsent(slot: number): number {
     let at = slot;

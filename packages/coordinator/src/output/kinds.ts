@@ -1,0 +1,30 @@
+/** A kind of file that weft writes. An output replaces only a file of its own kind, or an empty one. */
+export interface FileKind {
+  /** Follows "is not". */
+  name: string;
+  /** Matches the first bytes of such a file, read as Latin-1. */
+  start: RegExp;
+}
+
+/** What the files of one run are called after their common name. */
+export const RUN_FILES = {
+  ".csv.zst": { name: "a run file", start: /^\(\xb5\/\xfd/ },
+  ".json.zst": { name: "a run's summary", start: /^\(\xb5\/\xfd/ },
+  ".profiles.zip": { name: "a zip archive", start: /^PK/ },
+} satisfies Record<string, FileKind>;
+
+export const PAGE: FileKind = {
+  name: "a page that weft wrote",
+  start:
+    /^<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="default-src &#39;none&#39;; script-src &#39;sha256-/,
+};
+
+export const SEGMENTS: FileKind = { name: "a table of segments", start: /^index\top\thost\t/ };
+
+export const SUITE_RESULTS = {
+  markdown: { file: "results.md", name: "a suite's results", start: /^# Suite .*\n\nTargets: / },
+  csv: { file: "results.csv", name: "a suite's results", start: /^(suite,operation,size_bytes,|\n$)/ },
+  json: { file: "results.json", name: "a suite's results", start: /^\{\n {2}"schema": \d+,\n {2}"suite": / },
+} satisfies Record<string, FileKind & { file: string }>;
+
+export const SUITE_NOTE: FileKind = { name: "a suite's note", start: /^\{\n {2}"labels": / };

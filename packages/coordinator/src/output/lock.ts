@@ -1,0 +1,57 @@
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { UsageError } from "@weft/shared/errors";
+
+const TOUCH_MS = 2000;
+/** A holder on another machine cannot be asked, so its lock counts only while it keeps touching it. */
+const STALE_MS = 15_000;
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Undefined if the holder has gone. */
+function holderOf(lockPath: string): string | undefined {
+  const found = statSync(lockPath, { throwIfNoEntry: false });
+  if (!found || Date.now() - found.mtimeMs > STALE_MS) return undefined;
+  const [, pid, host] = /^process (\d+) on (.*)$/.exec(readFileSync(lockPath, "utf8")) ?? [];
+  if (host === hostname() && !isRunning(Number(pid))) return undefined;
+  return pid ? `process ${pid} on ${host}` : "it has just started";
+}
+
+/** Keeps other weft processes from writing at a path until the result is called. A killed holder's lock is taken over. */
+export function lock(path: string, advice: string): () => void {
+  const lockPath = join(dirname(path), `.${basename(path)}.lock`);
+  const create = (): void => writeFileSync(lockPath, `process ${process.pid} on ${hostname()}`, { flag: "wx" });
+  for (let isTaken = false; !isTaken; ) {
+    try {
+      create();
+      isTaken = true;
+    } catch (error) {
+      // Where no lock can be written, no output can be either, and that failure has the better message.
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") return () => {};
+      const holder = holderOf(lockPath);
+      if (holder) throw new UsageError(`Another weft is writing ${path} (${holder}). ${advice}`);
+      rmSync(lockPath, { force: true });
+    }
+  }
+  const timer = setInterval(() => {
+    try {
+      utimesSync(lockPath, new Date(), new Date());
+    } catch {
+      // A lock that somebody has removed must not end the run.
+    }
+  }, TOUCH_MS).unref();
+  const unlock = (): void => {
+    clearInterval(timer);
+    process.off("exit", unlock);
+    rmSync(lockPath, { force: true });
+  };
+  process.on("exit", unlock);
+  return unlock;
+}

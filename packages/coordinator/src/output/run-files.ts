@@ -1,0 +1,69 @@
+import { readdir, realpath, rename } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import { loadZstd } from "@weft/agent/payload/zstd";
+import { printNotice } from "../output/terminal";
+import { RUN_FILES } from "./kinds";
+import { lock } from "./lock";
+import { isStream, OutputFile, statOf, writeOutput } from "./output-file";
+import { secrets } from "./secrets";
+
+/** The files that one run keeps under one name. Those of an earlier run move aside together, as numbered backups. */
+export class RunFiles {
+  private readonly name: string;
+  private movingAside?: Promise<void>;
+
+  private constructor(
+    /** Of the rows. */
+    readonly path: string,
+    readonly release: () => void,
+  ) {
+    this.name = path.replace(/\.csv\.zst$/, "");
+  }
+
+  /** Refuses a name that another run is using. */
+  static async claim(path: string): Promise<RunFiles> {
+    const advice = "Wait for it to end, or give --benchdata another name.";
+    return new RunFiles(path, isStream(path, await statOf(path)) ? () => {} : lock(path, advice));
+  }
+
+  /** For a name with a run's id in it, which needs no lock. */
+  static ofOwnName(path: string): RunFiles {
+    return new RunFiles(path, () => {});
+  }
+
+  createRows(): Promise<OutputFile> {
+    return OutputFile.create(this.path, RUN_FILES[".csv.zst"], { grows: true, makeWay: this.makeWay });
+  }
+
+  /** Saves a document of warp's kind, and gives its path. */
+  async saveSummary(document: object): Promise<string> {
+    const text = secrets.own(JSON.stringify(document));
+    return this.save(".json.zst", [(await loadZstd()).compressFrame(Buffer.from(text), 3)]);
+  }
+
+  async save(suffix: keyof typeof RUN_FILES, pieces: Uint8Array[]): Promise<string> {
+    await writeOutput(this.name + suffix, RUN_FILES[suffix], pieces, this.makeWay);
+    return this.name + suffix;
+  }
+
+  private readonly makeWay = (draftPath: string): Promise<void> => (this.movingAside ??= this.moveAside(draftPath));
+
+  private async moveAside(draftPath: string): Promise<void> {
+    const paths = this.name === this.path ? [this.path] : Object.keys(RUN_FILES).map((suffix) => this.name + suffix);
+    const earlier: string[] = [];
+    for (const path of paths) {
+      const found = await statOf(path);
+      if (path !== draftPath && found?.isFile() && found.size > 0) earlier.push(await realpath(path));
+    }
+    if (earlier.length === 0) return;
+    const backup = `.~${1 + Math.max(...(await Promise.all([...paths, ...earlier].map(lastBackupOf))))}~`;
+    for (const path of earlier) await rename(path, path + backup);
+    printNotice(`The earlier run of that name is now ${earlier.map((path) => basename(path) + backup).join(" and ")}.`);
+  }
+}
+
+async function lastBackupOf(path: string): Promise<number> {
+  const start = `${basename(path)}.~`;
+  const names = (await readdir(dirname(path))).filter((name) => name.startsWith(start));
+  return names.reduce((last, name) => Math.max(last, Number(/^(\d+)~$/.exec(name.slice(start.length))?.[1] ?? 0)), 0);
+}

@@ -1,0 +1,64 @@
+import { fchmodSync, fstatSync, writeFileSync } from "node:fs";
+import { Exit, type ExitStatus, messageOf } from "@weft/shared/errors";
+import { printable } from "@weft/shared/text";
+import { reasonOf } from "./file-error";
+import { secrets } from "./secrets";
+
+let hasLostOutput = false;
+let isStdoutGivenUp = false;
+
+/** Tells of an output that could not be made. The command goes on, so that it still saves and cleans up. */
+export function reportLoss(error: unknown): void {
+  hasLostOutput = true;
+  printNotice(messageOf(error));
+}
+
+/** Prints nothing more there, and does not wait for its reader. */
+export function giveUpStdout(reason: string): void {
+  if (!isStdoutGivenUp) reportLoss(`Cannot write to standard output: ${reason}.`);
+  isStdoutGivenUp = true;
+}
+
+function onStdoutError(error: unknown): void {
+  // A reader that leaves, as `head` does, has had what it wanted.
+  if ((error as NodeJS.ErrnoException).code === "EPIPE") isStdoutGivenUp = true;
+  else giveUpStdout(reasonOf(error));
+}
+
+/** Writes to stdout. It never throws, and resolves once the reader has taken the text. */
+export async function print(text: string | Uint8Array): Promise<void> {
+  if (isStdoutGivenUp) return;
+  const clean = typeof text === "string" ? secrets.own(text) : text;
+  try {
+    // Node's stream takes a short write to a file, as on a full disk, for a whole one.
+    if (fstatSync(1).isFile()) writeFileSync(1, clean);
+    else
+      await new Promise<void>((done, fail) => process.stdout.write(clean, (error) => (error ? fail(error) : done())));
+  } catch (error) {
+    onStdoutError(error);
+  }
+}
+
+/** Prints a secret. If the shell has sent stdout to a file, only its owner may read that. */
+export function printSecret(text: string): Promise<void> {
+  if (fstatSync(1).isFile()) fchmodSync(1, 0o600);
+  return print(text);
+}
+
+export const unreadBytes = (): number => process.stdout.writableLength;
+
+export function printToStderr(text: string): void {
+  process.stderr.write(secrets.own(text));
+}
+
+/** One line for the user, on stderr. */
+export function printNotice(message: string): void {
+  printToStderr(`weft: ${printable(secrets.own(message))}\n`);
+}
+
+/** Waits until the output is read, since pipes are written asynchronously. Lost output never ends with 0. */
+export async function finishOutput(status: ExitStatus): Promise<ExitStatus> {
+  if (unreadBytes() > 0) await print("");
+  await new Promise((done) => process.stderr.write("", done));
+  return hasLostOutput && status === Exit.done ? Exit.partial : status;
+}

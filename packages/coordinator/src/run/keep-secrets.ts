@@ -1,0 +1,32 @@
+import { lookup } from "node:dns/promises";
+import { UsageError } from "@weft/shared/errors";
+import { parseAddress } from "@weft/shared/hosts/address";
+import type { Plan } from "@weft/shared/plan/plan";
+import { secretsOf, withoutSecrets } from "@weft/shared/plan/secrets";
+import { secrets } from "../output/secrets";
+import type { Fleet } from "./execute";
+
+async function isOnLoopback(address: string): Promise<boolean> {
+  const found = await lookup(parseAddress(address).host, { all: true }).catch(() => []);
+  return found.length > 0 && found.every(({ address }) => /^(127\.|::1$|::ffff:127\.|0\.0\.0\.0$|::$)/.test(address));
+}
+
+/** Tells the scrubber the run's secrets, and refuses a run that would give one away. */
+export async function keepSecrets(plan: Plan, { addresses, token, noAuth }: Fleet): Promise<void> {
+  const ofPlan = secretsOf(plan.target);
+  secrets.add(token, ...ofPlan);
+  const { setup, sets, cleanup } = withoutSecrets(plan);
+  const names = JSON.stringify([setup, sets, cleanup]);
+  if (secrets.own(names) !== names) {
+    throw new UsageError(
+      "A bucket's name or a prefix holds a secret, which every record would show. Change that name.",
+    );
+  }
+  if (token || noAuth || ofPlan.length === 0 || plan.target.nullServer) return;
+  for (const address of addresses) {
+    if (await isOnLoopback(address)) continue;
+    throw new UsageError(
+      `No token is set, so the S3 keys would travel in clear to agent ${address}. Set WEFT_TOKEN or --token-file here and on the agents ("weft token" prints one), or pass --no-auth on a network that you trust.`,
+    );
+  }
+}

@@ -1,0 +1,19 @@
+import { z } from "zod";
+
+/** An agent sends what it has noted once there is this much. */
+export const MAX_WRITE_NOTES = 2048;
+
+const name = z.string().max(2048);
+
+/** What a worker thread has stored and removed since it last said, so that cleanup need not trust a listing. */
+export const writesSchema = z.object({
+  /** Pairs of doubles, in order: a set, then the index of an object that may be stored, or -1 - index once it is gone. */
+  objects: z.custom<Uint8Array>((value) => value instanceof Uint8Array && value.length % 16 === 0),
+  /** Versions and multipart uploads, in order. */
+  ids: z
+    .array(z.object({ of: z.enum(["version", "upload"]), bucket: name, key: name, id: name, isGone: z.boolean() }))
+    .max(MAX_WRITE_NOTES),
+  /** An upload may have been started without its id coming back. */
+  hasUnknownUpload: z.boolean(),
+});
+export type Writes = z.infer<typeof writesSchema>;
