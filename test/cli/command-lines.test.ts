@@ -29,7 +29,8 @@ describe("warp's command lines", () => {
   test("are all read from the sample", () => expect([accepted.length, mistakes.length]).toEqual([29, 4]));
 
   test.concurrent.each(accepted)("accepted: line %#", async (line) => {
-    const { status, stdout, stderr, cwd } = await dryRun(line);
+    // The one difference: off a terminal, deleting from all of a bucket must be asked for.
+    const { status, stdout, stderr, cwd } = await dryRun(line.replace(/delete --list-existing/, "$& --whole-bucket"));
     expect(status, stderr).toBe(0);
     expect(JSON.parse(stdout).stages.at(-1).name).toBe(line.match(/warp (\S+)/)[1]);
     expect(stdout + stderr).not.toMatch(/SECRET_KEY|ACCESS_KEY/);
@@ -109,7 +110,7 @@ describe.concurrent("the program", () => {
 
   test.each([
     [["--html", "."], "--html: Cannot write .: it is a folder"],
-    [["--stress", "--benchdata", "missing/run"], "--benchdata: Cannot write missing/run.json.zst"],
+    [["--stress", "--benchdata", "missing/run"], "--benchdata: Cannot write missing/run.csv.zst"],
   ])("refuses %j before it uses the network", async (flags, reason) => {
     const { status, stderr } = await runWeft(["put", ...flags], { env: offline });
     expect([status, stderr]).toEqual([2, expect.stringContaining(reason)]);

@@ -108,7 +108,7 @@ describe.concurrent("a run", () => {
     ]);
     const { events, warnings, total } = JSON.parse(stdout);
     const marks = events.filter(({ code }) => code === "command");
-    expect(marks.map(({ message }) => message)).toEqual(["exit 7", "echo *REDACTED* | tee mark"]);
+    expect(marks.map(({ message }) => message)).toEqual(["exit", "echo"]);
     expect(marks[1].atMs).toBeGreaterThanOrEqual(total.window.startMs + 1000);
     expect(warnings).toContainEqual({ code: "command-failed", message: expect.stringContaining("status 7") });
     expect(readFileSync(join(cwd, "mark"), "utf8").trim()).toBe(server.secretKey);

@@ -56,7 +56,7 @@ describe.concurrent("a coordinator", () => {
     const run = start("put", ["--duration", "1m"]);
     await hasRows(file);
     const holder = new RegExp(`${agents[0].address}: it is busy .* process ${run.child.pid} .* since \\d{4}-`);
-    const refusals = await Promise.all([start("put", []).done, runWeft(["collect", file])]);
+    const refusals = await Promise.all([start("put", ["--benchdata", "other"]).done, runWeft(["collect", file])]);
     for (const refusal of refusals) expect(refusal).toMatchObject({ status: 1, stderr: expect.stringMatching(holder) });
     run.child.kill("SIGTERM");
     expect(codesOf((await run.report(3)).warnings)).not.toContain("agent-lost");
@@ -151,10 +151,11 @@ describe.concurrent("a coordinator", () => {
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining("Cannot write") });
     expect(s3.log).toEqual([]);
 
-    writeFileSync(file, "older");
+    const older = readFileSync(new URL("../fixtures/format-1.csv.zst", import.meta.url));
+    writeFileSync(file, older);
     s3.hook = () => ({ error: [403, "InvalidAccessKeyId"] });
     expect((await start("put", []).done).status).toBe(1);
-    expect([readdirSync(dirname(file)), readFileSync(file, "utf8")]).toEqual([["run.csv.zst"], "older"]);
+    expect([readdirSync(dirname(file)), readFileSync(file)]).toEqual([["run.csv.zst"], older]);
   });
 
   test("whose uploads are never answered ends one time-out after the deadline", async () => {

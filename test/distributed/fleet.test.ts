@@ -27,7 +27,7 @@ test("a split set's keys are dealt evenly, and running out of them ends a timed 
   const { s3, run } = await fleetOfThree();
   for (let index = 0; index < 10; index++)
     await s3.send("PutObject", { Bucket: BUCKET, Key: `old/${index}`, Body: "x" });
-  const listed = { kind: "listed", bucket: BUCKET, limit: 100, split: true };
+  const listed = { kind: "listed", bucket: BUCKET, limit: 100, split: true, wholeBucket: true };
   const { summary, exitStatus } = await run(listed, "delete", { durationMs: 600_000 });
   expect(exitStatus).toBe(0);
   expect(summary.agents.map(({ requests }) => requests).sort()).toEqual([3, 3, 4]);
@@ -41,9 +41,13 @@ test("a timed run says so when only some workers run out of keys", async () => {
   for (let index = 0; index < 4; index++)
     await s3.send("PutObject", { Bucket: BUCKET, Key: `old/${index}`, Body: "x" });
   s3.hook = ({ operation, key }) => (operation === "DeleteObject" && key === "old/1" ? { delayMs: 2500 } : undefined);
-  const { summary } = await run({ kind: "listed", bucket: BUCKET, limit: 100, split: true }, "delete", {
-    durationMs: 2000,
-  });
+  const { summary } = await run(
+    { kind: "listed", bucket: BUCKET, limit: 100, split: true, wholeBucket: true },
+    "delete",
+    {
+      durationMs: 2000,
+    },
+  );
   expect(summary.warnings.map(({ code }) => code)).toContain("load-thinned");
 });
 

@@ -25,7 +25,8 @@ describe.concurrent("weft cleanup", () => {
     const server = await serverFor(context);
     await reportOf([...PUT, ...server.flags, "--prefix", "runs", "--keep-data"]);
     const kept = await server.keysIn("bench");
-    server.hook = ({ operation }) => (operation === "DeleteObjects" ? { error: [403, "AccessDenied"] } : undefined);
+    server.hook = ({ operation }) =>
+      operation.startsWith("DeleteObject") ? { error: [403, "AccessDenied"] } : undefined;
     const failed = await runWeft([...PUT, ...server.flags, "--prefix", "runs"]);
     expect(failed).toMatchObject({ status: 3, stderr: expect.stringContaining("Unlike warp, weft leaves them") });
     server.hook = undefined;
@@ -51,8 +52,8 @@ describe.concurrent("weft cleanup", () => {
     onTestFinished(() => server.stop());
     await server.closePort(1);
     const { status, stderr } = await runWeft(["cleanup", "k3x9q0w7m2ab", ...server.flags, "--bucket", "bench"]);
-    expect(status, stderr).toBe(0);
-    expect(stderr).toContain(`Could not ask http://${server.hosts[1]} for open multipart uploads`);
+    expect(status, stderr).toBe(3);
+    expect(stderr).toContain(`uploads may remain in "bench": http://${server.hosts[1]} could not be asked`);
   });
 
   test("deletes nothing for a word that only looks like an id, or for warp's file", async (context) => {

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
 import { openSite } from "../../packages/coordinator/src/storage/site";
+import { Written } from "../../packages/coordinator/src/storage/written";
 import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { scratchDirectory } from "../support/weft";
@@ -138,7 +139,7 @@ describe.concurrent("cleanup", () => {
     await server.closePort(0);
     let seen = 0;
     server.hook = () => (++seen % 20 === 0 ? { error: [503, "SlowDown"] } : undefined);
-    expect(await site.cleanUp()).toBe(3000);
+    expect(await site.cleanUp(Written.of(site.plan))).toBe(3000);
     expect(server.keys()).toEqual(foreign.sort());
   });
 
@@ -176,10 +177,11 @@ describe.concurrent("cleanup", () => {
     expect([await site.cleanUp(), server.keys()]).toEqual([3, ["theirs"]]);
   });
 
-  test("spares a named key that the run never wrote", async (context) => {
+  test("takes a named key only if it was free", async (context) => {
     const server = await serverFor(context);
     server.add(["kept"]);
-    const site = await server.open({ cleanup: { keys: ["kept", "written"] } });
+    await expect(server.open({ cleanup: { keys: ["kept"] } })).rejects.toThrow("exists already");
+    const site = await server.open({ cleanup: { keys: ["written"] } });
     server.add(["written"]);
     await site.cleanUp();
     expect(server.keys()).toEqual(["kept"]);

@@ -128,14 +128,11 @@ for (const kind of SERVERS) {
       expect(await versionsIn(Bucket)).toEqual(["theirs", "theirs"]);
     });
 
-    test("keeps the earlier versions of a key that the user named", async () => {
+    test("refuses a named key that has only earlier versions", async () => {
       const { Bucket } = await open({ setup: { needs: ["versioning"] } });
       await server.send("PutObject", { Bucket, Key: "named", Body: "earlier" });
-      const { site } = await open({ cleanup: { keys: ["named"] } }, Bucket);
-      await putAll(server, Bucket, ["named", "named.bak"]);
-      await site.cleanUp();
-      expect(await versionsIn(Bucket)).toEqual(["named", "named.bak"]);
-      expect(await (await server.send("GetObject", { Bucket, Key: "named" })).Body.transformToString()).toBe("earlier");
+      await server.send("DeleteObject", { Bucket, Key: "named" });
+      await expect(open({ cleanup: { keys: ["named"] } }, Bucket)).rejects.toThrow("exists already");
     });
 
     test.runIf(kind === SEAWEEDFS)("lets read-only keys read", async () => {

@@ -320,9 +320,8 @@ describe.concurrent("analyze reaches the run's verdict", () => {
   });
 
   test("with the result of a cleanup that failed", async (context) => {
-    const { json, toolJson } = await sceneFor(
-      context,
-      on("DeleteObjects", () => ({ error: [403, "AccessDenied"] })),
+    const { json, toolJson } = await sceneFor(context, ({ operation }) =>
+      operation.startsWith("DeleteObject") ? { error: [403, "AccessDenied"] } : undefined,
     );
     context.expect((await json(`${PUT} --benchdata run`)).status).toBe(3);
     for (const file of ["run.csv.zst", "run.json.zst"]) {

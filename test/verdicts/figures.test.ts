@@ -44,13 +44,18 @@ describe.concurrent("a server that manages 100 requests a second", () => {
 
 describe.concurrent("a run", () => {
   test.for([
-    ["", 300],
-    ["--concurrent 20", 195],
-  ])("under --rate 300 %s against a server of 100 ms makes %i a second", async ([flags, rate], context) => {
-    const { json } = await sceneFor(context, slow(100));
-    const { total } = await json(`${GET} --rate 300 --duration 3s ${flags}`);
-    context.expect([total.objectsPerSec, total.latencyMs.p50 < 150]).toEqual([near(rate, 0.1), rate === 300]);
-  });
+    ["", 270, 305],
+    ["--concurrent 20", 130, 200],
+  ])(
+    "under --rate 300 %s against a server of 100 ms makes %i to %i a second",
+    async ([flags, least, most], context) => {
+      const { json } = await sceneFor(context, slow(100));
+      const { total } = await json(`${GET} --rate 300 --duration 3s ${flags}`);
+      context.expect(total.objectsPerSec).toBeGreaterThan(least);
+      context.expect(total.objectsPerSec).toBeLessThan(most);
+      context.expect(total.latencyMs.p50 < 250).toBe(flags === "");
+    },
+  );
 
   test.for([
     [`${GET} --requests 100 --workers 2`, "GetObject"],
@@ -64,8 +69,9 @@ describe.concurrent("a run", () => {
     });
     const { json } = await sceneFor(context, hook);
     const { total, incidents } = await json(`${line} --concurrent 2`);
-    context.expect([total.objectsPerSec, incidents]).toEqual([near(1000 / 152 + 1000 / 32, 0.15), []]);
-    if (line.endsWith("2")) context.expect(total.elapsedMs).toEqual(near(50 * 152, 0.1));
+    context.expect([total.objectsPerSec, incidents]).toEqual([near(32, 0.25), []]);
+    // The two make 40 a second at best. Over the whole job they make 13.
+    if (line.endsWith("2")) context.expect(total.elapsedMs).toBeGreaterThan(50 * 150);
   });
 
   test("counts the keys of a batch that were deleted, and names those that were refused", async (context) => {

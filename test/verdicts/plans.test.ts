@@ -104,7 +104,7 @@ test("eight groups of one worker spread over four agents and their threads", asy
 
 const fillBucket = (server) =>
   Promise.all([..."abcdefghij"].map((Key) => server.send("PutObject", { Bucket: "bench", Key, Body: "x" })));
-const listed = (limit) => ({ kind: "listed", bucket: "bench", limit, all: true, split: true });
+const listed = (limit) => ({ kind: "listed", bucket: "bench", limit, all: true, split: true, wholeBucket: true });
 
 test("one worker on two agents gets every listed key", async () => {
   const { total, exitStatus, server } = await run([listed(10)], [[group(1, "delete")]], {

@@ -18,6 +18,7 @@ import { findCohorts } from "./windows";
 import { WorkTally } from "./works";
 
 const MAX_CELLS = 10_000;
+const FULL_SIZED_CELLS = 64;
 
 // Room for the work of one call.
 const rows = new Rows();
@@ -174,6 +175,7 @@ export class CellTable implements RunSink {
       return new Cell(key, key.prepare ? axis : this.axis!, skipUntilMs, expected, {
         ...this.options,
         byBucket: this.byBucket,
+        isOneOfMany: this.cells.size >= FULL_SIZED_CELLS,
       });
     });
   }

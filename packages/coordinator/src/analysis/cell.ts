@@ -18,6 +18,9 @@ import { type Cut, type Edge, Work } from "./work";
 
 /** A bin is then never wider than 1/4,096 of the time that the cell covers. */
 export const BINS = 8192;
+/** A cell at full detail costs over 1 MiB. Where there are many, the later ones keep less of what is below a second. */
+const FEW_BINS = 128;
+const FEW_SLICES = 4;
 const MAX_ERROR_CLASSES = 100;
 const KNOWN_CLASSES = new Set<string>(Object.values(ErrorClass));
 const READS = new Set(["GET", "STAT"]);
@@ -76,17 +79,18 @@ export class Cell {
     readonly axis: Axis,
     readonly skipUntilMs: number,
     private readonly expected: Window,
-    { segmentTable, byBitLength, byBucket }: AnalysisOptions & { byBucket: boolean },
+    { segmentTable, byBitLength, byBucket, isOneOfMany }: AnalysisOptions & { byBucket: boolean; isOneOfMany: boolean },
   ) {
     this.hosts = new Parts(axis, expected);
     this.agents = new Parts(axis, expected);
     this.bitLengths = byBitLength ? new Parts(axis, expected) : undefined;
     this.buckets = byBucket ? new Parts(axis, expected) : undefined;
-    this.work = new Work(axis, BINS, expected);
-    this.finished = new Work(axis, BINS, expected, "endMs");
-    this.activity = new Series(axis, BINS);
-    this.endings = new Series(axis, BINS);
-    this.slices = new Slices(axis);
+    const bins = isOneOfMany ? FEW_BINS : BINS;
+    this.work = new Work(axis, bins, expected, "startMs", BINS);
+    this.finished = new Work(axis, bins, expected, "endMs", BINS);
+    this.activity = new Series(axis, bins, BINS);
+    this.endings = new Series(axis, bins, BINS);
+    this.slices = new Slices(axis, isOneOfMany ? FEW_SLICES : undefined);
     this.accesses = READS.has(key.op) ? new Accesses() : undefined;
     this.segments = segmentTable && !key.prepare ? new SegmentTable(axis, segmentTable === "hosts") : undefined;
   }

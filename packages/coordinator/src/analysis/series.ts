@@ -29,7 +29,7 @@ function put(ring: Float64Array, place: number, a: number, b: number): void {
   ring[(place << 1) | 1]! += b;
 }
 
-/** Two sums over time in a fixed number of bins, which widen as the run goes on. */
+/** Two sums over time in a bounded number of bins, which widen as the run goes on. */
 export class Series {
   widthMs: number;
   private low = Infinity;
@@ -42,10 +42,11 @@ export class Series {
   private sums: Float64Array;
   private steps: Float64Array;
 
-  /** `capacity` is a power of two. */
+  /** Both are powers of two. `capacity` grows to `mostBins` before any bin gets wider than the axis's unit. */
   constructor(
     private readonly axis: Axis,
-    private readonly capacity: number,
+    private capacity: number,
+    private readonly mostBins: number = capacity,
   ) {
     this.widthMs = finestWidth(axis);
     this.sums = new Float64Array(2 * capacity);
@@ -136,19 +137,24 @@ export class Series {
   private reach(first: number, last: number): void {
     const low = Math.min(this.low, first);
     const high = Math.max(this.high, last);
+    let { capacity } = this;
     let factor = 1;
-    while (Math.floor(high / factor) - Math.floor(low / factor) >= this.capacity) factor *= 2;
-    if (factor > 1) this.widen(factor);
+    while (Math.floor(high / factor) - Math.floor(low / factor) >= capacity) {
+      if (capacity < this.mostBins && this.widthMs * factor >= this.axis.unitMs) capacity *= 2;
+      else factor *= 2;
+    }
+    if (factor > 1 || capacity > this.capacity) this.rebin(factor, capacity);
     this.low = Math.floor(low / factor);
     this.high = Math.floor(high / factor);
   }
 
-  private widen(factor: number): void {
-    const sums = new Float64Array(2 * this.capacity);
-    this.eachBin((bin, a, b) => put(sums, Math.floor(bin / factor) & (this.capacity - 1), a, b));
+  private rebin(factor: number, capacity: number): void {
+    const sums = new Float64Array(2 * capacity);
+    this.eachBin((bin, a, b) => put(sums, Math.floor(bin / factor) & (capacity - 1), a, b));
     this.sums = sums;
     this.latestEndMs = -Infinity;
-    this.steps.fill(0);
+    this.steps = capacity === this.capacity ? this.steps.fill(0) : new Float64Array(2 * capacity);
+    this.capacity = capacity;
     this.widthMs *= factor;
     this.low = Math.floor(this.low / factor);
     this.high = Math.floor(this.high / factor);

@@ -48,7 +48,10 @@ export class Slices {
   private low = Infinity;
   private high = -Infinity;
 
-  constructor(private readonly axis: Axis) {
+  constructor(
+    private readonly axis: Axis,
+    private readonly mostNarrow: number = MAX_NARROW_SLICES,
+  ) {
     this.widthMs = finestWidth(axis);
   }
 
@@ -78,7 +81,7 @@ export class Slices {
   private at(atMs: number): Slice {
     this.low = Math.min(this.low, this.binOf(atMs));
     this.high = Math.max(this.high, this.binOf(atMs));
-    while (this.high - this.low >= (this.widthMs < this.axis.unitMs ? MAX_NARROW_SLICES : MAX_SLICES)) this.widen();
+    while (this.high - this.low >= (this.widthMs < this.axis.unitMs ? this.mostNarrow : MAX_SLICES)) this.widen();
     return entryOf(this.slices, this.binOf(atMs), newSlice);
   }
 

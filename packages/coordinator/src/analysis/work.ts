@@ -29,8 +29,9 @@ export class Work {
     private readonly expected: Window,
     /** A request's work is shared out from this time to its end. */
     private readonly from: "startMs" | "endMs" = "startMs",
+    mostBins: number = bins,
   ) {
-    this.series = new Series(axis, bins);
+    this.series = new Series(axis, bins, mostBins);
   }
 
   add(rows: Rows, succeeded: Selection): void {

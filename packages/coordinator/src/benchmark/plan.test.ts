@@ -73,7 +73,7 @@ describe("a plan", () => {
     });
   });
 
-  test.each(["get list-existing", "stat list-existing", "delete list-existing", "get dataset=d"])(
+  test.each(["get list-existing", "stat list-existing", "delete list-existing prefix=logs", "get dataset=d"])(
     "of %s neither creates, prepares nor cleans up",
     async (line) => {
       expect(await planOf(line)).toMatchObject({
@@ -156,7 +156,7 @@ describe("a plan", () => {
   test.each([
     ["get dataset=d", "obj.size"],
     ["mixed dataset=d", "obj.size"],
-    ["delete list-existing", "objects"],
+    ["delete list-existing whole-bucket", "objects"],
     ["put objects=1", "duration"],
   ])("of %s does not record a default %s that played no part", async (line, flag) => {
     expect((await benchmark(line)).options.about.settings).not.toHaveProperty([flag]);

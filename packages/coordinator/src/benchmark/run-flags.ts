@@ -6,7 +6,8 @@ import { globalFlags } from "../cli/global-flags";
 import { ignoredFlag } from "../cli/warp-only";
 import { gateFlags } from "../gates/gates";
 import { monitorFlags } from "../monitor/flags";
-import { benchdataFlag } from "../output/flags";
+import { benchdataFlag, outputFlag } from "../output/flags";
+import { PAGE } from "../output/kinds";
 import { secrets } from "../output/secrets";
 import { reportFlags } from "../report/output";
 import { fleetFlags } from "../run/fleet-flags";
@@ -78,7 +79,11 @@ export const runFlags = {
     ...resultUploadFlags,
     ...serverProfileFlags,
   }),
-  ...inSection("Report", reportFlags),
+  ...inSection("Report", {
+    ...reportFlags,
+    // As for a run's other outputs, a missing folder is taken for a slip.
+    html: outputFlag("FILE", reportFlags.html.help, (path) => [{ path, kind: PAGE }]),
+  }),
   ...inSection("Monitoring", monitorFlags),
   ...globalFlags,
 };

@@ -1,3 +1,4 @@
+import { groupBy } from "@weft/shared/collections";
 import { messageOf } from "@weft/shared/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
 import { bucketName, type NamePattern } from "@weft/shared/plan/object-set";
@@ -58,20 +59,28 @@ export function patternOf({ prefix, suffix, form, ranges }: Names, divided: bool
   return { prefix, suffix, divided, selector: random ? { kind: "random", ranges } : { kind: "sequence", min, max } };
 }
 
-export function* everyName({ prefix, suffix, ranges }: Names): Generator<string> {
-  for (const { min, max } of ranges) {
-    for (let number = min; number <= max; number++) yield `${prefix}${number}${suffix}`;
+/** Each name of some families once, in time that follows the number of names and not of families. */
+export function* everyName(families: Names[]): Generator<string> {
+  for (const [, alike] of groupBy(families, stemOf)) {
+    const { prefix, suffix } = alike[0]!;
+    let next = 0;
+    for (const { min, max } of alike.flatMap(({ ranges }) => ranges).sort((a, b) => a.min - b.min)) {
+      for (next = Math.max(next, min); next <= max; next++) yield `${prefix}${next}${suffix}`;
+    }
   }
 }
 
-const boundsOf = ({ ranges }: Draw): [number, number] => [
-  Math.min(...ranges.map(({ min }) => min)),
-  Math.max(...ranges.map(({ max }) => max)),
-];
+/** Families with different stems count as having no name in common. */
+export const stemOf = ({ prefix, suffix }: Names): string => JSON.stringify([prefix, suffix]);
 
-/** Whether two families can yield the same name. */
-export function overlap(first: Names, second: Names): boolean {
-  if (first.prefix !== second.prefix || first.suffix !== second.suffix) return false;
-  const [[firstMin, firstMax], [secondMin, secondMax]] = [boundsOf(first), boundsOf(second)];
-  return firstMin <= secondMax && secondMin <= firstMax;
+export const boundsOf = ({ ranges }: Draw): Bounds => ({
+  min: Math.min(...ranges.map(({ min }) => min)),
+  max: Math.max(...ranges.map(({ max }) => max)),
+});
+
+export interface Bounds {
+  min: number;
+  max: number;
 }
+
+export const overlap = (first: Bounds, second: Bounds): boolean => first.min <= second.max && second.min <= first.max;

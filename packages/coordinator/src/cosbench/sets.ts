@@ -1,10 +1,26 @@
+import { entryOf, groupBy, sumOf } from "@weft/shared/collections";
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { NamePattern, ObjectSetInput, SizeLaw } from "@weft/shared/plan/object-set";
-import { countOf, everyName, isOn, type Names, overlap, patternOf, readSetting, type Settings } from "./names";
+import {
+  boundsOf,
+  countOf,
+  everyName,
+  isOn,
+  type Names,
+  overlap,
+  patternOf,
+  readSetting,
+  type Settings,
+  stemOf,
+} from "./names";
 import { parseSizes } from "./selectors";
 import { type Division, type Notice, refuse } from "./workload";
 
 const MAX_OPERATIONS = 10_000;
+/** The most that a Plan allows for one read. */
+const MAX_SIZE_LAWS = 100;
+/** Each read carries its own copy of the laws to the agents. */
+const MAX_RANGES_TO_CHECK = 100_000;
 
 /** What one operation of the file does, and to which names. */
 export interface KeyUse extends Settings {
@@ -23,6 +39,13 @@ function writesZeros({ config, place }: Settings): boolean {
     : refuse(place, "content must be random or zero.");
 }
 
+/** The names that an operation touches, worked out once, since each checked read is held against each write. */
+const reachOf = ({ buckets, objects }: KeyUse) => ({
+  stems: stemOf(buckets) + stemOf(objects!),
+  buckets: boundsOf(buckets),
+  objects: boundsOf(objects!),
+});
+
 /** The Plan's literal object sets: one for each operation of the file. */
 export class LiteralSets {
   private readonly uses: KeyUse[] = [];
@@ -37,24 +60,44 @@ export class LiteralSets {
 
   /** Only once all are added, since what a checked read expects depends on the file's writes. */
   build(): ObjectSetInput[] {
-    const writes = this.uses.filter(({ type }) => type === "put");
     const sizesOf = (use: KeyUse): SizeLaw =>
       readSetting(use, "sizes", (text) => parseSizes(text, (message) => this.notice(use.place, message)));
+    const laws = new Map<string, SizeLaw>();
+    // Equal laws become one object, so that a Set can tell them apart.
+    const lawOf = (use: KeyUse): SizeLaw => entryOf(laws, JSON.stringify(sizesOf(use)), () => sizesOf(use));
+    const writes = this.uses.flatMap((use) =>
+      use.type === "put" ? { reach: reachOf(use), law: lawOf(use), zeros: writesZeros(use) } : [],
+    );
+    const distinctWrites = new Map(writes.map((write) => [JSON.stringify(write), write]));
+    const writesByStems = groupBy([...distinctWrites.values()], ({ reach }) => reach.stems);
     const hasCheckedReads = this.uses.some((use) => use.type === "get" && isOn(use, "hashCheck"));
+    let rangesToCheck = 0;
     return this.uses.map((use) => {
       const bucket = this.pattern(use, use.buckets, "container");
       const object = use.objects ? this.pattern(use, use.objects, "object") : { prefix: "" };
       const keys = { kind: "literal", bucket, object, onePass: use.onePass } as const;
       if (use.type === "get") {
         if (!isOn(use, "hashCheck")) return { keys };
-        const sources = writes.filter(
-          (put) => overlap(put.buckets, use.buckets) && overlap(put.objects!, use.objects!),
+        const read = reachOf(use);
+        const sources = (writesByStems.get(read.stems) ?? []).filter(
+          ({ reach }) => overlap(reach.buckets, read.buckets) && overlap(reach.objects, read.objects),
         );
         // Of objects that another run wrote, only one fixed size can be known.
-        const stated = use.config.has("sizes") ? [sizesOf(use)].filter(({ kind }) => kind === "fixed") : [];
-        const laws = new Map([...sources.map(sizesOf), ...stated].map((law) => [JSON.stringify(law), law]));
+        const stated = use.config.has("sizes") ? [lawOf(use)].filter(({ kind }) => kind === "fixed") : [];
+        const writtenSizes = new Set([...sources.map(({ law }) => law), ...stated]);
+        if (writtenSizes.size > MAX_SIZE_LAWS)
+          refuse(
+            use.place,
+            `hashCheck reads objects written with more than ${MAX_SIZE_LAWS} different sizes settings, which is the limit.`,
+          );
+        rangesToCheck += sumOf(sources, ({ law }) => (law.kind === "ranges" ? law.ranges.length : 1));
+        if (rangesToCheck > MAX_RANGES_TO_CHECK)
+          refuse(
+            use.place,
+            `the reads with hashCheck may expect ${MAX_RANGES_TO_CHECK} sizes or ranges of sizes in all. Give the works objects of their own.`,
+          );
         return {
-          keys: { ...keys, writtenSizes: [...laws.values()] },
+          keys: { ...keys, writtenSizes: [...writtenSizes] },
           content: { zeros: this.readsZeros(use, sources) },
         };
       }
@@ -71,9 +114,10 @@ export class LiteralSets {
   /** The buckets in which objects are written or deleted. */
   changedBuckets(): string[] {
     const buckets = new Set<string>();
-    for (const use of this.uses.filter(({ type }) => type === "put" || type === "delete")) {
-      for (const name of everyName(use.buckets)) buckets.add(name);
-      if (buckets.size > LIMITS.buckets) refuse(use.place, `a workload may use ${LIMITS.buckets} buckets at most.`);
+    const changes = this.uses.filter(({ type }) => type === "put" || type === "delete");
+    for (const name of everyName(changes.map(({ buckets }) => buckets))) {
+      if (buckets.add(name).size > LIMITS.buckets)
+        refuse(changes.at(-1)!.place, `a workload may use ${LIMITS.buckets} buckets at most.`);
     }
     return [...buckets];
   }
@@ -86,8 +130,8 @@ export class LiteralSets {
     return patternOf(names, enough);
   }
 
-  private readsZeros(read: KeyUse, sources: KeyUse[]): boolean {
-    const contents = new Set(sources.map(writesZeros));
+  private readsZeros(read: KeyUse, sources: { zeros: boolean }[]): boolean {
+    const contents = new Set(sources.map(({ zeros }) => zeros));
     if (contents.size > 1) refuse(read.place, "hashCheck reads objects written both as zero and as random. Use one.");
     if (contents.size === 0) {
       this.notice(

@@ -5,7 +5,7 @@ import type { Page } from "./page";
 
 export const htmlFlag = {
   html: outputFlag("FILE", "Also write the report as one self-contained page with charts.", (path) => [
-    { path, kind: PAGE },
+    { path, kind: PAGE, makesFolder: true },
   ]),
 };
 

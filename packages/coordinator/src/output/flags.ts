@@ -1,11 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { UsageError } from "@weft/shared/errors";
 import { type Flag, type FlagTable, textFlag } from "../cli/flag";
-import { type FileKind, PAGE, RUN_FILES } from "./kinds";
+import { type FileKind, RUN_FILES } from "./kinds";
 
 export interface Output {
   path: string;
   kind: FileKind;
+  /** A missing folder is made, and not refused. */
+  makesFolder?: boolean;
 }
 
 /** A flag that names what to write. Every command checks these before it does anything else. */
@@ -31,7 +33,7 @@ export async function checkOutputFlags(
 ): Promise<void> {
   const flagsByPath = new Map<string, string>();
   for (const [name, { outputs }] of Object.entries(table)) {
-    for (const { path, kind } of flags[name] && outputs ? outputs(String(flags[name])) : []) {
+    for (const { path, kind, makesFolder } of flags[name] && outputs ? outputs(String(flags[name])) : []) {
       const { checkOutput, isStream, makeFolder, statOf } = await import("./output-file");
       const other = flagsByPath.get(resolve(path));
       if (other && !isStream(path, await statOf(path))) {
@@ -39,7 +41,7 @@ export async function checkOutputFlags(
       }
       flagsByPath.set(resolve(path), name);
       try {
-        if (kind === PAGE && !(await statOf(dirname(path)))) await makeFolder(dirname(path));
+        if (makesFolder && !(await statOf(dirname(path)))) await makeFolder(dirname(path));
         await checkOutput(path, kind, inputs);
       } catch (error) {
         throw new UsageError(`--${name}: ${(error as UsageError).message}`);

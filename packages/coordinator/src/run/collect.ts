@@ -77,7 +77,10 @@ class Collector {
     try {
       const attempts = await Promise.allSettled(addresses.map((address) => this.attach(address)));
       for (const attempt of attempts) if (attempt.status === "rejected") throw attempt.reason;
-      if (this.keepers.length > 0) await this.append();
+      if (this.keepers.length > 0) {
+        const unlock = lock(this.path, "Wait for it to end.");
+        await this.append().finally(unlock);
+      }
       return { ...this.result, whole: this.result.whole || this.file.end !== undefined };
     } finally {
       for (const { channel } of this.keepers) channel.close();
@@ -181,8 +184,6 @@ export async function collectRun(path: string, addresses: string[], token: strin
     throw new UsageError(`${path} is of a run without remote agents, so no agent holds more of it.`);
   }
   const named = file.agents.filter(({ agent }) => !file.end || file.lost.has(agent)).map(({ address }) => address);
-  const unlock = lock(path, "Its run is still going on.");
-  return new Collector(path, file, file.run, token)
-    .collect(addresses.length > 0 ? addresses : named.map(agentAddress))
-    .finally(unlock);
+
+  return new Collector(path, file, file.run, token).collect(addresses.length > 0 ? addresses : named.map(agentAddress));
 }

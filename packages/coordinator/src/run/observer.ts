@@ -4,7 +4,6 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { Note } from "@weft/shared/records/notes";
 import type { RunSink } from "@weft/shared/records/sink";
 import type { Summary } from "../analysis/summary";
-import type { RunFiles } from "../output/run-files";
 
 /** A run in progress. */
 export interface LiveRun {
@@ -12,7 +11,10 @@ export interface LiveRun {
   readonly plan: Plan;
   readonly file: string;
   /** For saving files beside the run file. */
-  readonly files: Pick<RunFiles, "save" | "saveSummary">;
+  readonly files: {
+    save(suffix: ".profiles.zip", pieces: Uint8Array[]): Promise<string>;
+    saveSummary(document: object): Promise<string>;
+  };
   /** For timers. Its time is `nowMs()`. */
   readonly clock: Clock;
   /** Milliseconds from the run's origin. */

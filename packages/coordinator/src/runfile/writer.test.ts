@@ -148,12 +148,14 @@ test("an uncompressed file is not added to", async () => {
 
 test("an older file stays until the new one has a record", async () => {
   const path = newPath();
-  writeFileSync(path, "precious");
+  await write(path, [[{ key: "older" }]]);
+  const older = readFileSync(path);
   expect(await write(path, [])).toEqual({ saved: false, lostRows: 0 });
-  expect(readFileSync(path, "utf8")).toBe("precious");
+  expect(readFileSync(path)).toEqual(older);
   await write(path, [[{}]]);
   expect((await read(path)).rows).toEqual([ROW]);
-  expect(readdirSync(dirname(path))).toEqual(["run.csv.zst"]);
+  expect(readFileSync(`${path}.~1~`)).toEqual(older);
+  expect(readdirSync(dirname(path))).toEqual(["run.csv.zst", "run.csv.zst.~1~"]);
 });
 
 test("a new file without records is removed", async () => {
@@ -163,8 +165,10 @@ test("a new file without records is removed", async () => {
 });
 
 test("unwritable paths are refused", async () => {
-  await expect(RunFileWriter.create(join(newPath(), "deeper"))).rejects.toThrow("no such file or directory");
-  await expect(RunFileWriter.create(RunFiles.ofOwnName(scratchDirectory()))).rejects.toThrow("directory");
+  await expect(RunFileWriter.create(RunFiles.ofOwnName(join(newPath(), "deeper")))).rejects.toThrow(
+    "no such file or directory",
+  );
+  await expect(RunFileWriter.create(RunFiles.ofOwnName(scratchDirectory()))).rejects.toThrow("it is a folder");
 });
 
 test("a link is followed, not replaced", async () => {

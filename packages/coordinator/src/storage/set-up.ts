@@ -10,33 +10,26 @@ import { cleanupCommandOf } from "./cleanup-command";
 import { requireExtension } from "./extensions";
 import { requireFreeKey } from "./free-key";
 import { listSet } from "./listed-keys";
-import { listPages } from "./listing";
 import { findRegion, probe } from "./preflight";
 import { namedScope, ownedScopes, wipeScope } from "./scope";
 import type { Site } from "./site";
 import { Storage } from "./storage";
 import { StorageError } from "./storage-error";
 import { sweep } from "./sweep";
-import { requireObjectLock, requireVersioning, WEFT_KEY } from "./versioning";
+import { requireObjectLock, requireVersioning } from "./versioning";
 
 /** A study makes many runs in one process, and needs to hear this once. */
 const explainedBuckets = new Set<string>();
 
 /** warp would empty the bucket at this point, and its users may count on that. */
-async function explainKeptObjects(
-  storage: Storage,
-  { runId, sets, setup, cleanup }: Plan,
-  bucket: string,
-): Promise<void> {
+async function explainKeptObjects(storage: Storage, { runId, sets, setup }: Plan, bucket: string): Promise<void> {
   const startsAfresh = setup.create && sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId);
   if (explainedBuckets.has(bucket) || !startsAfresh) return;
   explainedBuckets.add(bucket);
-  // A wipe would take a data set, or the objects that another run has kept.
-  if ((await probe(storage, { bucket, prefix: MANIFEST_FOLDER })) === "occupied") return;
-  const firstPage = await listPages(storage, { bucket, prefix: asFolder(cleanup.prefix) })
-    .next()
-    .catch(() => undefined);
-  if (!firstPage || firstPage.done || firstPage.value.entries.some(({ key }) => WEFT_KEY.test(key))) return;
+  // A wipe would take a data set. The manifest of one in `bench-2` is in `bench`.
+  for (const home of new Set([bucket, bucket.replace(/-\d+$/, "")])) {
+    if ((await probe(storage, { bucket: home, prefix: MANIFEST_FOLDER }).catch(() => {})) === "occupied") return;
+  }
   printNotice(
     `The bucket "${bucket}" already holds objects. Unlike warp, weft leaves them alone unless you pass --wipe-bucket.`,
   );

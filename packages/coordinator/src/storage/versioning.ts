@@ -5,7 +5,7 @@ import { listPages } from "./listing";
 import type { Storage } from "./storage";
 import { unless } from "./storage-error";
 
-export const WEFT_KEY = /(^|\/)([0-9a-f]{2}-[a-z0-9]{12}\/(\d+\/)?|[a-z0-9]{12}\.)\d+\.rnd$/;
+const WEFT_KEY = /(^|\/)([0-9a-f]{2}-[a-z0-9]{12}\/(\d+\/)?|[a-z0-9]{12}\.)\d+\.rnd$/;
 /** A bucket with more pages of keys than this counts as somebody's, whatever their names. */
 const MAX_PAGES_READ = 100;
 const LACKING = [400, 405, 501];

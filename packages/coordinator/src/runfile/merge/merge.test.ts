@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { batchOf, Collector, runNote } from "../../../../../test/runfile/records";
@@ -149,11 +149,4 @@ test("what cannot be merged truthfully is refused", async () => {
   await expect(merge([CLIENTS[0], CLIENTS[0]])).rejects.toThrow("hold the same run");
   await expect(merge([AGGREGATED, shiftedDocument(100)])).rejects.toThrow("did not overlap");
   await expect(merge([CLIENTS[0], await steadyRun(100 * 86_400e3)])).rejects.toThrow("more than 90 days");
-});
-
-test("an input is never the output", async () => {
-  const base = newBase();
-  copyFileSync(CLIENTS[0], `${base}.csv.zst`);
-  await expect(mergeFiles([`${base}.csv.zst`, CLIENTS[1]], base, "")).rejects.toThrow("would be lost");
-  expect(readFileSync(`${base}.csv.zst`)).toEqual(readFileSync(CLIENTS[0]));
 });
