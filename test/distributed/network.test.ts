@@ -86,6 +86,16 @@ describe.skipIf(!canMakeNamespaces() || !MINIO.available)("four agents and four 
     expect(shut[1]).toBe("127.0.0.1:7761");
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/WEFT_TOKEN.*--no-auth/) });
     expect(open.output.stderr).toContain("S3 keys will travel in clear");
+
+    const put = ["put", "--requests", 1, "--obj.size", "1KiB", ...cluster.flags, "--agents", open.address];
+    const unasked = await runWeft(put, { ...node, env: { WEFT_TOKEN: "" } });
+    expect(unasked).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/keys would travel in clear.*--no-auth/),
+    });
+    expect(open.output.stderr).not.toContain("run claimed");
+    expect((await runWeft([...put, "--no-auth"], { ...node, env: {} })).status).toBe(0);
+    expect((await runWeft(put, { ...node, env: { WEFT_NO_AUTH: "1" } })).status).toBe(0);
   });
 
   test("an agent's listen address is the source of its S3 connections", async () => {

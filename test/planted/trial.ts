@@ -1,31 +1,11 @@
-import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
 import { startAgentProcess } from "../support/agents";
+import { startRelay } from "../support/relay";
 import { runWeft, startWeft } from "../support/weft";
 import { commandOf } from "./scenario";
 import { BUCKET, startPlantedServer } from "./server";
 
 const AGENT_FAULT_AFTER_MS = 1000;
-
-/** Stands between the coordinator and an agent, and can cut their connections. */
-async function startRelay(address) {
-  const [host, port] = address.split(":");
-  const sockets = new Set();
-  const relay = createServer((near) => {
-    const far = connect(Number(port), host);
-    for (const socket of [near, far]) {
-      sockets.add(socket);
-      socket.setNoDelay().on("error", () => {});
-      socket.on("close", () => near.destroy() && far.destroy());
-    }
-    near.pipe(far).pipe(near);
-  });
-  const cut = () => {
-    for (const socket of sockets) socket.destroy();
-  };
-  return { address: `127.0.0.1:${await listenOnLoopback(relay)}`, cut, close: () => relay.close() && cut() };
-}
 
 /** Runs the built program through a scenario, and gives what it said beside what the server knows. */
 export async function runTrial(scenario, onFinished) {

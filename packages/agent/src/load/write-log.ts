@@ -61,11 +61,12 @@ export class WriteLog {
 
   private noteObject(set: number, object: ObjectRef, versionId: string | undefined, isGone: boolean): void {
     if (versionId && versionId !== "null") this.noteId("version", object, versionId, isGone);
-    else if (object.index !== undefined) this.objects.push(set, isGone ? -1 - object.index : object.index);
+    else if (object.index === undefined) this.noteId("name", object, "", isGone);
+    else this.objects.push(set, isGone ? -1 - object.index : object.index);
     if (this.objects.length >= 2 * MAX_WRITE_NOTES) this.flush();
   }
 
-  private noteId(of: "version" | "upload", { bucket, key }: Located, id: string, isGone: boolean): void {
+  private noteId(of: Writes["ids"][number]["of"], { bucket, key }: Located, id: string, isGone: boolean): void {
     // S3's ids have 1,024 bytes at most.
     if (!this.plan.cleanup.enabled || id.length > 2048) return;
     if (this.ids.push({ of, bucket, key, id, isGone }) >= MAX_WRITE_NOTES) this.flush();

@@ -76,18 +76,24 @@ export class Histogram {
 
   /** Passes over negative values. */
   addAll(samples: Samples, selection: Selection): void {
-    let at = this.addHeld(samples, selection, selection.from);
-    while (at < selection.to) {
-      this.reach(this.bucketOf(samples.bits[selection.indices[at]!]!));
-      at = this.addHeld(samples, selection, at);
+    const at = this.addHeld(samples, selection, selection.from);
+    if (at === selection.to) return;
+    // One growth for all that is left, since each costs an allocation.
+    let [low, high] = [Infinity, -Infinity];
+    for (let next = at; next < selection.to; next++) {
+      const row = selection.indices[next]!;
+      if (samples.values[row]! < 0) continue;
+      low = Math.min(low, samples.bits[row]!);
+      high = Math.max(high, samples.bits[row]!);
     }
+    this.reach(this.bucketOf(low), this.bucketOf(high));
+    this.addHeld(samples, selection, at);
   }
 
   /** Both must have the same precision. */
   merge(other: Histogram): void {
     if (other.count === 0) return;
-    this.reach(other.first);
-    this.reach(other.first + other.counts.length - 1);
+    this.reach(other.first, other.first + other.counts.length - 1);
     const offset = other.first - this.first;
     for (let at = 0; at < other.counts.length; at++) this.counts[offset + at]! += other.counts[at]!;
     for (let at = 0; at < other.sums.length; at++) this.sums[offset + at]! += other.sums[at]!;
@@ -168,13 +174,13 @@ export class Histogram {
     return float[0]!;
   }
 
-  /** Grows by whole doublings until the bucket is held. */
-  private reach(bucket: number): void {
+  /** Grows by whole doublings until these buckets are held. */
+  private reach(low: number, high: number = low): void {
     const doubling = 1 << (FINEST_BITS - this.shift);
-    const floor = bucket - (bucket % doubling);
+    const floor = low - (low % doubling);
     if (this.counts.length === 0) this.first = floor;
     const first = Math.min(this.first, floor);
-    const length = Math.max(this.first + this.counts.length, floor + doubling) - first;
+    const length = Math.max(this.first + this.counts.length, high - (high % doubling) + doubling) - first;
     if (length === this.counts.length) return;
     const grown = (values: Float64Array): Float64Array<ArrayBuffer> => {
       const wider = new Float64Array(length);

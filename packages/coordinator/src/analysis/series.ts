@@ -80,6 +80,11 @@ export class Series {
     return (fromMs, toMs) => [until(toMs, 0) - until(fromMs, 0), until(toMs, 1) - until(fromMs, 1)];
   }
 
+  /** Whether any bin in use lies between the two times. */
+  touches(fromMs: number, toMs: number): boolean {
+    return this.binOf(toMs) >= this.low && this.binOf(fromMs) <= this.high;
+  }
+
   private binOf(atMs: number): number {
     return Math.floor((atMs - this.axis.anchorMs) / this.widthMs);
   }
@@ -166,8 +171,9 @@ export function sumOfCurves(series: Series[]): Curve {
   return (fromMs, toMs) => {
     let a = 0;
     let b = 0;
-    for (const curve of curves) {
-      const pair = curve(fromMs, toMs);
+    for (let at = 0; at < curves.length; at++) {
+      if (!series[at]!.touches(fromMs, toMs)) continue;
+      const pair = curves[at]!(fromMs, toMs);
       a += pair[0];
       b += pair[1];
     }

@@ -42,7 +42,8 @@ export function timelineOf(cells: Cell[], window: Window, slack: number): Timeli
     const segment = { startMs, endMs: startMs + segmentMs };
     const inside = overlapOf(segment, window);
     const [bytes, objects] = work(inside.startMs, inside.endMs);
-    const { latency, errors } = Slice.of(cells.flatMap((cell) => cell.slices.within(segment)));
+    const active = cells.filter(({ span }) => span.startMs <= segment.endMs && span.endMs >= startMs);
+    const { latency, errors } = Slice.of(active.flatMap((cell) => cell.slices.within(segment)));
     const [p50 = null, p90 = null, p99 = null] = latency.count > 0 ? latency.quantiles([0.5, 0.9, 0.99]) : [];
     timeline.bytesPerSec.push(tidy(heldTo(mostBytes, perSecond(bytes, lengthOf(inside)), slack)));
     timeline.objectsPerSec.push(tidy(heldTo(mostObjects, perSecond(objects, lengthOf(inside)), slack)));

@@ -45,6 +45,8 @@ export function printSecret(text: string): Promise<void> {
   return print(text);
 }
 
+export const isStdoutRead = (): boolean => !isStdoutGivenUp;
+
 export const unreadBytes = (): number => process.stdout.writableLength;
 
 export function printToStderr(text: string): void {

@@ -7,7 +7,7 @@ import { htmlFlag, writeHtml } from "../html/write";
 import { outputFlag } from "../output/flags";
 import { SEGMENTS } from "../output/kinds";
 import { saveOutput } from "../output/output-file";
-import { print, printNotice, unreadBytes } from "../output/terminal";
+import { isStdoutRead, print, printNotice, reportLoss } from "../output/terminal";
 
 export const FORMATS = ["text", "json", "csv", "markdown"] as const;
 
@@ -67,16 +67,18 @@ type Printer = (text: string) => Promise<void> | void;
 
 async function writeSegments(summaries: Summary[], path: string, out: Printer): Promise<void> {
   const { segmentFile } = await import("./segment-file");
-  for (const { file, segmentBlocks, filters } of summaries) {
+  for (const { file, segmentBlocks, filters, warnings } of summaries) {
     // warp's layout has no place for a remark.
     if (filters) printNotice(`--analyze.out has only the records of ${filtersText(filters)}.`);
-    if (!segmentBlocks) printNotice(`${file} holds no records, so --analyze.out leaves it out.`);
+    if (!segmentBlocks) reportLoss(`${file} holds no records, so --analyze.out leaves it out.`);
+    for (const { code, message } of warnings) if (code === "segments-omitted") reportLoss(message);
   }
   if (path !== "-") return saveOutput(path, SEGMENTS, segmentFile(summaries));
   for (const block of segmentFile(summaries)) {
     void out(block);
     // The table may be far larger than memory, so it waits for a reader that is behind.
-    if (unreadBytes() > 0) await print("");
+    await print("");
+    if (out === print && !isStdoutRead()) return;
   }
 }
 

@@ -62,7 +62,8 @@ export class Progress implements RunSink {
   }
 
   note(note: Note): void {
-    if (note.type === "event" && !this.quiet) this.notice(note.message);
+    if (note.type !== "event" || this.quiet) return;
+    this.notice(note.code === "command" ? `Starting the --at command ${note.message}.` : note.message);
   }
 
   /** A line that stays, even when progress is off. */

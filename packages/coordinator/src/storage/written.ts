@@ -9,7 +9,9 @@ import { SlotSet } from "@weft/shared/slot-set";
 /** About 150 MB. Later versions are found by listing alone. */
 const MAX_IDS = 1_000_000;
 
-export interface StoredId {
+type IdKind = Writes["ids"][number]["of"];
+
+interface StoredId {
   key: string;
   id: string;
 }
@@ -29,7 +31,12 @@ export class Written {
   hasUnknownVersions = false;
   private deletesByName = false;
   private readonly sets = new Map<number, WrittenSet>();
-  private readonly ids = { version: new Map<string, Set<string>>(), upload: new Map<string, Set<string>>() };
+  /** By bucket. */
+  private readonly ids: Record<IdKind, Map<string, Set<string>>> = {
+    version: new Map(),
+    upload: new Map(),
+    name: new Map(),
+  };
   private idCount = 0;
 
   /** For a run of which only the id is known. */
@@ -89,9 +96,11 @@ export class Written {
     }
     for (const { of, bucket, key, id, isGone } of ids) {
       const held = entryOf(this.ids[of], bucket, () => new Set());
-      if (isGone) this.idCount -= Number(held.delete(textOf(key, id)));
-      else if (this.idCount++ < MAX_IDS) held.add(textOf(key, id));
+      const before = held.size;
+      if (isGone) held.delete(textOf(key, id));
+      else if (this.idCount < MAX_IDS) held.add(textOf(key, id));
       else this.markIncomplete();
+      this.idCount += held.size - before;
     }
     this.hasUnknownUploads ||= hasUnknownUpload;
     this.hasUnknownVersions ||= this.deletesByName && this.ids.version.size > 0;
@@ -105,6 +114,7 @@ export class Written {
   /** Call it for each entry that is being removed. */
   strike(bucket: string, key: string, versionId: string | undefined): void {
     if (versionId) this.ids.version.get(bucket)?.delete(textOf(key, versionId));
+    this.ids.name.get(bucket)?.delete(textOf(key, ""));
     const [, tag, index] = /^.*[./](?:s(\d+)\.)(\d+)\.rnd/s.exec(key) ?? /^.*[./]()(\d+)\.rnd/s.exec(key) ?? [];
     for (const { keys, indices } of this.sets.values()) {
       if (`${keys.tag ?? ""}` === tag && bucketOf(keys, Number(index)) === bucket) indices.delete(Number(index));
@@ -112,7 +122,7 @@ export class Written {
   }
 
   /** Gives a bucket's versions or open uploads, and forgets them. */
-  takeIds(of: "version" | "upload", bucket: string): StoredId[] {
+  takeIds(of: IdKind, bucket: string): StoredId[] {
     const held = this.ids[of].get(bucket);
     const ids = [...(held ?? [])].map((text) => JSON.parse(text)).map(([key, id]) => ({ key, id }));
     held?.clear();
@@ -121,6 +131,8 @@ export class Written {
 
   /** The objects that have not been struck. */
   *objects(): Generator<{ bucket: string; key: string }> {
+    for (const bucket of this.ids.name.keys())
+      for (const { key } of this.takeIds("name", bucket)) yield { bucket, key };
     for (const { keys, indices, storedKeys } of this.sets.values()) {
       const nameOf = namerOf(keys);
       for (const index of indices)

@@ -1,4 +1,4 @@
-import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/errors";
 import { type AccessKeys, type Credentials, keysSchema, type Target } from "@weft/shared/plan/target";
 import { secrets } from "../output/secrets";
 import type { TargetFlags } from "./flags";
@@ -41,15 +41,6 @@ async function fetchedKeys(source: RenewKeys): Promise<Resolved> {
   return { credentials: { kind: "keys", ...keys }, renewKeys: expiresAtMs === undefined ? undefined : fetchKeys };
 }
 
-async function profileKeys(profile: string): Promise<ExpiringKeys> {
-  const { fromIni } = await import("@aws-sdk/credential-providers");
-  const found = await fromIni({ profile, ignoreCache: true })().catch((error) => {
-    throw new WeftError("credentials", `The AWS profile "${profile}" gave no keys: ${messageOf(error)}`);
-  });
-  const { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken, expiration } = found;
-  return { accessKey, secretKey, sessionToken, expiresAtMs: expiration?.getTime() };
-}
-
 /** The first of: `--signature`'s source, `--profile`, the key flags, the AWS variables, `AWS_PROFILE`, and no keys. */
 export async function resolveCredentials(flags: TargetFlags, target: Target, offline: boolean): Promise<Resolved> {
   const { env } = process;
@@ -69,7 +60,7 @@ export async function resolveCredentials(flags: TargetFlags, target: Target, off
     throw new UsageError("--sts-web-token is used only with --signature STS_WEB_TOKEN. Add that, or drop the token.");
 
   const fromProfile = async (name: string): Promise<Resolved> =>
-    offline ? NOT_FETCHED : fetchedKeys(() => profileKeys(name));
+    offline ? NOT_FETCHED : fetchedKeys(async () => (await import("./profile")).profileKeys(name));
   if (flags.profile) return fromProfile(flags.profile);
   if (flags["access-key"] || flags["secret-key"]) {
     return fixedKeys(

@@ -9,9 +9,11 @@ const name = z.string().max(2048);
 export const writesSchema = z.object({
   /** Pairs of doubles, in order: a set, then the index of an object that may be stored, or -1 - index once it is gone. */
   objects: z.custom<Uint8Array>((value) => value instanceof Uint8Array && value.length % 16 === 0),
-  /** Versions and multipart uploads, in order. */
+  /** Versions, multipart uploads and, with an empty id, keys that the user named. In order. */
   ids: z
-    .array(z.object({ of: z.enum(["version", "upload"]), bucket: name, key: name, id: name, isGone: z.boolean() }))
+    .array(
+      z.object({ of: z.enum(["version", "upload", "name"]), bucket: name, key: name, id: name, isGone: z.boolean() }),
+    )
     .max(MAX_WRITE_NOTES),
   /** An upload may have been started without its id coming back. */
   hasUnknownUpload: z.boolean(),

@@ -1,0 +1,38 @@
+import { connect, createServer } from "node:net";
+import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
+
+/** The payload of a short, masked WebSocket frame. Anything else comes out as noise. */
+const unmasked = (frame) => Buffer.from(frame.subarray(6).map((byte, at) => byte ^ frame[2 + (at % 4)]));
+
+/** A TCP relay in front of an agent. `onMessage` sees each short message to the agent before it is passed on. */
+export async function startRelay(address) {
+  const [host, port] = address.split(":");
+  const sockets = new Set();
+  const server = createServer((near) => {
+    const far = connect(Number(port), host);
+    for (const socket of [near, far]) {
+      sockets.add(socket);
+      socket.setNoDelay().on("error", () => {});
+      socket.on("close", () => near.destroy() && far.destroy());
+    }
+    near.on("data", (bytes) => {
+      for (let at = 0; at < bytes.length; at += 6 + (bytes[at + 1] & 127))
+        relay.onMessage?.(unmasked(bytes.subarray(at, at + 6 + (bytes[at + 1] & 127))));
+    });
+    near.pipe(far).pipe(near);
+  });
+  const relay = {
+    address: `127.0.0.1:${await listenOnLoopback(server)}`,
+    isClosed: false,
+    onMessage: undefined,
+    cut() {
+      for (const socket of sockets) socket.destroy();
+    },
+    close() {
+      relay.isClosed = true;
+      server.close();
+      relay.cut();
+    },
+  };
+  return relay;
+}
