@@ -13,7 +13,7 @@ const pathOf = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const importTypeScript = async (path) => (await runnerImport(pathOf(path))).module;
 const { startGarage, startMinio } = await importTypeScript("test/support/servers.ts");
 const { publishBucket, targetsOn } = await importTypeScript("test/studies/public-buckets.ts");
-const { formatBytes, formatCount } = await importTypeScript("packages/shared/src/units/format.ts");
+const { formatBytes, formatCount } = await importTypeScript("packages/shared/src/base/format.ts");
 
 const NAMES = { put: "Upload", signed: "Download by API", anonymous: "Download by HTTP", delete: "Delete" };
 const TARGETS = { garage: "Garage", minio: "MinIO" };

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { mix } from "../packages/shared/src/objects/random";
+import { mix } from "../packages/shared/src/base/random";
 import { decodeBatch, encodeBatch } from "../packages/shared/src/records/codec";
 import { alternate, printTable, verdict, whole } from "./support/figures";
 import { scratch, start, startAgent, startNullServer, WEFT } from "./support/processes";

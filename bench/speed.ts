@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { piecesOf } from "../packages/agent/src/payload/content";
 import { GeneratedContent } from "../packages/agent/src/payload/generated";
-import { namerOf } from "../packages/shared/src/objects/keys";
+import { namerOf } from "../packages/shared/src/plan/object-keys";
 import { medians, percent, printTable, ROUNDS, verdict, whole } from "./support/figures";
 import { compiled, pinnedTo, start, startAgent, startNullServer } from "./support/processes";
 import { KiB, MiB, nullSet, startGroup } from "./support/runs";

@@ -1,7 +1,9 @@
 // Builds, then adds to dist/ what only an installed package needs. npm runs it to pack, and to install from git.
 import { bundledInputs } from "./build.mjs";
 import { writeDeclarations } from "./declarations.mjs";
-import { writeNotices } from "./notices.mjs";
+import { librariesOf, writeNotices, writeSbom } from "./notices.mjs";
 
 writeDeclarations("coordinator/src/api.d.ts", "dist/types");
-writeNotices(bundledInputs, "dist/THIRD-PARTY-NOTICES.txt");
+const libraries = librariesOf(bundledInputs);
+writeNotices(libraries, "dist/THIRD-PARTY-NOTICES.txt");
+writeSbom(libraries, "dist/sbom.cdx.json");

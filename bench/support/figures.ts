@@ -1,4 +1,4 @@
-import { markdownTable } from "../../packages/coordinator/src/report/tables";
+import { markdownTable } from "../../packages/coordinator/src/present/page/tables";
 
 export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { executePlan } from "../../packages/coordinator/src/run/execute";
-import { randomId } from "../../packages/shared/src/objects/keys";
+import { executePlan } from "../../packages/coordinator/src/run/execution";
+import { randomId } from "../../packages/shared/src/plan/object-keys";
 import { parsePlan } from "../../packages/shared/src/plan/plan";
 import { cpuSeconds, scratch } from "./processes";
 
@@ -61,8 +61,8 @@ export async function runGroups(
   return summary;
 }
 
-export const WARMUP_MS = 1000;
-export const SAMPLE_MS = 2000;
+const WARMUP_MS = 1000;
+const SAMPLE_MS = 2000;
 /** Long enough that a client is still running when its sample ends. */
 export const RUN_MS = WARMUP_MS + SAMPLE_MS + 1500;
 

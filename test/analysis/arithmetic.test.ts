@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
-import { seededRandom } from "../../packages/shared/src/objects/random";
+import { Aggregator } from "../../packages/coordinator/src/results/aggregator";
+import { exitStatusOf } from "../../packages/coordinator/src/results/checks/checks";
+import { seededRandom } from "../../packages/shared/src/base/random";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { runNote } from "../runfile/records";
 import {

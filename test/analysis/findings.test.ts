@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
-import { textReport } from "../../packages/coordinator/src/report/text/report";
-import { seededRandom } from "../../packages/shared/src/objects/random";
+import { textReport } from "../../packages/coordinator/src/present/warp-text/report";
+import { exitStatusOf } from "../../packages/coordinator/src/results/checks/checks";
+import { seededRandom } from "../../packages/shared/src/base/random";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, codesOf, failure, request, summaryOf, windowNote } from "./runs";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { exitStatusOf } from "../../packages/coordinator/src/analysis/checks";
-import { RENDERERS } from "../../packages/coordinator/src/report/render";
-import { csvTable, markdownTable } from "../../packages/coordinator/src/report/tables";
-import { warpDocument } from "../../packages/coordinator/src/report/warp-document";
+import { RENDERERS } from "../../packages/coordinator/src/present/formats";
+import { csvTable, markdownTable } from "../../packages/coordinator/src/present/page/tables";
+import { exitStatusOf } from "../../packages/coordinator/src/results/checks/checks";
+import { warpDocument } from "../../packages/coordinator/src/results/warp-json/from-summary";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, codesOf, failure, request, summaryOf, windowNote } from "./runs";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { AbortObserver } from "../../packages/coordinator/src/gates/abort";
-import { judgeThreshold, parseThreshold } from "../../packages/coordinator/src/gates/threshold";
-import { UsageError } from "../../packages/shared/src/errors";
+import { AbortObserver } from "../../packages/coordinator/src/observers/abort-on";
+import { judgeThreshold, parseThreshold } from "../../packages/coordinator/src/results/checks/threshold";
+import { UsageError } from "../../packages/shared/src/base/errors";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { manualClock } from "../support/manual-clock";
 import { closedLoop, failure, feed, request, summaryOf, windowNote } from "./runs";

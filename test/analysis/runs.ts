@@ -1,4 +1,4 @@
-import { Aggregator } from "../../packages/coordinator/src/analysis/aggregator";
+import { Aggregator } from "../../packages/coordinator/src/results/aggregator";
 import { batchOf, runNote } from "../runfile/records";
 
 /** A row from times in milliseconds. */

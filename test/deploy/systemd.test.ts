@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startEmbeddedS3 } from "../../packages/agent/src/embedded/server";
+import { startEmbeddedS3 } from "../../packages/agent/src/test-servers/demo/server";
 import { TOKEN } from "../support/agents";
 import { ROOT } from "../support/checkout";
 import { outputOf } from "../support/commands";

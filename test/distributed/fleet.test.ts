@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startAgent } from "../../packages/agent/src/server/agent";
-import { executePlan } from "../../packages/coordinator/src/run/execute";
+import { executePlan } from "../../packages/coordinator/src/run/execution";
 import { parsePlan } from "../../packages/shared/src/plan/plan";
 import { BUCKET, stage } from "./scene";
 

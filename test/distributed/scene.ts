@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, expect, vi } from "vitest";
-import { readRunFile } from "../../packages/coordinator/src/runfile/reader";
+import { readRunFile } from "../../packages/coordinator/src/results/run-file/reader";
 import { Collector } from "../runfile/records";
 import { startAgents } from "../support/agents";
 import { startScriptedS3 } from "../support/scripted-s3";

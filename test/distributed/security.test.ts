@@ -6,7 +6,7 @@ import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { MAX_STRANGERS } from "../../packages/agent/src/server/strangers";
+import { MAX_PENDING_HANDSHAKES } from "../../packages/agent/src/server/handshake";
 import { encodeFrame, MAX_FRAME_BYTES } from "../../packages/shared/src/protocol/frame";
 import { PROTOCOL } from "../../packages/shared/src/protocol/messages";
 import { startAgentProcess, TOKEN } from "../support/agents";
@@ -126,7 +126,7 @@ describe.concurrent("an agent", () => {
     const [host, port] = agents[0].address.split(":");
     const strangers = [];
     onTestFinished(() => strangers.forEach((socket) => void socket.destroy()));
-    while (strangers.length < MAX_STRANGERS + 20) {
+    while (strangers.length < MAX_PENDING_HANDSHAKES + 20) {
       strangers.push(
         connect(Number(port), host)
           .on("error", () => {})

@@ -2,7 +2,7 @@ import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createServer as createTlsServer } from "node:tls";
 import { describe, test } from "vitest";
-import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
+import { listenOnLoopback } from "../../packages/agent/src/test-servers/demo/server";
 import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { scratchDirectory } from "../support/weft";

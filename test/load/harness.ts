@@ -1,6 +1,6 @@
 import { Load } from "../../packages/agent/src/load/load";
-import { monotonicMs } from "../../packages/shared/src/clock";
-import { randomId } from "../../packages/shared/src/objects/keys";
+import { monotonicMs } from "../../packages/shared/src/base/clock";
+import { randomId } from "../../packages/shared/src/plan/object-keys";
 import { parsePlan } from "../../packages/shared/src/plan/plan";
 import { COLUMN_NAMES, keyAt, STRING_COLUMNS } from "../../packages/shared/src/records/batch";
 import { decodeBatch } from "../../packages/shared/src/records/codec";

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, test } from "vitest";
-import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
+import { listenOnLoopback } from "../../packages/agent/src/test-servers/demo/server";
 import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { scratchDirectory } from "../support/weft";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startEmbeddedS3 } from "../../packages/agent/src/embedded/server";
+import { startEmbeddedS3 } from "../../packages/agent/src/test-servers/demo/server";
 import { randomId, readRecords, readSummary, runPlan, WeftError } from "../../packages/coordinator/src/api";
 import { startAgents, TOKEN } from "../support/agents";
 import { ROOT } from "../support/checkout";

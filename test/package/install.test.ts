@@ -72,9 +72,16 @@ describe("the installed package", () => {
       const modules = join(projects[source], "node_modules");
       expect(readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["weft-bench"]);
       const notices = readFileSync(join(modules, "weft-bench/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
-      const named = notices.match(/(?<==\n)\S+/g);
+      const named = notices.match(/(?<=\n={80}\n)\S+/g);
       const libraries = ["@aws-sdk/client-s3", "fastify", "msgpackr", "pino", "uplot", "ws", "zod", "zstd-codec"];
-      expect(named).toEqual(expect.arrayContaining(libraries));
+      expect(named).toEqual(expect.arrayContaining([...libraries, "libzstd"]));
+      const withoutTerms = notices
+        .split(/={80}\n/)
+        .slice(1)
+        .filter((text) => !/\bwarrant(y|ies)\b/i.test(text));
+      expect(withoutTerms).toEqual([]);
+      const { components } = JSON.parse(readFileSync(join(modules, "weft-bench/dist/sbom.cdx.json"), "utf8"));
+      expect(components.map(({ name }) => name)).toEqual(named);
     });
 
     test("runs the demo and writes its page", () => expectDemo(projects[source], onlyNode()));

@@ -11,7 +11,7 @@ import { FOREIGN_KEYS } from "./server";
 import { runTrial } from "./trial";
 
 /** Between them these have every kind of fault. */
-const USUAL_SEEDS = "1,3,6,7,10,13,21,31,45,53,88,122,130,183,262";
+const USUAL_SEEDS = "1,3,5,6,7,10,13,21,31,45,53,88,122,130,183,262";
 /** The most by which a client's time for an event may differ from the server's, on a busy machine. */
 const LAG_MS = 200;
 /** A killed agent takes with it the records of at most this time. */

@@ -1,4 +1,4 @@
-import { seededRandom } from "../../packages/shared/src/objects/random";
+import { seededRandom } from "../../packages/shared/src/base/random";
 
 /** The faults that strike single requests, and the operations that each can strike. */
 export const REQUEST_FAULTS = {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { xmlReply } from "../../packages/agent/src/embedded/reply";
+import { xmlReply } from "../../packages/agent/src/test-servers/demo/reply";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { REQUEST_FAULTS } from "./scenario";
 

@@ -1,5 +1,5 @@
-import { flagsOf } from "../../packages/coordinator/src/cli/global-flags";
-import { commands } from "../../packages/coordinator/src/commands/index";
+import { commands } from "../../packages/coordinator/src/cli/commands/index";
+import { flagsOf } from "../../packages/coordinator/src/flags/global-flags";
 
 /** Every command as `{ name, flags, isWorkload, takesArgs }`, so that a new one is swept without anyone remembering. */
 export const COMMANDS = await Promise.all(

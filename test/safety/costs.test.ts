@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RunFiles } from "../../packages/coordinator/src/output/run-files";
-import { RunFileWriter } from "../../packages/coordinator/src/runfile/writer";
+import { RunFileWriter } from "../../packages/coordinator/src/results/run-file/writer";
 import { END, feed, request, windowNote } from "../analysis/runs";
 import { runNote } from "../runfile/records";
 import { scratchDirectory, startWeft } from "../support/weft";

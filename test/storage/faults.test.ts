@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
-import { openSite } from "../../packages/coordinator/src/storage/site";
-import { Written } from "../../packages/coordinator/src/storage/written";
+import { Written } from "../../packages/coordinator/src/storage/cleanup/written";
+import { setUpBuckets } from "../../packages/coordinator/src/storage/set-up/set-up";
 import { makeCertificate } from "../support/certificate";
 import { startScriptedS3 } from "../support/scripted-s3";
 import { scratchDirectory } from "../support/weft";
@@ -17,7 +17,7 @@ async function serverFor({ onTestFinished }, options = {}) {
   const bucket = () => server.store.bucket("bench");
   const object = { chunks: [Buffer.from("x")], multipart: false, etag: '"0"', modified: new Date(), metadata: {} };
   return Object.assign(server, {
-    open: (options = {}, target = {}) => openSite(planFor({ ...server.target, ...target }, "bench", options)),
+    open: (options = {}, target = {}) => setUpBuckets(planFor({ ...server.target, ...target }, "bench", options)),
     add: (keys) => keys.map((key) => bucket().put(key, object)),
     keys: () => bucket().sortedKeys,
   });

@@ -1,7 +1,7 @@
-import { namerOf, randomId } from "../../packages/shared/src/objects/keys";
+import { namerOf, randomId } from "../../packages/shared/src/plan/object-keys";
 import { parsePlan } from "../../packages/shared/src/plan/plan";
 
-/** A plan for `openSite`, which looks at little but the target, the set-up and the cleanup. */
+/** A plan for `setUpBuckets`, which looks at little but the target, the set-up and the cleanup. */
 export function planFor(target, bucket, { setup = {}, cleanup = {}, type = "put", keys = undefined } = {}) {
   const runId = randomId();
   return parsePlan({

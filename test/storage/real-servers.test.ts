@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openSite } from "../../packages/coordinator/src/storage/site";
+import { setUpBuckets } from "../../packages/coordinator/src/storage/set-up/set-up";
 import { freshBucket } from "../support/s3-access";
 import { GARAGE, MINIO, SEAWEEDFS, SERVERS } from "../support/servers";
 import { reportOf } from "../support/weft";
@@ -19,7 +19,7 @@ for (const kind of SERVERS) {
     });
 
     async function open(options = {}, Bucket = freshBucket(), target = {}) {
-      const site = await openSite(planFor({ ...server.target, region: "", ...target }, Bucket, options));
+      const site = await setUpBuckets(planFor({ ...server.target, region: "", ...target }, Bucket, options));
       return { site, plan: site.plan, Bucket };
     }
 

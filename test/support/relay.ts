@@ -1,5 +1,5 @@
 import { connect, createServer } from "node:net";
-import { listenOnLoopback } from "../../packages/agent/src/embedded/server";
+import { listenOnLoopback } from "../../packages/agent/src/test-servers/demo/server";
 
 /** The payload of a short, masked WebSocket frame. Anything else comes out as noise. */
 const unmasked = (frame) => Buffer.from(frame.subarray(6).map((byte, at) => byte ^ frame[2 + (at % 4)]));

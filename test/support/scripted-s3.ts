@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseCall, readBody } from "../../packages/agent/src/embedded/call";
-import { errorReply, lengthOf, sendReply } from "../../packages/agent/src/embedded/reply";
-import { answer, failureReply, listenOnLoopback } from "../../packages/agent/src/embedded/server";
-import { Store } from "../../packages/agent/src/embedded/store";
+import { parseCall, readBody } from "../../packages/agent/src/test-servers/demo/call";
+import { errorReply, lengthOf, sendReply } from "../../packages/agent/src/test-servers/demo/reply";
+import { answer, failureReply, listenOnLoopback } from "../../packages/agent/src/test-servers/demo/server";
+import { Store } from "../../packages/agent/src/test-servers/demo/store";
 import { accessTo } from "./s3-access";
 
 const UPLOADS = ["PutObject", "UploadPart"];

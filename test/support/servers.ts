@@ -73,7 +73,7 @@ export async function startMinio({ tls = false, drives = 4, env = {} } = {}) {
 }
 
 /** `publish(bucket)` opens a bucket to anonymous reads at `webPort`, for requests whose Host is the bucket's name. */
-export async function startGarage() {
+async function startGarage() {
   const directory = newDirectory("garage");
   const [port, rpcPort, webPort] = await freePorts(3);
   const env = { GARAGE_CONFIG_FILE: join(directory, "garage.toml"), RUST_LOG: "warn" };
@@ -109,7 +109,7 @@ root_domain = ".localhost"
 }
 
 /** It takes about 18 s to start. `readOnlyKeys` may read and list, and nothing else. */
-export async function startSeaweedfs() {
+async function startSeaweedfs() {
   const directory = newDirectory("seaweedfs");
   const [keys, readOnlyKeys] = [newKeys(), newKeys()];
   const access = accessTo({ ports: [await freePort()], ...keys });

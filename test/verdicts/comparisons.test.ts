@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { RunFiles } from "../../packages/coordinator/src/output/run-files";
-import { RunFileWriter } from "../../packages/coordinator/src/runfile/writer";
+import { RunFileWriter } from "../../packages/coordinator/src/results/run-file/writer";
 import { Phase } from "../../packages/shared/src/records/batch";
 import { closedLoop, failure, feed, windowNote } from "../analysis/runs";
 import { runNote } from "../runfile/records";

@@ -2,31 +2,35 @@
 
 import { type PlanInput, parsePlan } from "@weft/shared/plan/plan";
 import { secretsOf } from "@weft/shared/plan/secrets";
-import { agentAddress } from "@weft/shared/protocol/address";
+import { agentAddress } from "@weft/shared/protocol/messages";
 import { parseToken } from "@weft/shared/protocol/token";
 import type { Note } from "@weft/shared/records/notes";
-import { runFileName } from "./benchmark/file-name";
+import { progressUnless } from "./observers/progress/progress";
+import { runFileName } from "./output/file-name";
 import { secrets } from "./output/secrets";
-import { executePlan, type Fleet, type RunOptions } from "./run/execute";
+import { readRunFile } from "./results/run-file/reader";
+import { type RunRecord, recordAt } from "./results/run-file/record";
+import { executePlan } from "./run/execution";
 import type { RunResult } from "./run/observer";
-import { readRunFile } from "./runfile/reader";
-import { type RunRecord, recordAt } from "./runfile/record";
+import type { FleetOptions, RunOptions } from "./run/options";
 
-export { WeftError } from "@weft/shared/errors";
-export { randomId } from "@weft/shared/objects/keys";
+export { WeftError } from "@weft/shared/base/errors";
+export { randomId } from "@weft/shared/plan/object-keys";
 export type { Plan } from "@weft/shared/plan/plan";
 export type { RecordBatch } from "@weft/shared/records/batch";
-export type { RunSink } from "@weft/shared/records/sink";
-export type { AnalysisOptions } from "./analysis/options";
-export type { OperationSummary, Summary } from "./analysis/summary";
+export type { RunSink } from "@weft/shared/records/notes";
+export type { AnalysisOptions } from "@weft/shared/tally/options";
+export { loadSummary as readSummary } from "./results/load-summary";
+export type { OperationSummary, Summary } from "./results/summary/summary";
 export type { LiveRun, RunObserver } from "./run/observer";
-export { loadSummary as readSummary } from "./runfile/load";
 export type { Note, PlanInput, RunRecord, RunResult };
 export { readRunFile };
 
 export interface RunPlanOptions
-  extends Omit<Fleet, "addresses">,
-    Pick<RunOptions, "analysis" | "observers" | "startAtMs" | "agentsOnly" | "quiet"> {
+  extends Omit<FleetOptions, "addresses">,
+    Pick<RunOptions, "analysis" | "observers" | "startAtMs" | "agentsOnly"> {
+  /** No progress on stderr. */
+  quiet?: boolean;
   /** `host` or `host:port` each, as many as the plan's `agents`. Without any, an agent runs in this process. */
   agents?: string[];
   /** The run file's path, or false to keep none. By default a new name in the working directory. */
@@ -42,10 +46,23 @@ export async function runPlan(input: PlanInput, options: RunPlanOptions = {}): P
   // The bundled SDK supports Node 20, so its warning about later releases is not the caller's concern.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   const plan = parsePlan(input);
-  const { agents = [], token, noAuth, workers, leaseMs, waitMs, file, labels = {}, ...rest } = options;
+  const {
+    agents = [],
+    token,
+    noAuth,
+    workers,
+    leaseMs,
+    waitMs,
+    file,
+    labels = {},
+    quiet,
+    observers = [],
+    ...rest
+  } = options;
   secrets.add(token, ...secretsOf(plan.target));
   return executePlan(plan, {
     ...rest,
+    observers: [...progressUnless(quiet), ...observers],
     fleet: { addresses: agents.map(agentAddress), token: token && parseToken(token), noAuth, workers, leaseMs, waitMs },
     file: file === false ? undefined : (file ?? runFileName("api", plan.runId)),
     about: { command: "api", commandLine: "", settings: {}, labels: secrets.quotedPairs(labels) },

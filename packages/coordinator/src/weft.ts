@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import type { ExitStatus } from "@weft/shared/errors";
-import { failureText, statusOf } from "./cli/failure";
+import type { ExitStatus } from "@weft/shared/base/errors";
 import { main } from "./cli/main";
+import { failureText, statusOf } from "./output/failure";
 import { finishOutput, printToStderr, reportLoss } from "./output/terminal";
 import { Halt } from "./run/halt";
 import { OUTLIVES_TERMINAL } from "./run/signals";

@@ -1,4 +1,4 @@
-import { monotonicMs } from "@weft/shared/clock";
+import { monotonicMs } from "@weft/shared/base/clock";
 import Queue from "denque";
 
 /** Timers count in whole milliseconds and run late, so the last stretch before a precise alarm is napped through. */

@@ -1,5 +1,5 @@
 import { type Endpoint, endpointLabel, type Target } from "@weft/shared/plan/target";
-import type { Failure } from "../wire/failure";
+import type { Failure } from "../s3/http1/failure";
 import type { HostEvent } from "./assignment";
 
 /** One reset is a request's bad luck. This many in a row are the host's. */

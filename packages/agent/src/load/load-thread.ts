@@ -1,33 +1,33 @@
-import { monotonicMs } from "@weft/shared/clock";
-import { sumOf } from "@weft/shared/collections";
-import { seededRandom } from "@weft/shared/objects/random";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { sumOf } from "@weft/shared/base/collections";
+import { seededRandom } from "@weft/shared/base/random";
+import { Scrubber } from "@weft/shared/base/scrubber";
 import { secretsOf } from "@weft/shared/plan/secrets";
 import type { Group, Stage } from "@weft/shared/plan/stage";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import { Scrubber } from "@weft/shared/scrubber";
-import { KeyStore } from "../keys/store";
-import { areAllLargeWrites, largeWriteBytes, operationsOf } from "../operations/registry";
 import { loadChecksum } from "../payload/checksums";
-import type { S3Api } from "../s3/api";
-import { WireApi } from "../s3/wire-api";
-import { WireClient } from "../wire/client";
-import { Failure } from "../wire/failure";
-import type { Transport } from "../wire/transport";
+import type { S3Api } from "../s3/calls/api";
+import { WireApi } from "../s3/calls/wire-api";
+import type { Transport } from "../s3/http1/attempt";
+import { WireClient } from "../s3/http1/client";
+import { Failure } from "../s3/http1/failure";
+import { warmConnections } from "../s3/http1/route";
+import type { Placement } from "../workload/keys/placement";
+import { KeyStore } from "../workload/keys/store";
+import { WriteLog } from "../workload/keys/write-log";
+import { Mix } from "../workload/operations/mix";
+import { areAllLargeWrites, largeWriteBytes, operationsOf, setsChangedIn } from "../workload/operations/registry";
+import { Budget } from "../workload/pacing/budget";
+import { scheduleOf } from "../workload/pacing/schedule";
 import { Alarm } from "./alarm";
 import type { GroupOutcome } from "./assignment";
-import { Budget } from "./budget";
+import { ThreadHealthMeter } from "./health";
 import { HostPool } from "./hosts";
-import { Mix } from "./mix";
-import type { Placement } from "./placement";
-import { Layout } from "./placement";
+import { Layout } from "./layout";
 import { Recorder } from "./recorder";
-import { scheduleOf } from "./schedule";
-import { ThreadHealthMeter } from "./thread-health";
 import type { FromThread, ThreadAssignment } from "./thread-messages";
-import { warmConnections } from "./warm-connections";
 import { CALLED_OFF, WorkerLoop } from "./worker-loop";
-import { WriteLog } from "./write-log";
 
 const FLUSH_MS = 200;
 const HEALTH_MS = 1000;
@@ -71,7 +71,7 @@ export class LoadThread {
   ) {
     const { plan, agentIndex, threads, threadIndex, originMs } = assignment;
     const { target } = plan;
-    this.store = new KeyStore(plan);
+    this.store = new KeyStore(plan, setsChangedIn(plan));
     this.log = new WriteLog(plan, (writes) => post({ type: "wrote", writes }));
     this.hosts = new HostPool(target, agentIndex * threads + threadIndex, (event) => post({ type: "host", event }));
     this.recorder = new Recorder(originMs, new Scrubber().add(...secretsOf(target)), (encoded) =>
@@ -98,7 +98,10 @@ export class LoadThread {
       plan.upload.checksum && (await loadChecksum(plan.upload.checksum.algorithm)),
     );
     if (plan.target.engine === "wire") return new LoadThread(assignment, layout, post, wire, wire, [client]);
-    const [{ SdkApi }, { SdkTransport }] = await Promise.all([import("../s3/sdk-api"), import("../s3/sdk-transport")]);
+    const [{ SdkApi }, { SdkTransport }] = await Promise.all([
+      import("../s3/sdk/sdk-api"),
+      import("../s3/sdk/sdk-transport"),
+    ]);
     const sdk = new SdkTransport(plan.target, localAddress);
     return new LoadThread(assignment, layout, post, wire, new SdkApi(sdk, plan), [sdk, client]);
   }

@@ -1,11 +1,11 @@
-import { sumOf } from "@weft/shared/collections";
+import { sumOf } from "@weft/shared/base/collections";
 import type { KeyPage } from "@weft/shared/plan/object-set";
 import { lengthOf } from "@weft/shared/plan/share";
 import type { AccessKeys } from "@weft/shared/plan/target";
-import { startNullServer } from "../null-server/start";
-import { AgentHealthMeter } from "./agent-health";
+import { startNullServer } from "../test-servers/null/start";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
-import { Layout, rankOf, seatsOnAgent } from "./placement";
+import { AgentHealthMeter } from "./health";
+import { Layout, rankOf, seatsOnAgent } from "./layout";
 import { ThreadHandle } from "./thread-handle";
 import type { ToThread } from "./thread-messages";
 

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { WeftError } from "@weft/shared/errors";
+import { WeftError } from "@weft/shared/base/errors";
 import type { GroupOutcome } from "./assignment";
 import { LoadThread } from "./load-thread";
 import type { FromThread, ToThread } from "./thread-messages";

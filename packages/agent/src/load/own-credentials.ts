@@ -1,5 +1,5 @@
 import { fromNodeProviderChain } from "@aws-sdk/credential-providers";
-import { messageOf, WeftError } from "@weft/shared/errors";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
 import type { AccessKeys } from "@weft/shared/plan/target";
 
 /** The chain answers from its cache until five minutes before expiry, so asking often costs nothing. */

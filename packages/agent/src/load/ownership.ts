@@ -3,11 +3,11 @@
 
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group } from "@weft/shared/plan/stage";
-import type { OperationKind } from "../operations/operation";
-import { operationsOf, setsChangedBy } from "../operations/registry";
+import type { OperationKind } from "../workload/operations/operation";
+import { operationsOf, setsChangedIn } from "../workload/operations/registry";
 
 /** Sets that need owners and are used together, directly or through other sets. Their groups share threads. */
-export interface Family {
+export interface SetGroup {
   sets: Set<number>;
   owners: number;
 }
@@ -20,9 +20,6 @@ interface Use {
 }
 
 export const isAudit = ({ operations }: Group): boolean => operations.every(({ type }) => type === "audit");
-
-export const setsChangedIn = (plan: Plan): Set<number> =>
-  setsChangedBy(plan.stages.flatMap(({ groups }) => groups.flatMap((group) => operationsOf(plan, group))));
 
 function usesOf(plan: Plan, group: Group, changed: Set<number>): Use[] {
   const uses = new Map<number, Use>();
@@ -55,8 +52,8 @@ function ownersOf({ sets }: Plan, all: Use[]): number {
   return uses.filter(mustReachAll).reduce((least, { group }) => Math.min(least, group.workers), most);
 }
 
-/** The family of each group that uses a set with owners. */
-export function familiesOf(plan: Plan): Map<Group, Family> {
+/** The set group of each group that uses a set with owners. */
+export function setGroupsOf(plan: Plan): Map<Group, SetGroup> {
   const changed = setsChangedIn(plan);
   const usesBySet = new Map<number, Use[]>();
   for (const group of plan.stages.flatMap(({ groups }) => groups)) {
@@ -69,10 +66,10 @@ export function familiesOf(plan: Plan): Map<Group, Family> {
       usesBySet.set(use.set, joined);
     }
   }
-  const families = new Map<Group, Family>();
+  const setGroups = new Map<Group, SetGroup>();
   for (const uses of new Set(usesBySet.values())) {
-    const family = { sets: new Set(uses.map(({ set }) => set)), owners: ownersOf(plan, uses) };
-    for (const { group } of uses) families.set(group, family);
+    const setGroup = { sets: new Set(uses.map(({ set }) => set)), owners: ownersOf(plan, uses) };
+    for (const { group } of uses) setGroups.set(group, setGroup);
   }
-  return families;
+  return setGroups;
 }

@@ -1,17 +1,17 @@
+import type { Scrubber } from "@weft/shared/base/scrubber";
 import { NO_TIME } from "@weft/shared/records/batch";
 import { BatchBuilder } from "@weft/shared/records/builder";
 import { encodeBatch } from "@weft/shared/records/codec";
-import type { Scrubber } from "@weft/shared/scrubber";
-import type { Job } from "../operations/operation";
-import type { Attempt } from "../wire/attempt";
-import type { Failure } from "../wire/failure";
+import type { Attempt } from "../s3/http1/attempt";
+import type { Failure } from "../s3/http1/failure";
+import type { Job } from "../workload/operations/operation";
 
 /** Small enough that encoding one holds up the thread for under a tenth of a millisecond. */
 const BATCH_ROWS = 2048;
 const MAX_MESSAGE_LENGTH = 300;
 
 /** What the loop knows of an attempt. A lane reuses one. */
-export interface Entry {
+export interface RecordFields {
   stage: number;
   group: number;
   thread: number;
@@ -39,39 +39,41 @@ export class Recorder {
   ) {}
 
   add(
-    entry: Entry,
+    fields: RecordFields,
     job: Pick<Job, "bucket" | "key" | "bytes" | "objects">,
     attempt: Attempt,
     failure: Failure | undefined,
   ): void {
     const { builder } = this;
     const { batch } = builder;
-    const { startMs } = entry;
+    const { startMs } = fields;
     const row = builder.addRow(job.key);
     batch.startNs[row] = nanoseconds(startMs - this.originMs);
-    batch.durationNs[row] = nanoseconds(entry.endMs - startMs);
+    batch.durationNs[row] = nanoseconds(fields.endMs - startMs);
     // An upload's reply has a body too, but its first byte is not what the column means.
     const uploaded = attempt.lastByteMs > 0;
     batch.firstByteNs[row] =
       attempt.firstByteMs > 0 && !uploaded ? nanoseconds(attempt.firstByteMs - startMs) : NO_TIME;
     batch.lastByteNs[row] = uploaded && job.bytes > 0 ? nanoseconds(attempt.lastByteMs - startMs) : NO_TIME;
-    batch.delayNs[row] = Number.isNaN(entry.plannedMs) ? NO_TIME : nanoseconds(Math.max(0, startMs - entry.plannedMs));
+    batch.delayNs[row] = Number.isNaN(fields.plannedMs)
+      ? NO_TIME
+      : nanoseconds(Math.max(0, startMs - fields.plannedMs));
     batch.bytes[row] = failure ? 0 : job.bytes;
     batch.objects[row] = job.objects;
-    batch.thread[row] = entry.thread;
+    batch.thread[row] = fields.thread;
     batch.httpRequests[row] = attempt.httpRequests;
-    batch.op[row] = builder.intern(entry.op);
-    batch.endpoint[row] = builder.intern(entry.endpoint);
+    batch.op[row] = builder.intern(fields.op);
+    batch.endpoint[row] = builder.intern(fields.endpoint);
     batch.bucket[row] = builder.intern(job.bucket);
     batch.errorClass[row] = failure ? builder.intern(this.clean(failure.errorClass)) : 0;
     batch.error[row] = failure ? builder.intern(this.clean(failure.message)) : 0;
     batch.requestId[row] = failure ? builder.intern(this.clean(failure.requestId)) : 0;
-    batch.stage[row] = entry.stage;
+    batch.stage[row] = fields.stage;
     batch.status[row] = failure?.status || attempt.status;
     batch.resends[row] = attempt.resends;
-    batch.group[row] = entry.group;
-    batch.phase[row] = entry.phase;
-    batch.attempt[row] = entry.attemptNumber;
+    batch.group[row] = fields.group;
+    batch.phase[row] = fields.phase;
+    batch.attempt[row] = fields.attemptNumber;
     if (builder.full) this.flush();
   }
 

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
-import { bundledFile } from "@weft/shared/bundle";
-import { messageOf, WeftError } from "@weft/shared/errors";
+import { bundledFile } from "@weft/shared/base/bundle";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
 import type { GroupOutcome, LoadListener } from "./assignment";
 import type { FromThread, ThreadAssignment, ThreadHealth, ToThread } from "./thread-messages";
 

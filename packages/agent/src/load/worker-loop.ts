@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { monotonicMs } from "@weft/shared/clock";
+import { monotonicMs } from "@weft/shared/base/clock";
 import type { Group, Stage } from "@weft/shared/plan/stage";
 import { Phase } from "@weft/shared/records/batch";
 import { ErrorClass } from "@weft/shared/records/error-classes";
-import type { Outcome } from "../keys/source";
-import type { Job } from "../operations/operation";
-import { Attempt } from "../wire/attempt";
-import { OVER_TIME } from "../wire/connection";
-import { Failure } from "../wire/failure";
+import { Attempt } from "../s3/http1/attempt";
+import { OVER_TIME } from "../s3/http1/connection";
+import { Failure } from "../s3/http1/failure";
+import type { Placement } from "../workload/keys/placement";
+import type { Outcome } from "../workload/keys/source";
+import type { Mix } from "../workload/operations/mix";
+import type { Job } from "../workload/operations/operation";
+import type { Budget } from "../workload/pacing/budget";
+import type { Schedule } from "../workload/pacing/schedule";
 import { Alarm } from "./alarm";
 import type { GroupOutcome } from "./assignment";
-import type { Budget } from "./budget";
 import type { Host, HostPool } from "./hosts";
-import type { Mix } from "./mix";
-import type { Placement } from "./placement";
-import type { Entry, Recorder } from "./recorder";
-import type { Schedule } from "./schedule";
+import type { Recorder, RecordFields } from "./recorder";
 
 const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 1000;
@@ -115,7 +115,7 @@ export class WorkerLoop {
     }
   }
 
-  private ranOut({ attemptNumber, endMs }: Entry, dueMs: number): void {
+  private ranOut({ attemptNumber, endMs }: RecordFields, dueMs: number): void {
     if (attemptNumber > 0) this.ranOutAtMs = Math.min(this.ranOutAtMs ?? NEVER, Math.max(endMs, dueMs));
   }
 
@@ -132,7 +132,7 @@ export class WorkerLoop {
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
     this.attempts.push(attempt);
-    const entry: Entry = {
+    const fields: RecordFields = {
       stage: stageIndex,
       group: groupIndex,
       thread: firstThread + lane,
@@ -145,17 +145,17 @@ export class WorkerLoop {
       endMs: monotonicMs(),
     };
 
-    while (!this.isOver(entry.endMs)) {
-      const dueMs = schedule ? this.startMs + schedule.take(entry.endMs - this.startMs) : 0;
+    while (!this.isOver(fields.endMs)) {
+      const dueMs = schedule ? this.startMs + schedule.take(fields.endMs - this.startMs) : 0;
       if (dueMs >= this.endMs) return;
-      if (budget.isSpent) return this.ranOut(entry, dueMs);
-      if (dueMs > entry.endMs) {
+      if (budget.isSpent) return this.ranOut(fields, dueMs);
+      if (dueMs > fields.endMs) {
         this.waitingLanes++;
         await this.alarm.until(dueMs);
         this.waitingLanes--;
       }
       if (schedule?.isOpenLoop) {
-        entry.plannedMs = dueMs;
+        fields.plannedMs = dueMs;
         if (this.waitingLanes === 0) this.addWorker();
       }
       const next = mix.next(worker);
@@ -163,7 +163,7 @@ export class WorkerLoop {
       const job = next instanceof Promise ? await next : next;
       if (!job) {
         this.outOfKeys = true;
-        return this.ranOut(entry, dueMs);
+        return this.ranOut(fields, dueMs);
       }
       const tooLate = this.isStopped || (next !== job && this.isOver(monotonicMs()));
       const storedBytes = lastWrites ? job.bytes : 0;
@@ -172,12 +172,12 @@ export class WorkerLoop {
         if (tooLate) return;
         // Lanes that wait for a later turn would find the same.
         this.alarm.wakeAll();
-        return this.ranOut(entry, dueMs);
+        return this.ranOut(fields, dueMs);
       }
       // The attempts run here, since a function of their own would cost each operation a promise.
       let outcome: Outcome = "refused";
-      for (entry.attemptNumber = 1; ; entry.attemptNumber++) {
-        const host = this.begin(entry, attempt);
+      for (fields.attemptNumber = 1; ; fields.attemptNumber++) {
+        const host = this.begin(fields, attempt);
         let failure: Failure | undefined;
         try {
           const result = await job.run(attempt);
@@ -187,64 +187,73 @@ export class WorkerLoop {
           failure = job.explain?.(error) ?? error;
         }
         if (failure === CALLED_OFF) {
-          hosts.release(host, undefined, entry.startMs);
+          hosts.release(host, undefined, fields.startMs);
           return job.settle("refused");
         }
-        failure = this.record(job, entry, attempt, host, failure);
-        const refusal = failure || !job.takeRefusals ? undefined : this.recordRefusals(job, entry);
+        failure = this.record(job, fields, attempt, host, failure);
+        const refusal = failure || !job.takeRefusals ? undefined : this.recordRefusals(job, fields);
         failure ??= refusal;
         // A request that was sent again may have landed the first time, on a server that then died.
         const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0 || refusal !== undefined;
         if (mayHaveLanded) outcome = failure ? "uncertain" : "done";
-        if (!failure || !(await this.awaitRetry(job, entry, failure, mayHaveLanded ? storedBytes : 0))) break;
+        if (!failure || !(await this.awaitRetry(job, fields, failure, mayHaveLanded ? storedBytes : 0))) break;
       }
       job.settle(outcome);
     }
   }
 
-  private begin(entry: Entry, attempt: Attempt): Host {
+  private begin(fields: RecordFields, attempt: Attempt): Host {
     const { hosts, timeoutMs = NEVER, lastWaitMs } = this.parts;
-    entry.startMs = Math.max(this.startMs, monotonicMs());
-    const host = hosts.pick(entry.startMs);
-    attempt.begin(host.endpoint, Math.min(entry.startMs + timeoutMs, Math.max(entry.startMs, this.endMs) + lastWaitMs));
+    fields.startMs = Math.max(this.startMs, monotonicMs());
+    const host = hosts.pick(fields.startMs);
+    attempt.begin(
+      host.endpoint,
+      Math.min(fields.startMs + timeoutMs, Math.max(fields.startMs, this.endMs) + lastWaitMs),
+    );
     return host;
   }
 
   /** Gives the attempt's failure, which may be that it succeeded too late. */
-  private record(job: Job, entry: Entry, attempt: Attempt, host: Host, met: Failure | undefined): Failure | undefined {
+  private record(
+    job: Job,
+    fields: RecordFields,
+    attempt: Attempt,
+    host: Host,
+    met: Failure | undefined,
+  ): Failure | undefined {
     const { hosts, recorder, budget, phase } = this.parts;
-    entry.startMs = attempt.sentMs || entry.startMs;
-    entry.endMs = attempt.repliedMs || Math.max(entry.startMs, monotonicMs());
+    fields.startMs = attempt.sentMs || fields.startMs;
+    fields.endMs = attempt.repliedMs || Math.max(fields.startMs, monotonicMs());
     // Before the deadline is looked at, since the tick is what notices a pause.
-    this.parts.tick(entry.endMs);
-    const failure = met ?? (entry.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
-    hosts.release(host, failure, entry.endMs);
-    entry.op = phase === "prepare" ? "PREPARE" : job.op;
-    entry.endpoint = attempt.servedBy ?? host.label;
-    entry.phase = this.phaseAt(entry.plannedMs || entry.startMs);
-    recorder.add(entry, job, attempt, failure);
+    this.parts.tick(fields.endMs);
+    const failure = met ?? (fields.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
+    hosts.release(host, failure, fields.endMs);
+    fields.op = phase === "prepare" ? "PREPARE" : job.op;
+    fields.endpoint = attempt.servedBy ?? host.label;
+    fields.phase = this.phaseAt(fields.plannedMs || fields.startMs);
+    recorder.add(fields, job, attempt, failure);
 
-    const isWarmup = entry.phase === Phase.warmup;
-    if (isWarmup && entry.attemptNumber === 1) budget.uncount();
+    const isWarmup = fields.phase === Phase.warmup;
+    if (isWarmup && fields.attemptNumber === 1) budget.uncount();
     if (!isWarmup && !failure) budget.moved(job.bytes);
     return failure;
   }
 
   /** Gives the failure that decides about another attempt, if any key was refused. */
-  private recordRefusals(job: Job, entry: Entry): Failure | undefined {
+  private recordRefusals(job: Job, fields: RecordFields): Failure | undefined {
     const refusals = job.takeRefusals!();
     for (const { key, failure } of refusals) {
-      this.parts.recorder.add(entry, { bucket: job.bucket, key, bytes: 0, objects: 1 }, NO_REQUEST, failure);
+      this.parts.recorder.add(fields, { bucket: job.bucket, key, bytes: 0, objects: 1 }, NO_REQUEST, failure);
     }
     return (refusals.find(({ failure }) => failure.isPassing) ?? refusals[0])?.failure;
   }
 
   /** Says whether a failed job gets another attempt, which would store so many more bytes. */
-  private async awaitRetry(job: Job, entry: Entry, failure: Failure, storedBytes: number): Promise<boolean> {
+  private async awaitRetry(job: Job, fields: RecordFields, failure: Failure, storedBytes: number): Promise<boolean> {
     const { budget, group } = this.parts;
-    const mayRetry = failure.isPassing && entry.attemptNumber <= group.retries;
-    if (mayRetry && (await this.backOff(entry)) && budget.store(storedBytes)) return true;
-    if (group.mustSucceed && !this.isStopped) this.giveUp(job, entry, failure);
+    const mayRetry = failure.isPassing && fields.attemptNumber <= group.retries;
+    if (mayRetry && (await this.backOff(fields)) && budget.store(storedBytes)) return true;
+    if (group.mustSucceed && !this.isStopped) this.giveUp(job, fields, failure);
     return false;
   }
 
@@ -256,16 +265,16 @@ export class WorkerLoop {
   }
 
   /** Waits before another attempt, and says whether there is still time for one. */
-  private async backOff(entry: Entry): Promise<boolean> {
-    if (this.isOver(entry.endMs)) return false;
+  private async backOff(fields: RecordFields): Promise<boolean> {
+    if (this.isOver(fields.endMs)) return false;
     await sleep(
-      Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (entry.attemptNumber - 1)) * (0.5 + Math.random() / 2),
+      Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (fields.attemptNumber - 1)) * (0.5 + Math.random() / 2),
     );
-    entry.endMs = monotonicMs();
-    return !this.isOver(entry.endMs);
+    fields.endMs = monotonicMs();
+    return !this.isOver(fields.endMs);
   }
 
-  private giveUp(job: Job, { endpoint, attemptNumber }: Entry, failure: Failure): void {
+  private giveUp(job: Job, { endpoint, attemptNumber }: RecordFields, failure: Failure): void {
     const tries = attemptNumber > 1 ? ` ${attemptNumber} times` : "";
     const why = this.parts.recorder.clean(`${failure.errorClass}: ${failure.message}`);
     this.failure = `${job.op} ${job.bucket}/${job.key} failed${tries} on ${endpoint} (${why})`;

@@ -4,6 +4,19 @@ import { crc32 } from "node:zlib";
 import type { ChecksumAlgorithm } from "@weft/shared/plan/plan";
 import { type Content, PIECE_BYTES, pieceOf } from "./content";
 
+/** The CRCs that Node lacks. One hasher serves all uploads of a thread: each keeps only its own state. */
+async function crcStarter(algorithm: "CRC32C" | "CRC64NVME"): Promise<() => Digest> {
+  const { createCRC32, createCRC64 } = (await import("hash-wasm")).default;
+  const hasher = await (algorithm === "CRC32C" ? createCRC32(0x82f63b78) : createCRC64("9a6c9329ac4bc9b5"));
+  return () => {
+    let state = hasher.init().save();
+    return {
+      update: (bytes) => (state = hasher.load(state).update(bytes).save()),
+      digest: (encoding) => Buffer.from(hasher.load(state).digest("binary")).toString(encoding),
+    };
+  };
+}
+
 export interface Digest {
   update(bytes: Uint8Array): unknown;
   digest(encoding: "base64"): string;
@@ -30,7 +43,7 @@ async function starterOf(algorithm: ChecksumAlgorithm): Promise<() => Digest> {
       return startCrc32;
     case "CRC32C":
     case "CRC64NVME":
-      return (await import("./wasm-crc")).crcStarter(algorithm);
+      return crcStarter(algorithm);
     case "SHA1":
     case "SHA256":
       return () => createHash(algorithm);

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
+import { loadZstd } from "@weft/shared/zstd/zstd";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Verifier } from "../workload/operations/download";
 import { loadChecksum } from "./checksums";
 import { bufferContent, joined, pieceOf, piecesOf } from "./content";
 import { GeneratedContent } from "./generated";
-import { Verifier } from "./verifier";
-import { loadZstd } from "./zstd";
 
 const MiB = 2 ** 20;
 const make = (name, size, law = {}, generation = 0) =>

@@ -1,5 +1,5 @@
 // The bytes of weft's objects. Data sets are verified against them years later, so a change needs a new version.
-import { mix, mixWide, toUnit } from "@weft/shared/objects/random";
+import { mix, mixWide, toUnit } from "@weft/shared/base/random";
 import type { ContentLaw } from "@weft/shared/plan/object-set";
 import type { Content } from "./content";
 import { allocateSlab, generateBlock, type Slab } from "./slab";

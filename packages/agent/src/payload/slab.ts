@@ -1,4 +1,4 @@
-import { instantiate, reserve } from "../wasm";
+import { instantiate, reserve } from "@weft/shared/base/wasm";
 
 /** The exports of wasm/generator.wasm.ts. Its memory is shared only so that growing it leaves existing views valid. */
 interface Generator {
@@ -6,7 +6,8 @@ interface Generator {
   block(to: number, first: number, second: number, k0: number, k1: number, k2: number, k3: number): void;
 }
 
-export const { memory, block: generateBlock } = instantiate<Generator>("generator");
+const { memory, block } = instantiate<Generator>("generator");
+export const generateBlock = block;
 
 /** A buffer in the generator's memory. Content is made straight into it, and sent from it with no copy. */
 export type Slab = Buffer & { readonly inGeneratorMemory: true };

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
-import { UsageError } from "@weft/shared/errors";
-import { parseAddress } from "@weft/shared/hosts/address";
+import { UsageError } from "@weft/shared/base/errors";
+import { parseAddress } from "@weft/shared/plan/host-address";
 import type { NamePattern } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import { bracketed, type Endpoint } from "@weft/shared/plan/target";

@@ -3,21 +3,19 @@ import { lookup } from "node:dns/promises";
 import { access, constants } from "node:fs/promises";
 import { type AddressInfo, BlockList, isIPv6 } from "node:net";
 import { networkInterfaces, tmpdir } from "node:os";
-import { VERSION } from "@weft/shared/bundle";
-import { systemClock } from "@weft/shared/clock";
-import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { VERSION } from "@weft/shared/base/bundle";
+import { systemClock } from "@weft/shared/base/clock";
+import { messageOf, UsageError, WeftError } from "@weft/shared/base/errors";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { AGENT_PORT, formatAddress } from "@weft/shared/protocol/address";
-import { PROTOCOL } from "@weft/shared/protocol/messages";
+import { AGENT_PORT, formatAddress, PROTOCOL } from "@weft/shared/protocol/messages";
 import { PSK_TLS, preSharedKey } from "@weft/shared/protocol/token";
 import fastify, { type FastifyInstance } from "fastify";
 import pino from "pino";
 import type { Policy } from "./admission";
-import { usableCores } from "./cores";
-import { Desk } from "./desk";
+import { acceptCoordinators, limitPendingHandshakes } from "./handshake";
+import { RunTable } from "./run-table";
 import type { Meter, Settings } from "./settings";
-import { limitStrangers } from "./strangers";
-import { acceptCoordinators } from "./upgrade";
+import { usableCores } from "./settings";
 
 export interface AgentOptions extends Policy {
   /** By default loopback, or with a token or `noAuth` every interface, which is also what "" means. */
@@ -108,16 +106,16 @@ function channelServer(token: string | undefined, log: pino.Logger): FastifyInst
 }
 
 /** These routes are open to whoever can reach them, so they name no holder, run or target. */
-function addRoutes(app: FastifyInstance, desk: Desk): void {
+function addRoutes(app: FastifyInstance, runTable: RunTable): void {
   app.get("/health", async () => ({ ok: true }));
-  app.get("/status", async () => ({ state: desk.active ? "busy" : "idle" }));
+  app.get("/status", async () => ({ state: runTable.active ? "busy" : "idle" }));
   app.get("/version", async () => ({ version: VERSION, protocol: PROTOCOL }));
 }
 
 /** Metrics decode every batch, so only an agent that can be scraped keeps them. */
 async function addMetrics(app: FastifyInstance): Promise<Meter> {
-  const { AgentMetrics } = await import("../metrics/metrics");
-  const { METRICS_CONTENT_TYPE } = await import("../metrics/load-metrics");
+  const { AgentMetrics } = await import("./metrics/agent-metrics");
+  const { METRICS_CONTENT_TYPE } = await import("./metrics/load-metrics");
   const metrics = new AgentMetrics();
   app.get("/metrics", async (_request, reply) => reply.type(METRICS_CONTENT_TYPE).send(await metrics.text()));
   return metrics;
@@ -147,21 +145,21 @@ function announce({ log, workers }: Settings, options: AgentOptions, ip: string,
 export async function startAgent(options: AgentOptions = {}): Promise<RunningAgent> {
   const ip = await listenIp(options);
   const settings = await settingsOf(options, ip);
-  const desk = new Desk(settings);
+  const runTable = new RunTable(settings);
   const channel = channelServer(options.token, settings.log);
   const probes = options.healthPort === undefined ? undefined : fastify(SERVER_OPTIONS);
-  addRoutes(channel, desk);
+  addRoutes(channel, runTable);
   if (probes) {
-    addRoutes(probes, desk);
-    limitStrangers(probes.server);
+    addRoutes(probes, runTable);
+    limitPendingHandshakes(probes.server);
     settings.meter = await addMetrics(probes);
   }
-  const dropCoordinators = acceptCoordinators(channel.server, desk, settings);
+  const dropCoordinators = acceptCoordinators(channel.server, runTable, settings);
 
   const close = async (): Promise<void> => {
     // Ending the run first lets its last records, and the reason, reach the coordinator.
-    await desk.active?.end("it was shut down");
-    await desk.close();
+    await runTable.active?.end("it was shut down");
+    await runTable.close();
     dropCoordinators();
     await Promise.all([channel.close(), probes?.close()]);
   };

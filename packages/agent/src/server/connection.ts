@@ -1,26 +1,26 @@
-import { monotonicMs } from "@weft/shared/clock";
-import { messageOf, WeftError } from "@weft/shared/errors";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
 import { decodeToAgent, encodeFrame } from "@weft/shared/protocol/frame";
-import { LEASE_MS } from "@weft/shared/protocol/lease";
 import type { ToAgent, ToCoordinator } from "@weft/shared/protocol/messages";
+import { LEASE_MS } from "@weft/shared/protocol/messages";
 import type { WebSocket } from "ws";
-import type { Desk, Refusal } from "./desk";
+import { Claim, type Peer } from "./claim";
+import type { Refusal, RunTable } from "./run-table";
 import type { Settings } from "./settings";
-import { type Peer, Tenancy } from "./tenancy";
 
 /** A peer that asks and never reads would otherwise fill the agent's memory with answers. */
 const MAX_UNSENT_ANSWERS = 1000;
 
 /** One WebSocket. Whatever goes wrong on it closes it and nothing else. */
 export class Connection implements Peer {
-  private tenancy?: Tenancy;
+  private claim?: Claim;
   private unsentAnswers = 0;
   private readonly idle: NodeJS.Timeout;
 
   constructor(
     private readonly socket: WebSocket,
     readonly address: string,
-    private readonly desk: Desk,
+    private readonly runTable: RunTable,
     private readonly settings: Settings,
   ) {
     this.idle = setTimeout(() => this.drop(), LEASE_MS.usual);
@@ -45,8 +45,8 @@ export class Connection implements Peer {
   }
 
   /** The run that this connection holds, unless a newer one has taken it over. */
-  private get held(): Tenancy | undefined {
-    return this.tenancy?.peer === this ? this.tenancy : undefined;
+  private get held(): Claim | undefined {
+    return this.claim?.peer === this ? this.claim : undefined;
   }
 
   private reject(error: unknown): void {
@@ -65,21 +65,21 @@ export class Connection implements Peer {
     }
   }
 
-  private handle(message: ToAgent, held: Tenancy | undefined): void {
+  private handle(message: ToAgent, held: Claim | undefined): void {
     if (message.type === "ping") {
       this.send({ type: "pong", sentMs: message.sentMs, monotonicMs: monotonicMs(), wallMs: Date.now() });
       if (held) held.offsetMs = message.offsetMs ?? held.offsetMs;
-    } else if (message.type === "claim" && !held) this.admit(this.desk.claim(message, this));
-    else if (message.type === "resume" && !held) this.admit(this.desk.resume(message, this));
+    } else if (message.type === "claim" && !held) this.admit(this.runTable.claim(message, this));
+    else if (message.type === "resume" && !held) this.admit(this.runTable.resume(message, this));
     else if (message.type === "command" && held) held.command(message.id, message.command);
     else if (message.type === "ack" && held) held.outbox.acknowledge(message.sequence);
-    else if (message.type === "release" && held) void this.desk.release(held, "the coordinator released it");
+    else if (message.type === "release" && held) void this.runTable.release(held, "the coordinator released it");
     else throw new WeftError("bad-message", `"${message.type}" came out of turn`);
   }
 
-  private admit(answer: Tenancy | Refusal): void {
-    if (answer instanceof Tenancy) {
-      this.tenancy = answer;
+  private admit(answer: Claim | Refusal): void {
+    if (answer instanceof Claim) {
+      this.claim = answer;
       return;
     }
     this.settings.log.warn({ peer: this.address, reason: answer.message }, "run refused");

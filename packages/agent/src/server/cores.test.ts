@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { usableCores } from "./cores";
+import { usableCores } from "./settings";
 
 test.each([
   ["no control group", "", {}, availableParallelism()],

@@ -1,9 +1,9 @@
-import { monotonicMs } from "@weft/shared/clock";
-import { messageOf, WeftError } from "@weft/shared/errors";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
+import { collectAfterSpending } from "@weft/shared/base/garbage";
+import { Scrubber } from "@weft/shared/base/scrubber";
 import { secretsOf } from "@weft/shared/plan/secrets";
-import { type Command, MAX_TEXT, type Reply } from "@weft/shared/protocol/messages";
-import { Scrubber } from "@weft/shared/scrubber";
-import { collectAfterSpending } from "../garbage";
+import { type Command, type CommandReply, MAX_TEXT } from "@weft/shared/protocol/messages";
 import type { LoadListener } from "../load/assignment";
 import { Load } from "../load/load";
 import { objectionTo } from "./admission";
@@ -19,7 +19,7 @@ type State =
   | { kind: "ready"; load: Load; stage: number }
   | { kind: "running"; load: Load; finished: Promise<unknown> };
 
-type Result = Omit<Reply, "kind" | "id">;
+type Result = Omit<CommandReply, "kind" | "id">;
 
 /** Carries out one run's commands on the worker threads, and puts all that comes of them in the outbox. */
 export class Job {

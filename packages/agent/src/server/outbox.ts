@@ -1,5 +1,5 @@
-import { monotonicMs } from "@weft/shared/clock";
-import { WeftError } from "@weft/shared/errors";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { WeftError } from "@weft/shared/base/errors";
 import { encodeFrame } from "@weft/shared/protocol/frame";
 import type { Entry } from "@weft/shared/protocol/messages";
 import { Spool, type SpoolLimits } from "./spool";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@weft/shared/errors";
-import { formatBytes } from "@weft/shared/units/format";
+import { messageOf } from "@weft/shared/base/errors";
+import { formatBytes } from "@weft/shared/base/format";
 
 export interface SpoolLimits {
   directory: string;

@@ -1,7 +1,7 @@
-import type { CommandEntry } from "../commands/index";
-import type { Command } from "./command";
-import type { Flag, FlagTable } from "./flag";
-import { variablesOf } from "./invocation";
+import type { Command, CommandEntry } from "../flags/command";
+import type { Flag, FlagTable } from "../flags/flag";
+import { dashed } from "../flags/flag";
+import { variablesOf } from "../flags/invocation";
 
 const WIDTH = 110;
 const MAX_TERM_WIDTH = 30;
@@ -38,8 +38,6 @@ ${listed(false)}
 Start with "weft demo", which needs no server. "weft COMMAND --help" lists a command's flags.
 `;
 }
-
-export const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
 
 /** A table's flags by section, the command's own ones first. */
 export function sectionsOf(table: FlagTable): Map<string, [string, Flag<unknown>][]> {

@@ -1,12 +1,13 @@
-import { VERSION } from "@weft/shared/bundle";
-import { Exit, type ExitStatus, UsageError } from "@weft/shared/errors";
-import { type CommandEntry, commands } from "../commands/index";
+import { VERSION } from "@weft/shared/base/bundle";
+import { Exit, type ExitStatus, UsageError } from "@weft/shared/base/errors";
+import { lackedFeature, splitArguments } from "../flags/arguments";
+import type { CommandEntry } from "../flags/command";
+import { flagsOf, runCommand } from "../flags/global-flags";
+import { invocationOf } from "../flags/invocation";
+import { didYouMean } from "../flags/nearest";
 import { print } from "../output/terminal";
-import { lackedFeature, splitArguments } from "./arguments";
-import { flagsOf, runCommand } from "./global-flags";
+import { commands } from "./commands/index";
 import { commandHelp, overview } from "./help";
-import { invocationOf } from "./invocation";
-import { didYouMean } from "./nearest";
 
 const COMMAND_FIRST = "A command must come first, such as: weft get --host HOST. See weft --help.";
 

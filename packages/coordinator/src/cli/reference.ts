@@ -1,15 +1,16 @@
-import { sharedFlags } from "../benchmark/flags";
-import { commands } from "../commands/index";
-import type { Flag } from "./flag";
-import { flagsOf } from "./global-flags";
-import { dashed, sectionsOf } from "./help";
-import { variablesOf } from "./invocation";
+import type { Flag } from "../flags/flag";
+import { dashed } from "../flags/flag";
+import { flagsOf } from "../flags/global-flags";
+import { variablesOf } from "../flags/invocation";
+import { sharedFlags } from "../plans/benchmark/flags";
+import { commands } from "./commands/index";
+import { sectionsOf } from "./help";
 
-type Entry = [name: string, flag: Flag<unknown>];
+type NamedFlag = [name: string, flag: Flag<unknown>];
 
 const code = (text: string): string => `\`${text}\``;
 
-function row([name, flag]: Entry): string {
+function row([name, flag]: NamedFlag): string {
   const names = [name, ...(flag.aliases ?? [])].map(dashed).join(", ");
   const variables = variablesOf(flag).map(code).join(", ");
   const cells = [
@@ -20,7 +21,7 @@ function row([name, flag]: Entry): string {
   return `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 }
 
-const table = (entries: Entry[]): string =>
+const table = (entries: NamedFlag[]): string =>
   ["| Flag | Default | Meaning |", "|---|---|---|", ...entries.map(row)].join("\n");
 
 const INTRODUCTION = `# Flags

@@ -28,3 +28,10 @@ export const SUITE_RESULTS = {
 } satisfies Record<string, FileKind & { file: string }>;
 
 export const SUITE_NOTE: FileKind = { name: "a suite's note", start: /^\{\n {2}"labels": / };
+
+export interface Output {
+  path: string;
+  kind: FileKind;
+  /** A missing folder is made, and not refused. */
+  makesFolder?: boolean;
+}

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { UsageError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/base/errors";
 
 const TOUCH_MS = 2000;
 /** A holder on another machine cannot be asked, so its lock counts only while it keeps touching it. */

@@ -2,11 +2,10 @@ import { randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { access, type FileHandle, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { Exit, UsageError, WeftError } from "@weft/shared/errors";
-import { reasonOf } from "./file-error";
+import { Exit, UsageError, WeftError } from "@weft/shared/base/errors";
 import type { FileKind } from "./kinds";
 import { secrets } from "./secrets";
-import { reportLoss } from "./terminal";
+import { reasonOf, reportLoss } from "./terminal";
 
 const START_BYTES = 4096;
 /** These name a stream of this process, even where the shell has pointed it at a file. */

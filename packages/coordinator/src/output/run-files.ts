@@ -1,6 +1,6 @@
 import { readdir, realpath, rename } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import { loadZstd } from "@weft/agent/payload/zstd";
+import { loadZstd } from "@weft/shared/zstd/zstd";
 import { printNotice } from "../output/terminal";
 import { RUN_FILES } from "./kinds";
 import { lock } from "./lock";

@@ -1,4 +1,4 @@
-import { Scrubber } from "@weft/shared/scrubber";
+import { Scrubber } from "@weft/shared/base/scrubber";
 
 /** Variables that hold a secret whether or not this run uses them. */
 const SECRET_VARIABLE = /^(WEFT|WARP|AWS|MINIO)_\w*(SECRET_KEY|SECRET_ACCESS_KEY|TOKEN|PASSWORD)$/;

@@ -1,9 +1,15 @@
 import { fchmodSync, fstatSync, writeFileSync } from "node:fs";
-import { Exit, type ExitStatus, messageOf } from "@weft/shared/errors";
-import { printable } from "@weft/shared/text";
-import { reasonOf } from "./file-error";
+import { createInterface } from "node:readline/promises";
+import { getSystemErrorMap } from "node:util";
+import { Exit, type ExitStatus, messageOf } from "@weft/shared/base/errors";
+import { printable } from "@weft/shared/base/format";
 import { secrets } from "./secrets";
 
+/** `no space left on device`, without the code and system call that Node adds. */
+export const reasonOf = (error: unknown): string =>
+  getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+
+let clearLines: (() => void) | undefined;
 let hasLostOutput = false;
 let isStdoutGivenUp = false;
 
@@ -53,8 +59,14 @@ export function printToStderr(text: string): void {
   process.stderr.write(secrets.own(text));
 }
 
+/** Sets what clears the terminal's last lines before a notice. */
+export function onNotice(clear: (() => void) | undefined): void {
+  clearLines = clear;
+}
+
 /** One line for the user, on stderr. */
 export function printNotice(message: string): void {
+  clearLines?.();
   printToStderr(`weft: ${printable(secrets.own(message))}\n`);
 }
 
@@ -63,4 +75,13 @@ export async function finishOutput(status: ExitStatus): Promise<ExitStatus> {
   if (unreadBytes() > 0) await print("");
   await new Promise((done) => process.stderr.write("", done));
   return hasLostOutput && status === Exit.done ? Exit.partial : status;
+}
+
+/** A yes-or-no question on the terminal. Anything but yes means no, Ctrl-C and Ctrl-D included. */
+export async function ask(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.on("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `).catch(() => ""), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

@@ -1,6 +1,6 @@
 import { on, once } from "node:events";
 import type { Socket } from "node:net";
-import { WeftError } from "@weft/shared/errors";
+import { WeftError } from "@weft/shared/base/errors";
 import { decodeToCoordinator, encodeFrame } from "@weft/shared/protocol/frame";
 import type { FromAgent, ToAgent, ToCoordinator } from "@weft/shared/protocol/messages";
 import type { WebSocket } from "ws";

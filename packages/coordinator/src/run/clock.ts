@@ -1,5 +1,5 @@
-import type { Clock } from "@weft/shared/clock";
-import { systemClock } from "@weft/shared/clock";
+import type { Clock } from "@weft/shared/base/clock";
+import { systemClock } from "@weft/shared/base/clock";
 import type { FromAgent } from "@weft/shared/protocol/messages";
 
 /** The run's timeline: milliseconds on the monotonic clock from an origin that is pinned to the wall clock once. */

@@ -1,17 +1,15 @@
-import { messageOf, UsageError, WeftError } from "@weft/shared/errors";
-import { agentAddress } from "@weft/shared/protocol/address";
-import { type Entry, type Outcome, runKey } from "@weft/shared/protocol/messages";
-import type { Note, NoteOf } from "@weft/shared/records/notes";
-import type { RunSink } from "@weft/shared/records/sink";
+import { messageOf, UsageError, WeftError } from "@weft/shared/base/errors";
+import { agentAddress, type Entry, type GroupResult, runKey } from "@weft/shared/protocol/messages";
+import type { Note, NoteOf, RunSink } from "@weft/shared/records/notes";
 import { lock } from "../output/lock";
-import { readRunFile } from "../runfile/reader";
-import { RunFileWriter } from "../runfile/writer";
+import { readRunFile } from "../results/run-file/reader";
+import { RunFileWriter } from "../results/run-file/writer";
 import type { Channel } from "./channel";
+import { EMBEDDED_AGENT } from "./connect-agents";
 import { ANSWER_TIMEOUT_MS, codeOf, dial, explainFailure } from "./dial";
 import { Inbox, windowBytesFor } from "./inbox";
-import { Intake, type Source } from "./intake";
+import { Ingest, type Source } from "./ingest";
 import { Journal } from "./journal";
-import { EMBEDDED_AGENT } from "./muster";
 import { onTimeline, outcomeNotes, WindowBook, windowsEndedByLimit } from "./windows";
 
 /** An agent may first have to stop its load. */
@@ -39,11 +37,11 @@ class FileState implements RunSink {
 }
 
 /** An agent that has agreed to hand over what it kept. */
-interface Keeper extends Source {
+interface KeptRun extends Source {
   channel: Channel;
   after: number;
   /** Set if it ran the plan's last stage to its end. */
-  lastOutcomes?: Outcome[];
+  lastOutcomes?: GroupResult[];
   endedAtMs?: number;
 }
 
@@ -60,7 +58,7 @@ export interface Collection {
 /** Adds to a run file what its agents kept after they lost their coordinator. */
 class Collector {
   private readonly result: Collection = { records: 0, agents: [], problems: [], whole: false };
-  private readonly keepers: Keeper[] = [];
+  private readonly keptRuns: KeptRun[] = [];
   private readonly windowBytes: number;
   private writeError?: unknown;
 
@@ -77,13 +75,13 @@ class Collector {
     try {
       const attempts = await Promise.allSettled(addresses.map((address) => this.attach(address)));
       for (const attempt of attempts) if (attempt.status === "rejected") throw attempt.reason;
-      if (this.keepers.length > 0) {
+      if (this.keptRuns.length > 0) {
         const unlock = lock(this.path, "Wait for it to end.");
         await this.append().finally(unlock);
       }
       return { ...this.result, whole: this.result.whole || this.file.end !== undefined };
     } finally {
-      for (const { channel } of this.keepers) channel.close();
+      for (const { channel } of this.keptRuns) channel.close();
     }
   }
 
@@ -91,14 +89,14 @@ class Collector {
     const { file, run, token, windowBytes } = this;
     let channel: Channel | undefined;
     try {
-      const contact = await dial(address, token, ANSWER_TIMEOUT_MS);
-      channel = contact.channel;
-      const agent = file.agents.find(({ identity }) => identity === contact.identity)?.agent;
+      const greeting = await dial(address, token, ANSWER_TIMEOUT_MS);
+      channel = greeting.channel;
+      const agent = file.agents.find(({ identity }) => identity === greeting.identity)?.agent;
       if (agent === undefined) throw new WeftError("restarted", "it took no part in this run, or was restarted since");
       const after = file.received.get(agent) ?? 0;
       channel.send({ type: "resume", run: runKey(run.id, run.originMs), after, collect: true, windowBytes });
       const { originMs, offsetMs } = await channel.expect("attached", ANSWER_TIMEOUT_MS);
-      this.keepers.push({ agent, channel, after, originMs, offsetMs });
+      this.keptRuns.push({ agent, channel, after, originMs, offsetMs });
     } catch (error) {
       channel?.close();
       const problem = `Cannot collect from agent ${address}: ${await explainFailure(error, address, token)}.`;
@@ -108,42 +106,42 @@ class Collector {
   }
 
   private async append(): Promise<void> {
-    const { result, keepers } = this;
+    const { result, keptRuns } = this;
     const writer = await RunFileWriter.append(this.path, this.run.originMs);
     const counter: Partial<RunSink> = { batch: ({ count }) => (result.records += count) };
     const fail = (error: unknown): void => {
       this.writeError = error;
     };
     const journal = new Journal(writer, [counter, this.file.windows], { onWriteError: fail, onSinkError: fail });
-    const intake = new Intake(journal, this.run.originMs);
+    const ingest = new Ingest(journal, this.run.originMs);
     await Promise.all(
-      keepers.map((keeper) =>
-        this.drain(keeper, journal, intake).catch((error) => {
-          result.problems.push(`Collecting from agent ${keeper.agent} broke off: ${messageOf(error)}.`);
+      keptRuns.map((kept) =>
+        this.drain(kept, journal, ingest).catch((error) => {
+          result.problems.push(`Collecting from agent ${kept.agent} broke off: ${messageOf(error)}.`);
         }),
       ),
     );
     this.conclude(journal);
     await writer.flush().finally(() => journal.close());
-    for (const { agent, channel } of keepers.filter(({ endedAtMs }) => endedAtMs !== undefined)) {
+    for (const { agent, channel } of keptRuns.filter(({ endedAtMs }) => endedAtMs !== undefined)) {
       await channel.release();
       result.agents.push(agent);
     }
   }
 
-  private async drain(keeper: Keeper, journal: Journal, intake: Intake): Promise<void> {
-    const { agent, channel, after } = keeper;
+  private async drain(kept: KeptRun, journal: Journal, ingest: Ingest): Promise<void> {
+    const { agent, channel, after } = kept;
     // Here the file is the only purpose, so what could not be written stays with the agent.
     const acknowledge = (sequence: number): void =>
       this.writeError ? channel.close() : channel.send({ type: "ack", sequence });
     const inbox = new Inbox(agent, journal, this.windowBytes, acknowledge, after);
     const take = (entry: Entry, sequence: number): void => {
-      if (entry.kind === "ended") keeper.endedAtMs = Math.ceil(entry.atMs - keeper.offsetMs);
-      else if (entry.kind !== "reply") intake.take(entry, sequence, keeper);
-      else if (entry.ran) this.takeOutcomes(keeper, entry.ran.stage, entry.ran.outcomes, journal);
+      if (entry.kind === "ended") kept.endedAtMs = Math.ceil(entry.atMs - kept.offsetMs);
+      else if (entry.kind !== "reply") ingest.take(entry, sequence, kept);
+      else if (entry.ran) this.takeOutcomes(kept, entry.ran.stage, entry.ran.outcomes, journal);
     };
     acknowledge(after);
-    while (keeper.endedAtMs === undefined) {
+    while (kept.endedAtMs === undefined) {
       const { sequence, entry } = await channel.expect("entry", ENTRY_TIMEOUT_MS);
       inbox.admit(sequence, channel.frameBytes, () => take(entry, sequence));
     }
@@ -153,22 +151,22 @@ class Collector {
     return this.run.plan?.stages.findLastIndex(({ groups }) => groups.length > 0);
   }
 
-  private takeOutcomes(keeper: Keeper, stage: number, outcomes: Outcome[], journal: Journal): void {
-    for (const note of outcomeNotes(keeper.agent, stage, outcomes)) journal.note(note);
+  private takeOutcomes(kept: KeptRun, stage: number, outcomes: GroupResult[], journal: Journal): void {
+    for (const note of outcomeNotes(kept.agent, stage, outcomes)) journal.note(note);
     const finished = outcomes.every(({ endedBy, failure }) => endedBy !== "stop" && !failure);
-    if (stage === this.lastStage && finished) keeper.lastOutcomes = onTimeline(outcomes, keeper.offsetMs);
+    if (stage === this.lastStage && finished) kept.lastOutcomes = onTimeline(outcomes, kept.offsetMs);
   }
 
   /** A cut file gets its end only if every agent finished the plan alone. Otherwise it stays partial. */
   private conclude(journal: Journal): void {
-    const { file, keepers } = this;
-    const outcomes = keepers.flatMap(({ lastOutcomes }) => (lastOutcomes ? [lastOutcomes] : []));
+    const { file, keptRuns } = this;
+    const outcomes = keptRuns.flatMap(({ lastOutcomes }) => (lastOutcomes ? [lastOutcomes] : []));
     if (file.end) {
       journal.note(file.end);
     } else if (outcomes.length === file.agents.length) {
       const windows = file.windows.ofStage(this.lastStage);
       for (const window of windowsEndedByLimit(windows, outcomes)) journal.note(window);
-      journal.note(file.windows.endNote(Math.max(...keepers.map(({ endedAtMs = 0 }) => endedAtMs))));
+      journal.note(file.windows.endNote(Math.max(...keptRuns.map(({ endedAtMs = 0 }) => endedAtMs))));
       this.result.whole = true;
     }
   }

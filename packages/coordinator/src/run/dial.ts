@@ -1,17 +1,17 @@
 import type { IncomingMessage } from "node:http";
-import { VERSION } from "@weft/shared/bundle";
-import { messageOf, WeftError } from "@weft/shared/errors";
+import { VERSION } from "@weft/shared/base/bundle";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
+import { formatDuration } from "@weft/shared/base/format";
 import { MAX_FRAME_BYTES } from "@weft/shared/protocol/frame";
 import { CHANNEL_PATH, PROTOCOL, PROTOCOL_HEADER, VERSION_HEADER } from "@weft/shared/protocol/messages";
 import { PSK_IDENTITY, PSK_TLS, preSharedKey } from "@weft/shared/protocol/token";
-import { formatDuration } from "@weft/shared/units/format";
 import { type ClientOptions, WebSocket } from "ws";
 import { Channel } from "./channel";
 
 /** For the handshake, and for each answer before a run is claimed. */
 export const ANSWER_TIMEOUT_MS = 10_000;
 
-export interface Contact {
+export interface Greeting {
   channel: Channel;
   identity: string;
   cores: number;
@@ -43,7 +43,7 @@ function mismatchOf({ headers, statusCode }: IncomingMessage): WeftError | undef
 }
 
 /** Connects and reads the agent's greeting. A WeftError means that trying again would not help. */
-export async function dial(address: string, token: string | undefined, timeoutMs: number): Promise<Contact> {
+export async function dial(address: string, token: string | undefined, timeoutMs: number): Promise<Greeting> {
   const socket = new WebSocket(`${token ? "wss" : "ws"}://${address}${CHANNEL_PATH}`, {
     headers: { [PROTOCOL_HEADER]: String(PROTOCOL), [VERSION_HEADER]: VERSION },
     maxPayload: MAX_FRAME_BYTES,

@@ -1,41 +1,44 @@
-import { checkOperations } from "@weft/agent/operations/registry";
-import { VERSION } from "@weft/shared/bundle";
-import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/errors";
+import { checkOperations } from "@weft/agent/planning";
+import { VERSION } from "@weft/shared/base/bundle";
+import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/base/errors";
+import { formatCount } from "@weft/shared/base/format";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
-import { LEASE_MS } from "@weft/shared/protocol/lease";
-import { runKey } from "@weft/shared/protocol/messages";
+import { LEASE_MS, runKey } from "@weft/shared/protocol/messages";
 import { newToken } from "@weft/shared/protocol/token";
 import type { NoteOf } from "@weft/shared/records/notes";
 import { RUN_FILE_FORMAT } from "@weft/shared/records/notes";
-import { formatCount } from "@weft/shared/units/format";
-import { Aggregator } from "../analysis/aggregator";
-import { exitStatusOf } from "../analysis/checks";
-import { filtersOf } from "../analysis/options";
+import { filtersOf } from "@weft/shared/tally/options";
 import { RunFiles } from "../output/run-files";
 import { secrets } from "../output/secrets";
-import { mapValues } from "../runfile/warp-json/corrections";
-import { appendNote, RunFileWriter } from "../runfile/writer";
-import { openSite, type Site } from "../storage/site";
-import { Written } from "../storage/written";
+import { printNotice } from "../output/terminal";
+import { Aggregator } from "../results/aggregator";
+import { exitStatusOf } from "../results/checks/checks";
+import { appendNote, RunFileWriter } from "../results/run-file/writer";
+import { mapValues } from "../results/warp-json/corrections";
+import { Written } from "../storage/cleanup/written";
+import type { PreparedBuckets } from "../storage/set-up/set-up";
 import { RunClock } from "./clock";
-import { Conductor } from "./conductor";
-import { Crew } from "./crew";
+import { awaitAgents, EMBEDDED_AGENT, type NamedAgent } from "./connect-agents";
 import { dial } from "./dial";
-import type { RunOptions } from "./execute";
+import { Fleet } from "./fleet";
 import { Halt } from "./halt";
 import { windowBytesFor } from "./inbox";
-import { Intake } from "./intake";
+import { Ingest } from "./ingest";
 import { Journal } from "./journal";
 import { keepSecrets } from "./keep-secrets";
 import type { LinkContext } from "./link";
-import { awaitAgents, EMBEDDED_AGENT, type Member } from "./muster";
-import type { LiveRun, RunObserver, RunResult } from "./observer";
-import { Progress } from "./progress";
+import type { Activity, LiveRun, RunObserver, RunResult } from "./observer";
+import type { RunOptions } from "./options";
 import { keepKeysFresh } from "./renewal";
+import { StageRunner } from "./stage-runner";
 import { WindowBook } from "./windows";
 
-export async function execute(plan: Plan, options: RunOptions): Promise<RunResult> {
+/**
+ * Connects, sets up, runs every stage, saves and cleans up. Throws a WeftError if it could not run, which has the code
+ * `interrupted` if a signal came before there was anything to report.
+ */
+export async function executePlan(plan: Plan, options: RunOptions): Promise<RunResult> {
   const agents = options.fleet.addresses.length || 1;
   if (plan.agents !== agents) throw new UsageError(`The plan is for ${plan.agents} agents, but there are ${agents}.`);
   // The agents would refuse the same, but only after the buckets were set up.
@@ -63,12 +66,12 @@ class Execution {
   private readonly windows = new WindowBook();
   private readonly over = new AbortController();
   private readonly aggregator: Aggregator;
-  private readonly progress: Progress;
+
   private readonly journal: Journal;
   private readonly context: LinkContext;
-  private readonly crew: Crew;
+  private readonly fleet: Fleet;
   private embedded?: { close(): Promise<void> };
-  private site?: Site;
+  private buckets?: PreparedBuckets;
   private savedFile?: string;
   private readonly written: Written;
   /** What observers threw as the run ended. No such failure keeps a later step from running. */
@@ -84,11 +87,10 @@ class Execution {
     const { clock } = this;
     const { addresses, token, leaseMs = LEASE_MS.usual } = options.fleet;
     this.aggregator = new Aggregator(options.analysis);
-    this.progress = new Progress(clock, options.quiet ?? false);
-    this.journal = new Journal(writer, [this.aggregator, this.windows, this.progress, ...(options.observers ?? [])], {
+
+    this.journal = new Journal(writer, [this.aggregator, this.windows, ...(options.observers ?? [])], {
       clock,
-      onWriteError: (error) =>
-        this.progress.notice(`${messageOf(error)} The run goes on, and its report will be whole.`),
+      onWriteError: (error) => printNotice(`${messageOf(error)} The run goes on, and its report will be whole.`),
       onSinkError: (error) => this.halt.fail(observerFailure(error)),
     });
     this.context = {
@@ -100,23 +102,23 @@ class Execution {
       clock,
       dial,
       journal: this.journal,
-      intake: new Intake(this.journal, clock.originMs, this.written),
+      ingest: new Ingest(this.journal, clock.originMs, this.written),
     };
-    this.crew = new Crew(this.context, (error) => this.halt.fail(error));
+    this.fleet = new Fleet(this.context, (error) => this.halt.fail(error));
   }
 
   async run(): Promise<RunResult> {
     const { halt, options } = this;
     await this.connect();
     if (!options.agentsOnly) await this.setUp();
-    const conductor = new Conductor(this.plan, this.crew, this.context, halt, this.progress);
-    for (const observer of options.observers ?? []) await observer.start?.(this.liveRun(conductor));
-    await this.load(conductor).catch((error) => halt.fail(error));
+    const stageRunner = new StageRunner(this.plan, this.fleet, this.context, halt, this.emit);
+    for (const observer of options.observers ?? []) await observer.start?.(this.liveRun(stageRunner));
+    await this.load(stageRunner).catch((error) => halt.fail(error));
 
     let result: RunResult;
     let cleanup: NoteOf<"cleanup"> | undefined;
     try {
-      result = await this.report(conductor.measuring);
+      result = await this.report(stageRunner.measuring);
     } finally {
       cleanup = await this.cleanUp();
       if (cleanup) await this.record(cleanup);
@@ -136,16 +138,20 @@ class Execution {
 
   async close(): Promise<void> {
     this.over.abort();
-    this.progress.clear();
+    this.emit({ kind: "idle" });
     try {
-      await Promise.all([this.crew.release(), this.journal.close()]);
+      await Promise.all([this.fleet.release(), this.journal.close()]);
       await this.embedded?.close();
-      this.site?.close();
+      this.buckets?.close();
       await this.tellObservers((observer) => observer.close?.());
     } finally {
       this.halt.close();
     }
   }
+
+  private readonly emit = (activity: Activity): void => {
+    for (const observer of this.options.observers ?? []) observer.activity?.(activity);
+  };
 
   private async tellObservers(tell: (observer: RunObserver) => Promise<void> | void): Promise<void> {
     for (const observer of this.options.observers ?? []) {
@@ -163,14 +169,19 @@ class Execution {
     const { halt } = this;
     const members = addresses.map((address) => ({ name: address, address }));
     if (members.length === 0) members.push(await this.startEmbeddedAgent());
-    else this.progress.task("Connecting", `${formatCount(members.length)} ${members.length > 1 ? "agents" : "agent"}`);
+    else
+      this.emit({
+        kind: "task",
+        title: "Connecting",
+        detail: `${formatCount(members.length)} ${members.length > 1 ? "agents" : "agent"}`,
+      });
     if (waitMs) await halt.race(awaitAgents(members, this.context.token, waitMs, halt.signal));
-    await this.crew.claim(members, this.plan);
+    await this.fleet.claim(members, this.plan);
     halt.signal.throwIfAborted();
   }
 
-  private async startEmbeddedAgent(): Promise<Member> {
-    const { startAgent } = await import("@weft/agent/server/agent");
+  private async startEmbeddedAgent(): Promise<NamedAgent> {
+    const { startAgent } = await import("@weft/agent/server");
     const { workers } = this.options.fleet;
     const { token } = this.context;
     const agent = await startAgent({ host: "127.0.0.1", port: 0, token, workers, allowOwnCredentials: true });
@@ -179,14 +190,16 @@ class Execution {
   }
 
   private async setUp(): Promise<void> {
-    this.progress.task("Checking the server");
-    this.crew.step = { doing: "the buckets were set up", survivable: false };
-    this.site = await this.halt.race(openSite(this.plan));
-    this.plan = this.site.plan;
-    this.progress.clear();
+    this.emit({ kind: "task", title: "Checking the server" });
+    this.fleet.step = { doing: "the buckets were set up", survivable: false };
+    // The AWS SDK loads only now.
+    const { setUpBuckets } = await import("../storage/set-up/set-up");
+    this.buckets = await this.halt.race(setUpBuckets(this.plan));
+    this.plan = this.buckets.plan;
+    this.emit({ kind: "idle" });
   }
 
-  private liveRun(conductor: Conductor): LiveRun {
+  private liveRun(stageRunner: StageRunner): LiveRun {
     const file = this.options.file ?? "";
     const currentPlan = (): Plan => this.plan;
     return {
@@ -199,12 +212,12 @@ class Execution {
       nowMs: () => this.clock.nowMs(),
       summary: () => this.aggregator.summary(file),
       note: (note) => this.journal.note(note),
-      endStage: (code, message) => conductor.endStage(code, message),
+      endStage: (code, message) => stageRunner.endStage(code, message),
     };
   }
 
-  private async load(conductor: Conductor): Promise<void> {
-    const { plan, site, journal, options } = this;
+  private async load(stageRunner: StageRunner): Promise<void> {
+    const { plan, buckets, journal, options } = this;
     const { originMs } = this.clock;
     const { commandLine, settings } = options.about;
     const run = {
@@ -218,13 +231,13 @@ class Execution {
     };
     const thresholdFilters = run.thresholds && filtersOf(options.analysis ?? {});
     journal.note({ type: "run", ...run, thresholdFilters, plan: withoutSecrets(plan) });
-    for (const warning of site?.warnings ?? []) journal.note({ type: "warning", ...warning });
+    for (const warning of buckets?.warnings ?? []) journal.note({ type: "warning", ...warning });
     const onLimit = (message: string): void =>
       journal.note({ type: "warning", code: "too-many-keys", message, partial: true });
-    await conductor.open();
+    await stageRunner.open();
     this.renewKeys();
-    if (site) await conductor.dealKeys(site.listKeys(onLimit));
-    await conductor.runStages(options.startAtMs);
+    if (buckets) await stageRunner.dealKeys(buckets.listKeys(onLimit));
+    await stageRunner.runStages(options.startAtMs);
   }
 
   private renewKeys(): void {
@@ -235,8 +248,8 @@ class Execution {
       apply: (keys) => {
         this.plan = { ...this.plan, target: { ...this.plan.target, credentials: { kind: "keys", ...keys } } };
         secrets.add(keys.secretKey, keys.sessionToken);
-        this.site?.setKeys(keys);
-        void this.crew.call({ kind: "credentials", keys });
+        this.buckets?.setKeys(keys);
+        void this.fleet.call({ kind: "credentials", keys });
       },
       onFailure: (error) => {
         const message = `The S3 keys could not be renewed: ${messageOf(error)}`;
@@ -253,8 +266,8 @@ class Execution {
     const { aborted, reason } = halt.signal;
     const code = reason instanceof WeftError ? reason.code : "run-failed";
     const failed = aborted && code !== "interrupted";
-    this.progress.clear();
-    const released = this.crew.release();
+    this.emit({ kind: "idle" });
+    const released = this.fleet.release();
     if (aborted) journal.note({ type: "warning", code, message: messageOf(reason), partial: true });
     await this.tellObservers((observer) => observer.ending?.());
     journal.note(this.windows.endNote(this.clock.nowMs()));
@@ -270,42 +283,41 @@ class Execution {
 
   private async record(cleanup: NoteOf<"cleanup">): Promise<void> {
     this.aggregator.note(cleanup);
-    if (this.savedFile)
-      await appendNote(this.savedFile, cleanup).catch((error) => this.progress.notice(messageOf(error)));
+    if (this.savedFile) await appendNote(this.savedFile, cleanup).catch((error) => printNotice(messageOf(error)));
   }
 
   private async cleanUp(): Promise<NoteOf<"cleanup"> | undefined> {
-    const { site, progress } = this;
-    if (!site || !this.plan.cleanup.enabled) return undefined;
-    const hasLostAgent = this.crew.links.some(({ state }) => state === "lost");
+    const { buckets } = this;
+    if (!buckets || !this.plan.cleanup.enabled) return undefined;
+    const hasLostAgent = this.fleet.links.some(({ state }) => state === "lost");
     if (hasLostAgent) this.written.markIncomplete();
     let removed = 0;
     const show = (count: number): void => {
       removed = count;
-      progress.task("Cleaning up", `${formatCount(removed)} removed`);
+      this.emit({ kind: "task", title: "Cleaning up", detail: `${formatCount(removed)} removed` });
     };
     try {
       show(0);
-      show(await site.cleanUp(this.written, show));
-      progress.finish();
+      show(await buckets.cleanUp(this.written, show));
+      this.emit({ kind: "done" });
     } catch (error) {
-      progress.clear();
-      progress.notice(messageOf(error));
+      this.emit({ kind: "idle" });
+      printNotice(messageOf(error));
       return { type: "cleanup", removed, failure: secrets.own(messageOf(error)) };
     }
     await this.tellObservers((observer) => observer.cleanedUp?.());
     if (hasLostAgent) {
-      progress.notice(
-        `A lost agent that is still running may write more objects. To remove them: ${site.cleanupCommand}`,
+      printNotice(
+        `A lost agent that is still running may write more objects. To remove them: ${buckets.cleanupCommand}`,
       );
     }
     return { type: "cleanup", removed };
   }
 
   private tellOfSignal(isSecond: boolean): void {
-    const command = this.plan.cleanup.enabled ? this.site?.cleanupCommand : undefined;
+    const command = this.plan.cleanup.enabled ? this.buckets?.cleanupCommand : undefined;
     if (isSecond) for (const observer of this.options.observers ?? []) observer.leaving?.();
-    if (!isSecond) this.progress.notice("Stopping, saving and cleaning up. Press Ctrl-C again to leave at once.");
-    else this.progress.notice(`Leaving at once.${command ? ` To remove the run's objects: ${command}` : ""}`);
+    if (!isSecond) printNotice("Stopping, saving and cleaning up. Press Ctrl-C again to leave at once.");
+    else printNotice(`Leaving at once.${command ? ` To remove the run's objects: ${command}` : ""}`);
   }
 }

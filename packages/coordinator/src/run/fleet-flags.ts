@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
-import { UsageError } from "@weft/shared/errors";
+import { UsageError } from "@weft/shared/base/errors";
+import { formatDuration } from "@weft/shared/base/format";
+import { parseDuration } from "@weft/shared/base/parse";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { agentAddress } from "@weft/shared/protocol/address";
-import { LEASE_MS } from "@weft/shared/protocol/lease";
-import { formatDuration } from "@weft/shared/units/format";
-import { parseDuration } from "@weft/shared/units/parse";
-import { type FlagValues, inSection, integerFlag, switchFlag, valueFlag } from "../cli/flag";
-import { readTextFile } from "../cli/text-file";
+import { agentAddress, LEASE_MS } from "@weft/shared/protocol/messages";
+import { type FlagValues, inSection, integerFlag, switchFlag, valueFlag } from "../flags/flag";
+import { readHostList, readTextFile } from "../flags/text-file";
 import { secrets } from "../output/secrets";
-import { readHostList } from "../target/host-list";
-import type { Fleet } from "./execute";
+import type { FleetOptions } from "./options";
 import { tokenFlags, tokenOf } from "./token-flag";
 
 function parseAgents(text: string): string[] {
@@ -52,7 +50,7 @@ export const fleetFlags = inSection("Agents", {
   }),
 });
 
-export function fleetOf(flags: FlagValues<typeof fleetFlags>): Fleet {
+export function fleetOf(flags: FlagValues<typeof fleetFlags>): FleetOptions {
   const { "warp-client": addresses = [], workers, lease: leaseMs } = flags;
   // Read even if it is not needed, so that the scrubber knows it.
   if (addresses.length === 0 && flags["token-file"] && existsSync(flags["token-file"]))

@@ -1,5 +1,5 @@
-import { monotonicMs } from "@weft/shared/clock";
-import { Exit, WeftError } from "@weft/shared/errors";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { Exit, WeftError } from "@weft/shared/base/errors";
 import { onStopSignal } from "./signals";
 
 /** `timeout` and npm pass on a signal that the whole process group got too. That is still one Ctrl-C. */

@@ -1,6 +1,6 @@
-import { WeftError } from "@weft/shared/errors";
+import { WeftError } from "@weft/shared/base/errors";
 import { MAX_WINDOW_BYTES } from "@weft/shared/protocol/messages";
-import { receiptOf } from "./intake";
+import { receiptOf } from "./ingest";
 import type { Journal } from "./journal";
 
 /** What all agents together may have sent that is not yet in the file. */

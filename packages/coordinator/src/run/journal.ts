@@ -1,11 +1,10 @@
-import type { Cancel, Clock } from "@weft/shared/clock";
-import { systemClock } from "@weft/shared/clock";
+import type { Cancel, Clock } from "@weft/shared/base/clock";
+import { systemClock } from "@weft/shared/base/clock";
+import { formatCount } from "@weft/shared/base/format";
 import type { RecordBatch } from "@weft/shared/records/batch";
-import type { Note } from "@weft/shared/records/notes";
-import type { RunSink } from "@weft/shared/records/sink";
-import { formatCount } from "@weft/shared/units/format";
+import type { Note, RunSink } from "@weft/shared/records/notes";
 import { secrets } from "../output/secrets";
-import type { RunFileWriter } from "../runfile/writer";
+import type { RunFileWriter } from "../results/run-file/writer";
 
 /** Each flush seals a frame of the file, so a few a second are enough. */
 const FLUSH_INTERVAL_MS = 250;

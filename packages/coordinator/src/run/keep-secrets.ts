@@ -1,10 +1,10 @@
 import { lookup } from "node:dns/promises";
-import { UsageError } from "@weft/shared/errors";
-import { parseAddress } from "@weft/shared/hosts/address";
+import { UsageError } from "@weft/shared/base/errors";
+import { parseAddress } from "@weft/shared/plan/host-address";
 import type { Plan } from "@weft/shared/plan/plan";
 import { secretsOf, withoutSecrets } from "@weft/shared/plan/secrets";
 import { secrets } from "../output/secrets";
-import type { Fleet } from "./execute";
+import type { FleetOptions } from "./options";
 
 async function isOnLoopback(address: string): Promise<boolean> {
   const found = await lookup(parseAddress(address).host, { all: true }).catch(() => []);
@@ -12,7 +12,7 @@ async function isOnLoopback(address: string): Promise<boolean> {
 }
 
 /** Tells the scrubber the run's secrets, and refuses a run that would give one away. */
-export async function keepSecrets(plan: Plan, { addresses, token, noAuth }: Fleet): Promise<void> {
+export async function keepSecrets(plan: Plan, { addresses, token, noAuth }: FleetOptions): Promise<void> {
   const ofPlan = secretsOf(plan.target);
   secrets.add(token, ...ofPlan);
   const { setup, sets, cleanup } = withoutSecrets(plan);

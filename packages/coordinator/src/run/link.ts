@@ -1,13 +1,13 @@
-import type { Cancel } from "@weft/shared/clock";
-import { sleepOn } from "@weft/shared/clock";
-import { messageOf, WeftError } from "@weft/shared/errors";
-import type { Command, Entry, FromCoordinator, Reply, ToCoordinator } from "@weft/shared/protocol/messages";
-import { formatDuration } from "@weft/shared/units/format";
+import type { Cancel } from "@weft/shared/base/clock";
+import { sleepOn } from "@weft/shared/base/clock";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
+import { formatDuration } from "@weft/shared/base/format";
+import type { Command, CommandReply, Entry, FromCoordinator, ToCoordinator } from "@weft/shared/protocol/messages";
 import type { Channel } from "./channel";
 import { ClockEstimate, type RunClock } from "./clock";
-import { ANSWER_TIMEOUT_MS, type Contact, codeOf, type dial } from "./dial";
+import { ANSWER_TIMEOUT_MS, codeOf, type dial, type Greeting } from "./dial";
 import { Inbox } from "./inbox";
-import type { Intake } from "./intake";
+import type { Ingest } from "./ingest";
 import type { Journal } from "./journal";
 
 const TICK_MS = 500;
@@ -26,7 +26,7 @@ export interface LinkContext {
   clock: RunClock;
   dial: typeof dial;
   journal: Journal;
-  intake: Intake;
+  ingest: Ingest;
 }
 
 export interface LinkListener {
@@ -51,7 +51,7 @@ export class Link {
   private channel: Channel;
   private listener?: LinkListener;
   private readonly inbox: Inbox;
-  private readonly calls = new Map<number, { command: Command; answer(reply?: Reply): void }>();
+  private readonly calls = new Map<number, { command: Command; answer(reply?: CommandReply): void }>();
   private lastCall = 0;
   private originMs = 0;
   private stopTicking?: Cancel;
@@ -62,10 +62,10 @@ export class Link {
   constructor(
     readonly name: string,
     readonly address: string,
-    contact: Contact,
+    greeting: Greeting,
     private readonly context: LinkContext,
   ) {
-    ({ channel: this.channel, identity: this.identity, cores: this.cores } = contact);
+    ({ channel: this.channel, identity: this.identity, cores: this.cores } = greeting);
     this.inbox = new Inbox(name, context.journal, context.windowBytes, () => this.acknowledge());
   }
 
@@ -95,7 +95,7 @@ export class Link {
   }
 
   /** Resolves once the agent has carried the command out, or with nothing once it is lost or released. */
-  call(command: Command): Promise<Reply | undefined> {
+  call(command: Command): Promise<CommandReply | undefined> {
     if (!this.alive) return Promise.resolve(undefined);
     const id = ++this.lastCall;
     if (this.state === "up") this.channel.send({ type: "command", id, command });
@@ -195,7 +195,7 @@ export class Link {
       if (entry.isFinished) this.leave("released");
       else this.lose(entry.reason, entry.atMs - offsetMs);
     } else {
-      this.context.intake.take(entry, sequence, { agent: this.name, originMs: this.originMs, offsetMs });
+      this.context.ingest.take(entry, sequence, { agent: this.name, originMs: this.originMs, offsetMs });
     }
   }
 

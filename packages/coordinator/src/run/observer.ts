@@ -1,9 +1,8 @@
-import type { Clock } from "@weft/shared/clock";
-import type { ExitStatus } from "@weft/shared/errors";
+import type { Clock } from "@weft/shared/base/clock";
+import type { ExitStatus } from "@weft/shared/base/errors";
 import type { Plan } from "@weft/shared/plan/plan";
-import type { Note } from "@weft/shared/records/notes";
-import type { RunSink } from "@weft/shared/records/sink";
-import type { Summary } from "../analysis/summary";
+import type { Note, RunSink } from "@weft/shared/records/notes";
+import type { Summary } from "../results/summary/summary";
 
 /** A run in progress. */
 export interface LiveRun {
@@ -37,10 +36,21 @@ export interface RunResult {
   exitStatus: ExitStatus;
 }
 
+/** What a run is doing now. Times are on the run's timeline. */
+export type Activity =
+  /** Work without records. The same title may come again with a new detail. */
+  | { kind: "task"; title: string; detail?: string }
+  | { kind: "stage"; index: number; startMs: number; endMs: number | undefined }
+  /** The task or stage is done. Agents may reach a deadline, `reachedMs`, a moment before the coordinator's clock. */
+  | { kind: "done"; reachedMs?: number }
+  | { kind: "idle" };
+
 /** A feature that follows a run without being part of its state machine. */
 export interface RunObserver extends Partial<RunSink> {
   /** After set-up and before any load or note. Throwing refuses the run. */
   start?(run: LiveRun): Promise<void> | void;
+  /** May come before `start`. */
+  activity?(activity: Activity): void;
   /** The load is over, and the file still takes notes. */
   ending?(): Promise<void> | void;
   /** After the file is closed and before cleanup. */

@@ -1,4 +1,4 @@
-import { sleepOn } from "@weft/shared/clock";
+import { sleepOn } from "@weft/shared/base/clock";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import type { RunClock } from "./clock";
 

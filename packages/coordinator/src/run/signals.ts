@@ -11,7 +11,7 @@ function wasDetached(): boolean {
   return stderr.isFile() || stderr.isCharacterDevice() || /(^|\/)nohup$/.test(process.env._ ?? "");
 }
 
-/** Settled at the start, since a terminal that has closed no longer looks like one. */
+/** WindowedCell at the start, since a terminal that has closed no longer looks like one. */
 export const OUTLIVES_TERMINAL: boolean = wasDetached();
 
 const STOP_SIGNALS: NodeJS.Signals[] = OUTLIVES_TERMINAL ? ["SIGINT", "SIGTERM"] : ["SIGINT", "SIGTERM", "SIGHUP"];

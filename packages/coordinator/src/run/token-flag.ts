@@ -1,6 +1,6 @@
 import { parseToken } from "@weft/shared/protocol/token";
-import { type FlagValues, textFlag } from "../cli/flag";
-import { readTextFile } from "../cli/text-file";
+import { type FlagValues, textFlag } from "../flags/flag";
+import { readTextFile } from "../flags/text-file";
 import { secrets } from "../output/secrets";
 
 export const tokenFlags = {

@@ -1,6 +1,6 @@
-import { leastOf } from "@weft/shared/collections";
+import { leastOf } from "@weft/shared/base/collections";
 import type { Stage } from "@weft/shared/plan/stage";
-import type { Outcome } from "@weft/shared/protocol/messages";
+import type { GroupResult } from "@weft/shared/protocol/messages";
 import type { Note, NoteOf } from "@weft/shared/records/notes";
 
 export type Window = NoteOf<"window">;
@@ -22,11 +22,11 @@ export const windowsCutAt = (windows: Window[], stopMs: number): Window[] =>
     .map((window) => ({ ...window, endMs: Math.max(window.startMs, stopMs) }));
 
 /** Outcomes with their times on the run's timeline. */
-export const onTimeline = (outcomes: Outcome[], offsetMs: number): Outcome[] =>
+export const onTimeline = (outcomes: GroupResult[], offsetMs: number): GroupResult[] =>
   outcomes.map((outcome) => ({ ...outcome, ranOutAtMs: outcome.ranOutAtMs && outcome.ranOutAtMs - offsetMs }));
 
 /** The notes for groups in which some worker ran out of work. From then on the load is less than was asked for. */
-export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[][]): Window[] {
+export function windowsEndedByLimit(windows: Window[], outcomesByAgent: GroupResult[][]): Window[] {
   return windows.flatMap(({ endMs = Number.POSITIVE_INFINITY, ...window }) => {
     const outcomes = outcomesByAgent
       .flatMap((ofAgent) => ofAgent[window.group] ?? [])
@@ -41,7 +41,7 @@ export function windowsEndedByLimit(windows: Window[], outcomesByAgent: Outcome[
 }
 
 /** Says so if a limit held the load below what was asked for. */
-export function limitWarnings({ name, groups }: Stage, outcomesByAgent: Outcome[][]): Note[] {
+export function limitWarnings({ name, groups }: Stage, outcomesByAgent: GroupResult[][]): Note[] {
   if (outcomesByAgent.flat().some(({ hitWriteLimit }) => hitWriteLimit)) {
     const message = `Stage "${name}" stopped writing at its limit of bytes (--max-bytes).`;
     return [{ type: "warning", code: "max-bytes", message }];
@@ -55,7 +55,7 @@ export function limitWarnings({ name, groups }: Stage, outcomesByAgent: Outcome[
 }
 
 /** What one agent's outcomes add to its records. */
-export function outcomeNotes(agent: string, stage: number, outcomes: Outcome[]): Note[] {
+export function outcomeNotes(agent: string, stage: number, outcomes: GroupResult[]): Note[] {
   return outcomes.flatMap(({ unmade, audit }, group): Note[] => [
     ...(audit ? [{ type: "audit-due", agent, count: audit.due } as const] : []),
     ...(unmade > 0 ? [{ type: "unmade", agent, stage, group, count: unmade } as const] : []),

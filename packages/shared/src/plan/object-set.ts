@@ -13,7 +13,7 @@ const weightedRanges = z
   .min(1)
   .max(1000);
 
-export const sizeLawSchema = z.discriminatedUnion("kind", [
+const sizeLawSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("fixed"), bytes: byteCount }),
   /** Each doubling of size is equally likely. A `min` of 0 means about `max / 256`. */
   z.strictObject({ kind: z.literal("logarithmic"), min: byteCount, max: byteCount }),

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { UsageError } from "../errors";
-import { asFolder } from "../objects/keys";
+import { UsageError } from "../base/errors";
 import { LIMITS } from "./limits";
+import { asFolder } from "./object-keys";
 import { bucketName, objectSetSchema, setId } from "./object-set";
 import { mostWorkersOf, stageSchema } from "./stage";
 import { headerText, targetSchema } from "./target";
 
-export const CHECKSUMS = ["CRC32", "CRC32C", "CRC64NVME", "SHA1", "SHA256"] as const;
+const CHECKSUMS = ["CRC32", "CRC32C", "CRC64NVME", "SHA1", "SHA256"] as const;
 export type ChecksumAlgorithm = (typeof CHECKSUMS)[number];
 
 /** How every object of the run is written. */

@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { Scrubber } from "../scrubber";
-import { REDACTED } from "../text";
+import { REDACTED } from "../base/format";
+import { Scrubber } from "../base/scrubber";
 import type { Plan } from "./plan";
 import type { Endpoint, Target } from "./target";
 

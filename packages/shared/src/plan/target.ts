@@ -69,3 +69,5 @@ export const authorityOf = (host: string, port: number, tls: boolean): string =>
 /** An endpoint as records and reports name it. */
 export const endpointLabel = (endpoint: Endpoint, tls: boolean): string =>
   `${tls ? "https" : "http"}://${authorityOf(endpoint.address ?? endpoint.host, endpoint.port, tls)}`;
+
+export type ExpiringKeys = AccessKeys & { expiresAtMs?: number };

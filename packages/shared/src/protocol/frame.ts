@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { WeftError } from "../errors";
-import { pack, unpack } from "../message-pack";
+import { WeftError } from "../base/errors";
+import { pack, unpack } from "../base/message-pack";
 import { type ToAgent, type ToCoordinator, toAgentSchema, toCoordinatorSchema } from "./messages";
 
 /** Room for a full batch of the longest keys and error texts, or a plan at its limits. */

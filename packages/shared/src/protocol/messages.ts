@@ -1,10 +1,20 @@
 import * as z from "zod";
+import { type Address, parseAddress } from "../plan/host-address";
 import { LIMITS } from "../plan/limits";
 import { planSchema } from "../plan/plan";
-import { keysSchema } from "../plan/target";
+import { bracketed, keysSchema } from "../plan/target";
 import { healthSchema } from "../records/notes";
-import { LEASE_MS } from "./lease";
 import { writesSchema } from "./writes";
+
+export const AGENT_PORT = 7761;
+
+export const formatAddress = ({ host, port = AGENT_PORT }: Address): string => `${bracketed(host)}:${port}`;
+
+/** An agent's `host:port` in its one spelling, which is also its name in records and reports. */
+export const agentAddress = (text: string): string => formatAddress(parseAddress(text));
+
+/** How long agents go on without their coordinator, and it waits for a silent agent. */
+export const LEASE_MS = { min: 2000, usual: 60_000, max: 86_400_000 } as const;
 
 /** Raised by any change to a message, to the Plan or to the record batch. */
 export const PROTOCOL = 2;
@@ -14,7 +24,7 @@ export const VERSION_HEADER = "weft-version";
 export const CHANNEL_PATH = "/ws";
 
 export const MAX_WINDOW_BYTES = 16 * 2 ** 20;
-export const MAX_PAGE_KEYS = 10_000;
+const MAX_PAGE_KEYS = 10_000;
 export const MAX_TEXT = 4096;
 
 const count = z.int().min(0);
@@ -73,7 +83,7 @@ const outcomeSchema = z.object({
   audit: z.object({ due: count, uncertain: count }).optional(),
   failure: text.optional(),
 });
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type GroupResult = z.infer<typeof outcomeSchema>;
 
 const entrySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("batch"), encoded: z.custom<Uint8Array>((value) => value instanceof Uint8Array) }),
@@ -102,7 +112,7 @@ const entrySchema = z.discriminatedUnion("kind", [
 ]);
 /** What an agent reports about a run: numbered, kept until acknowledged, and delivered once and in order. */
 export type Entry = z.infer<typeof entrySchema>;
-export type Reply = Extract<Entry, { kind: "reply" }>;
+export type CommandReply = Extract<Entry, { kind: "reply" }>;
 
 export const toCoordinatorSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("hello"), identity: label, cores: z.number().positive() }),

@@ -1,5 +1,5 @@
 import { hkdfSync, randomBytes } from "node:crypto";
-import { UsageError } from "../errors";
+import { UsageError } from "../base/errors";
 
 /** A recorded handshake lets an eavesdropper guess tokens offline, so a password's length is not enough. */
 const MIN_TOKEN_LENGTH = 32;

@@ -13,7 +13,7 @@ export const NO_TIME = -1;
 export const MAX_BATCH_ROWS = 8192;
 
 /** One attempt at an operation is one row. Times are whole nanoseconds. */
-export const COLUMNS = {
+const COLUMNS = {
   /** From the run's origin. An agent counts from its own, and the coordinator shifts the column on arrival. */
   startNs: Float64Array,
   durationNs: Float64Array,

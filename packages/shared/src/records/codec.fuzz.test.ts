@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { WeftError } from "../errors";
+import { WeftError } from "../base/errors";
 import { keyAt } from "./batch";
 import { BatchBuilder } from "./builder";
 import { BatchDecoder, decodeBatch, encodeBatch } from "./codec";

@@ -1,5 +1,5 @@
-import { WeftError } from "../errors";
-import { pack, unpack } from "../message-pack";
+import { WeftError } from "../base/errors";
+import { pack, unpack } from "../base/message-pack";
 import {
   COLUMN_NAMES,
   columnsIn,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Plan } from "../plan/plan";
+import type { RecordBatch } from "./batch";
 
 export const RUN_FILE_FORMAT = 1;
 
@@ -133,3 +134,9 @@ export const noteSchema = z.discriminatedUnion("type", [
 ]);
 export type Note = z.infer<typeof noteSchema>;
 export type NoteOf<Type extends Note["type"]> = Extract<Note, { type: Type }>;
+
+/** Takes a run's notes and batches in order, live or from a file. */
+export interface RunSink {
+  note(note: Note): void;
+  batch(batch: RecordBatch): void;
+}

@@ -1,0 +1,143 @@
+import { monotonicMs } from "@weft/shared/base/clock";
+import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
+import { PIECE_BYTES } from "../../payload/content";
+import { NO_HEADERS, SignerV4 } from "../signing/sigv4";
+import type { Attempt, Transport } from "./attempt";
+import { Call, type Transmit } from "./call";
+import type { Connection } from "./connection";
+import { Exchange } from "./exchange";
+import type { Failure } from "./failure";
+import { headOf, messageOf, type S3Request, type Signing } from "./request";
+import { type Network, Route } from "./route";
+import { Uplink } from "./uplink";
+
+export interface ClientOptions {
+  target: Target;
+  /** The most requests that the whole agent has in flight, which sizes the upload buffers. */
+  agentLanes: number;
+  localAddress?: string;
+  /** Added to `monotonicMs()` it gives the time to sign with. */
+  epochOffsetMs: number;
+}
+
+/** weft's own S3 transport: one thread's signer and connections. */
+export class WireClient implements Network, Transport {
+  readonly uplink: Uplink;
+  readonly traffic = { receivedBytes: 0, sentBytes: 0 };
+  readonly keepAlive: boolean;
+  readonly localAddress: string | undefined;
+  readonly connections = new Set<Connection>();
+  readonly signing: Signing;
+  private readonly target: Target;
+  private readonly epochOffsetMs: number;
+  /** By endpoint and, where it is part of the host name, by bucket. */
+  private readonly routes = new Map<Endpoint, Map<string, Route>>();
+  private readonly publicRoute: Route | undefined;
+  private refusal: Failure | undefined;
+  private holdUntilMs = 0;
+  private readonly held: [Route, Exchange][] = [];
+
+  constructor({ target, agentLanes, localAddress, epochOffsetMs }: ClientOptions) {
+    this.target = target;
+    this.epochOffsetMs = epochOffsetMs;
+    this.localAddress = localAddress;
+    this.keepAlive = target.keepAlive;
+    this.uplink = new Uplink(agentLanes);
+    const chunkBytes = Math.min(PIECE_BYTES, this.uplink.slabBytes);
+    this.signing = { signer: undefined, version: target.signature, signPayload: target.signPayload, chunkBytes };
+    if (target.credentials.kind === "keys") this.setKeys(target.credentials);
+    const base = target.publicBase;
+    this.publicRoute =
+      base && new Route(base.endpoint, base.tls ? (target.tls ?? { insecure: false }) : undefined, this);
+  }
+
+  setKeys(keys: AccessKeys): void {
+    this.signing.signer = new SignerV4(keys, this.target.region || "us-east-1");
+  }
+
+  epochMs(): number {
+    return monotonicMs() + this.epochOffsetMs;
+  }
+
+  routeTo(endpoint: Endpoint, bucket: string): Route {
+    const subdomain = this.target.lookup === "host" ? `${bucket}.` : "";
+    let routes = this.routes.get(endpoint);
+    if (!routes) {
+      routes = new Map();
+      this.routes.set(endpoint, routes);
+    }
+    let route = routes.get(subdomain);
+    if (!route) {
+      route = new Route({ ...endpoint, host: subdomain + endpoint.host }, this.target.tls, this);
+      routes.set(subdomain, route);
+    }
+    return route;
+  }
+
+  /** Resolves with a 2xx reply, and otherwise rejects with a Failure. */
+  send(attempt: Attempt, request: S3Request): Promise<Exchange> {
+    return this.call(attempt, request, (exchange) => exchange);
+  }
+
+  /** As `send`, but resolves with what `read` makes of the reply, which spares the caller a promise of its own. */
+  call<Result>(attempt: Attempt, request: S3Request, read: (exchange: Exchange) => Result): Promise<Result> {
+    return new Call(attempt, request, read, this.transmit).result;
+  }
+
+  /** Signs a request and drops it. The first signature takes milliseconds, which would delay a paced group's start. */
+  rehearse(route: Route): void {
+    const request: S3Request = { method: "GET", bucket: "", key: "key", headers: NO_HEADERS };
+    headOf(messageOf(request, route, "/", this.signing, this.epochMs()));
+  }
+
+  /** Requests made before that time are signed, but touch no connection until `release`. */
+  hold(untilMs: number): void {
+    this.holdUntilMs = untilMs;
+  }
+
+  release(): void {
+    const { refusal } = this;
+    this.holdUntilMs = 0;
+    for (const [route, exchange] of this.held.splice(0)) {
+      if (refusal) exchange.listener.onFailure(refusal);
+      else route.take().send(exchange);
+    }
+  }
+
+  checkTimeouts(nowMs: number): void {
+    for (const connection of this.connections) connection.check(nowMs, this.target.stallTimeoutMs);
+  }
+
+  excuse(pausedMs: number): void {
+    for (const connection of this.connections) connection.excuse(pausedMs);
+  }
+
+  abort(failure: Failure): void {
+    this.refusal = failure;
+    for (const connection of this.connections) connection.close(failure);
+  }
+
+  resume(): void {
+    this.refusal = undefined;
+  }
+
+  private readonly transmit: Transmit = (call, afresh) => {
+    if (this.refusal) return call.onFailure(this.refusal);
+    const { attempt, request } = call;
+    const publicRoute = request.auth === "anonymous" ? this.publicRoute : undefined;
+    attempt.servedBy = publicRoute?.label;
+    const route = publicRoute ?? this.routeTo(attempt.endpoint, request.bucket);
+    const root = publicRoute
+      ? this.target.publicBase!.path.replace(/\/?$/, "/")
+      : this.target.lookup === "host"
+        ? "/"
+        : `/${request.bucket}/`;
+    const nowMs = monotonicMs();
+    const message = messageOf(request, route, root, this.signing, nowMs + this.epochOffsetMs);
+    const exchange = new Exchange(attempt, message, request.method === "HEAD", request.sink, call);
+    if (nowMs >= this.holdUntilMs) return (afresh ? route.open() : route.take()).send(exchange);
+    // There is time to sign now, and will be none at the start.
+    headOf(message);
+    this.held.push([route, exchange]);
+  };
+}

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { VERSION } from "@weft/shared/base/bundle";
+import { WeftError } from "@weft/shared/base/errors";
+import { authorityOf, type Endpoint, endpointLabel, type Target } from "@weft/shared/plan/target";
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { headerLines } from "../signing/sigv4";
+import { Connection, type ConnectionHome } from "./connection";
+import { type Dial, dialerOf, proxyAuthorization } from "./dial";
+import type { Failure } from "./failure";
+import type { Uplink } from "./uplink";
+
+/** What all routes of a thread share. */
+export interface Network {
+  readonly uplink: Uplink;
+  readonly traffic: { receivedBytes: number; sentBytes: number };
+  readonly keepAlive: boolean;
+  readonly localAddress: string | undefined;
+  readonly connections: Set<Connection>;
+}
+
+/** The way to one host name and port, and its idle connections. */
+export class Route implements ConnectionHome {
+  readonly uplink: Uplink;
+  readonly traffic: Network["traffic"];
+  readonly keepAlive: boolean;
+  readonly authority: string;
+  readonly label: string;
+  /** What goes before the path in the request line. */
+  readonly origin: string;
+  /** The end of the request line, and the headers that every request has. */
+  readonly commonLines: string;
+  survivedIdleMs = 0;
+  private readonly dial: Dial;
+  private readonly idlers: Connection[] = [];
+  private readonly opening = new Map<Connection, (failure?: Failure) => void>();
+
+  constructor(
+    endpoint: Endpoint,
+    tls: Target["tls"],
+    private readonly network: Network,
+  ) {
+    ({ uplink: this.uplink, traffic: this.traffic, keepAlive: this.keepAlive } = network);
+    this.authority = authorityOf(endpoint.host, endpoint.port, tls !== undefined);
+    this.label = endpointLabel(endpoint, tls !== undefined);
+    this.dial = dialerOf(endpoint, tls, network.localAddress);
+    const proxy = tls ? undefined : endpoint.proxy;
+    this.origin = proxy ? `http://${this.authority}` : "";
+    this.commonLines = ` HTTP/1.1\r\n${headerLines({
+      host: this.authority,
+      "user-agent": `weft/${VERSION}`,
+      ...(proxy && proxyAuthorization(proxy)),
+      ...(!network.keepAlive && { connection: "close" }),
+    })}`;
+  }
+
+  get idleCount(): number {
+    return this.idlers.length;
+  }
+
+  /** The connection used last, so that spare ones age and close. */
+  take(): Connection {
+    return this.idlers.pop() ?? this.open();
+  }
+
+  open(): Connection {
+    const connection = new Connection(this.dial, this);
+    this.network.connections.add(connection);
+    return connection;
+  }
+
+  /** Opens a connection for later. Resolves when it is open, or with why it is not. */
+  openSpare(): Promise<Failure | undefined> {
+    return new Promise((resolve) => this.opening.set(this.open(), resolve));
+  }
+
+  idle(connection: Connection): void {
+    this.idlers.push(connection);
+    if (this.opening.size > 0) this.opened(connection);
+  }
+
+  closed(connection: Connection, failure: Failure | undefined): void {
+    this.network.connections.delete(connection);
+    const at = this.idlers.indexOf(connection);
+    if (at >= 0) this.idlers.splice(at, 1);
+    this.opened(connection, failure);
+  }
+
+  private opened(connection: Connection, failure?: Failure): void {
+    this.opening.get(connection)?.(failure);
+    this.opening.delete(connection);
+  }
+}
+
+/** More at once would overflow a server's accept queue. */
+const CONNECTS_AT_ONCE = 128;
+/** A host that takes longer over one connection is left for the run to find out about. */
+const PATIENCE_MS = 1000;
+
+/** Opens a connection for each lane before the start, so that the first requests measure the server alone. */
+export async function warmConnections(routes: Route[], lanes: number): Promise<void> {
+  const wanted = routes.flatMap((route, at) => {
+    const missing = Math.ceil((lanes - at) / routes.length) - route.idleCount;
+    return Array<Route>(Math.max(0, missing)).fill(route);
+  });
+  const givenUp = new Set<Route>();
+  const connectNext = async (): Promise<void> => {
+    for (let route = wanted.pop(); route; route = wanted.pop()) {
+      if (givenUp.has(route)) continue;
+      const failure = await Promise.race([route.openSpare(), sleep(PATIENCE_MS, "slow" as const, { ref: false })]);
+      if (failure !== "slow" && failure?.errorClass === ErrorClass.clientLimit)
+        throw new WeftError("client-limit", failure.message);
+      if (failure) givenUp.add(route);
+    }
+  };
+  await Promise.all(Array.from({ length: CONNECTS_AT_ONCE }, connectNext));
+}

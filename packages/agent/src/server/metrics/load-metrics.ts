@@ -1,0 +1,134 @@
+import { LIMITS } from "@weft/shared/plan/limits";
+import type { RecordBatch } from "@weft/shared/records/batch";
+import type { Health } from "@weft/shared/records/notes";
+import {
+  BOUNDS_NS,
+  OP_LABEL,
+  type RunningTotals,
+  RunningTotalsTable,
+  type Timing,
+} from "@weft/shared/tally/running-totals";
+import { type Metric, Registry } from "prom-client";
+
+export const METRICS_CONTENT_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
+
+interface Sample {
+  labels: Record<string, string | number>;
+  value: number;
+  /** In place of the family's name. */
+  metricName?: string;
+}
+
+const HEALTH_GAUGES: [name: string, help: string, read: (sample: Health) => number][] = [
+  ["cpu_cores_used", "CPU-seconds per second of the agent process.", ({ cpu }) => cpu],
+  ["cpu_cores", "Cores that the agent may use.", ({ cores }) => cores],
+  [
+    "event_loop_busy_ratio",
+    "Share of time that the busiest worker thread was busy.",
+    (sample) => sample.loopUtilization,
+  ],
+  [
+    "event_loop_delay_seconds",
+    "p99 event-loop delay of the worst worker thread.",
+    (sample) => sample.loopDelayMs / 1e3,
+  ],
+  ["received_bytes_per_second", "Bytes received on S3 connections.", (sample) => sample.receivedBytesPerSec],
+  ["sent_bytes_per_second", "Bytes sent on S3 connections.", (sample) => sample.sentBytesPerSec],
+  ["resident_memory_bytes", "Resident memory of the agent process.", ({ rssBytes }) => rssBytes],
+];
+
+/**
+ * The Prometheus metrics that agents and the coordinator both have, each under a prefix of its own, so that a sum
+ * over everything scraped counts no request twice. Rows go into plain tallies, which are read only on a scrape:
+ * the library's own counters hash their labels on every call.
+ */
+export class LoadMetrics {
+  private readonly registry = new Registry();
+  private readonly byAgent = new RunningTotalsTable([
+    OP_LABEL,
+    { name: "agent", column: "client", limit: LIMITS.agents },
+  ]);
+  private readonly byOp = new RunningTotalsTable([OP_LABEL]);
+  private readonly byClass = new RunningTotalsTable([OP_LABEL, { name: "class", column: "errorClass", limit: 64 }]);
+  private readonly healthByAgent = new Map<string, Health>();
+  private isRunning = false;
+
+  constructor(private readonly prefix: string) {
+    this.family("running", "gauge", "1 while a run is in progress.", () => [{ labels: {}, value: +this.isRunning }]);
+    this.counter(
+      "requests_total",
+      "Attempts that ended, failed ones included.",
+      this.byAgent,
+      (tally) => tally.requests,
+    );
+    this.counter("failures_total", "Attempts that failed.", this.byAgent, (tally) => tally.errors);
+    this.counter("objects_total", "Objects of successful requests.", this.byAgent, (tally) => tally.objects);
+    this.counter("bytes_total", "Payload bytes of successful requests.", this.byAgent, (tally) => tally.bytes);
+    this.counter("errors_total", "Attempts that failed, by class of error.", this.byClass, (tally) => tally.errors);
+    this.histogram("request_duration_seconds", "Latency of successful requests.", (tally) => tally.latency);
+    this.histogram("first_byte_seconds", "Time to first byte of successful requests.", (tally) => tally.ttfb);
+    for (const [name, help, read] of HEALTH_GAUGES) {
+      this.family(name, "gauge", help, () =>
+        [...this.healthByAgent].map(
+          ([agent, sample]): Sample => ({ labels: agent ? { agent } : {}, value: read(sample) }),
+        ),
+      );
+    }
+  }
+
+  batch(batch: RecordBatch): void {
+    this.byAgent.add(batch);
+    this.byOp.add(batch);
+    this.byClass.add(batch, "failures");
+  }
+
+  /** With no sample, the agent's gauges go away rather than repeat its last one. */
+  health(agent: string, sample: Health | undefined): void {
+    if (sample) this.healthByAgent.set(agent, sample);
+    else this.healthByAgent.delete(agent);
+  }
+
+  running(isRunning: boolean): void {
+    this.isRunning = isRunning;
+    if (!isRunning) this.healthByAgent.clear();
+  }
+
+  text(): Promise<string> {
+    return this.registry.metrics();
+  }
+
+  counter(name: string, help: string, tallies: RunningTotalsTable, read: (tally: RunningTotals) => number): void {
+    this.family(name, "counter", help, () =>
+      tallies.all.map((tally) => ({ labels: tally.labels, value: read(tally) })),
+    );
+  }
+
+  family(suffix: string, type: "counter" | "gauge" | "histogram", help: string, collect: () => Sample[]): void {
+    const name = `${this.prefix}_${suffix}`;
+    // The registry asks nothing more of a metric than this.
+    const metric = { name, get: async () => ({ name, type, help, values: collect() }) };
+    this.registry.registerMetric(metric as unknown as Metric);
+  }
+
+  private histogram(suffix: string, help: string, read: (tally: RunningTotals) => Timing): void {
+    const name = `${this.prefix}_${suffix}`;
+    this.family(suffix, "histogram", help, () =>
+      this.byOp.all.flatMap((tally) => histogramSamples(name, tally.labels, read(tally))),
+    );
+  }
+}
+
+function histogramSamples(name: string, labels: Sample["labels"], { buckets, count, sumNs }: Timing): Sample[] {
+  if (count === 0) return [];
+  let atOrBelow = 0;
+  const cumulative = [...buckets].map((inBucket, at) => {
+    atOrBelow += inBucket;
+    const le = at < BOUNDS_NS.length ? BOUNDS_NS[at]! / 1e9 : "+Inf";
+    return { metricName: `${name}_bucket`, labels: { ...labels, le }, value: atOrBelow };
+  });
+  return [
+    ...cumulative,
+    { metricName: `${name}_sum`, labels, value: sumNs / 1e9 },
+    { metricName: `${name}_count`, labels, value: count },
+  ];
+}

@@ -1,0 +1,74 @@
+import type { Plan } from "@weft/shared/plan/plan";
+import { MAX_WRITE_NOTES, type Writes } from "@weft/shared/protocol/writes";
+import type { Located, Upload } from "../../s3/calls/api";
+import { Failure } from "../../s3/http1/failure";
+import type { KeySource, ObjectRef } from "./source";
+
+/** Notes what one thread stores and removes, for the coordinator's cleanup. */
+export class WriteLog {
+  private objects: number[] = [];
+  private ids: Writes["ids"] = [];
+  private hasUnknownUpload = false;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly send: (writes: Writes) => void,
+  ) {}
+
+  /** The same keys, whose writes and deletes are noted if cleanup is to remove them. */
+  follow<Keys extends Pick<KeySource, "wasWritten"> & Partial<KeySource>>(set: number, source: Keys): Keys {
+    const { cleanup, sets, runId } = this.plan;
+    const { keys } = sets[set]!;
+    const isOwn = keys.kind === "computed" ? keys.id === runId : keys.kind === "literal";
+    if (!cleanup.enabled || !isOwn) return source;
+    const noted: Pick<KeySource, "wasWritten" | "wasDeleted"> = {
+      wasWritten: (object, outcome, versionId) => {
+        source.wasWritten(object, outcome, versionId);
+        if (outcome !== "refused") this.noteObject(set, object, versionId, false);
+      },
+      wasDeleted: (object, outcome) => {
+        source.wasDeleted?.(object, outcome);
+        if (outcome === "done") this.noteObject(set, object, object.versionId, true);
+      },
+    };
+    return { ...source, ...noted };
+  }
+
+  /** Passes on the outcome of CreateMultipartUpload. */
+  async starting(creation: Promise<Upload>): Promise<Upload> {
+    try {
+      const upload = await creation;
+      this.noteId("upload", upload, upload.uploadId, false);
+      return upload;
+    } catch (failure) {
+      this.hasUnknownUpload ||= this.plan.cleanup.enabled && !(failure instanceof Failure && failure.isRefusal);
+      throw failure;
+    }
+  }
+
+  completed(upload: Upload): void {
+    this.noteId("upload", upload, upload.uploadId, true);
+  }
+
+  flush(): void {
+    const { objects, ids, hasUnknownUpload } = this;
+    if (objects.length + ids.length === 0 && !hasUnknownUpload) return;
+    this.send({ objects: new Uint8Array(new Float64Array(objects).buffer), ids, hasUnknownUpload });
+    this.objects = [];
+    this.ids = [];
+    this.hasUnknownUpload = false;
+  }
+
+  private noteObject(set: number, object: ObjectRef, versionId: string | undefined, isGone: boolean): void {
+    if (versionId && versionId !== "null") this.noteId("version", object, versionId, isGone);
+    else if (object.index === undefined) this.noteId("name", object, "", isGone);
+    else this.objects.push(set, isGone ? -1 - object.index : object.index);
+    if (this.objects.length >= 2 * MAX_WRITE_NOTES) this.flush();
+  }
+
+  private noteId(of: Writes["ids"][number]["of"], { bucket, key }: Located, id: string, isGone: boolean): void {
+    // S3's ids have 1,024 bytes at most.
+    if (!this.plan.cleanup.enabled || id.length > 2048) return;
+    if (this.ids.push({ of, bucket, key, id, isGone }) >= MAX_WRITE_NOTES) this.flush();
+  }
+}

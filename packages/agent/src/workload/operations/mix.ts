@@ -1,0 +1,80 @@
+import { hasAudit } from "@weft/shared/plan/plan";
+import type { KeySource } from "../keys/source";
+import type { Job, JobSource, OperationContext } from "./operation";
+import type { ResolvedOperation } from "./registry";
+
+/** Steps of this size fill an interval evenly, so every stretch of a run has the asked shares. */
+const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+
+interface Choice {
+  source: JobSource;
+  /** The end of its share of [0, 1). */
+  upTo: number;
+  writes: boolean;
+  /** Another operation of the group makes keys for this one, so having none now is not the end. */
+  isFed: boolean;
+  once: boolean;
+}
+
+/** Chooses among a group's weighted operations. */
+export class Mix {
+  /** Whether the job that `next` returned last stores bytes. */
+  lastWrites = false;
+
+  private constructor(
+    private readonly choices: Choice[],
+    private position: number,
+  ) {}
+
+  static async of(
+    operations: ResolvedOperation[],
+    shared: Omit<OperationContext, "setIndex" | "set" | "checksData" | "keys">,
+  ): Promise<Mix> {
+    const { plan, store, log, placement, group, random } = shared;
+    const sources = new Map<number, KeySource>();
+    const keysOf = (set: number): KeySource => {
+      const source = sources.get(set) ?? log.follow(set, store.source(set, placement, group.access, random));
+      sources.set(set, source);
+      return source;
+    };
+    const checksData = group.verify || hasAudit(plan);
+    const totalWeight = operations.reduce((sum, { weight }) => sum + weight, 0);
+    const choices: Choice[] = [];
+    let weightSoFar = 0;
+    for (const { kind, options, set, weight } of operations) {
+      const context = {
+        ...shared,
+        setIndex: set,
+        set: plan.sets[set]!,
+        checksData,
+        keys: (other = set) => keysOf(other),
+      };
+      const writes = kind.effect === "writes" || kind.effect === "fills";
+      const isFed = !writes && operations.some((other) => other.kind.effect === "writes" && other.affectedSet === set);
+      weightSoFar += weight;
+      const source = await kind.create(context, options);
+      choices.push({ source, upTo: weightSoFar / totalWeight, writes, isFed, once: kind.once ?? false });
+    }
+    return new Mix(choices, random());
+  }
+
+  /** Undefined once the keys have run out. */
+  next(worker: number): ReturnType<JobSource> {
+    for (;;) {
+      const choice = this.choose();
+      const job: Job | undefined | Promise<Job | undefined> = choice.source(worker);
+      this.lastWrites = choice.writes;
+      if (job) return job;
+      const { choices } = this;
+      if (choices.length > 1 && choices.every(({ once }) => once)) choices.splice(choices.indexOf(choice), 1);
+      else if (!choice.isFed) return undefined;
+    }
+  }
+
+  private choose(): Choice {
+    const { choices } = this;
+    if (choices.length === 1) return choices[0]!;
+    this.position = (this.position + GOLDEN_STEP) % 1;
+    return choices.find(({ upTo }) => this.position < upTo) ?? choices.at(-1)!;
+  }
+}

@@ -1,0 +1,112 @@
+import { Exit, WeftError } from "@weft/shared/base/errors";
+import { sizeAt } from "@weft/shared/plan/object-sizes";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Group, Operation } from "@weft/shared/plan/stage";
+import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
+import * as z from "zod";
+import append from "./append";
+import audit from "./audit";
+import { createBucket, deleteBucket } from "./bucket";
+import copy from "./copy";
+import remove from "./delete";
+import fanout from "./fanout";
+import fill from "./fill";
+import get from "./get";
+import getPart from "./get-part";
+import list from "./list";
+import multipartPut from "./multipart-put";
+import type { OperationKind } from "./operation";
+import put from "./put";
+import retention from "./retention";
+import snowball from "./snowball";
+import stat from "./stat";
+import { zipFill, zipGet } from "./zip";
+
+const KINDS = new Map<string, OperationKind>([
+  ["append", append],
+  ["audit", audit],
+  ["copy", copy],
+  ["create-bucket", createBucket],
+  ["delete", remove],
+  ["delete-bucket", deleteBucket],
+  ["fanout", fanout],
+  ["fill", fill],
+  ["get", get],
+  ["get-part", getPart],
+  ["list", list],
+  ["multipart-put", multipartPut],
+  ["put", put],
+  ["retention", retention],
+  ["snowball", snowball],
+  ["stat", stat],
+  ["zip-fill", zipFill],
+  ["zip-get", zipGet],
+]);
+
+export interface ResolvedOperation extends Omit<Operation, "options"> {
+  kind: OperationKind;
+  options: unknown;
+  affectedSet: number;
+}
+
+/** Looks up a group's operations and checks their options. */
+export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
+  return group.operations.map((operation) => {
+    const refuse = (why: string): WeftError =>
+      new WeftError("bad-plan", `The operation "${operation.type}" ${why}`, Exit.usage);
+    const kind = KINDS.get(operation.type);
+    if (!kind) throw refuse("is unknown to this agent. Run the same weft version on every machine.");
+    const { data: options, error } = kind.options.safeParse(operation.options);
+    if (error) throw refuse(`has wrong options: ${z.prettifyError(error).replaceAll("\n", " ")}`);
+    if (plan.target.engine === "sdk" && (!kind.core || kind.needsWire?.(options))) {
+      throw refuse(`does not run under --engine sdk${kind.core ? " with these options" : ""}. Leave that flag out.`);
+    }
+    const affectedSet = kind.affectedSet?.(options) ?? operation.set;
+    if (affectedSet >= plan.sets.length) throw refuse("names an object set that the plan does not have.");
+    return { ...operation, kind, options, affectedSet };
+  });
+}
+
+/** Refuses what the agents would, before anything is set up. */
+export function checkOperations(plan: Plan): void {
+  const all = plan.stages.flatMap(({ groups }) =>
+    groups.flatMap((group) => operationsOf(plan, group).map((operation) => ({ ...operation, group }))),
+  );
+  const opaque = new Map(
+    all.flatMap(({ kind, affectedSet, type }) => (kind.unverifiable ? [[affectedSet, type]] : [])),
+  );
+  for (const { type, set, group } of all) {
+    const compares = type === "audit" || (group.verify && VERIFIED_TYPES.includes(type));
+    if (!compares || !opaque.has(set)) continue;
+    const message = `What "${opaque.get(set)}" writes cannot be verified or audited. Give it a set of its own.`;
+    throw new WeftError("bad-plan", message, Exit.usage);
+  }
+}
+
+/** The sets that these operations add keys to or delete from. */
+const setsChangedBy = (operations: ResolvedOperation[]): Set<number> =>
+  new Set(
+    operations
+      .filter(({ kind }) => kind.effect === "writes" || kind.effect === "deletes")
+      .map(({ affectedSet }) => affectedSet),
+  );
+
+/** The bytes that one of the largest of these operations' writes stores. */
+export const largeWriteBytes = ({ sets }: Plan, operations: ResolvedOperation[]): number =>
+  Math.max(
+    ...operations.map(({ kind, options, set }) =>
+      kind.effect === "writes" ? sizeAt(sets[set]!.sizes, 0.999) * (kind.objectsPerWrite?.(options) ?? 1) : 0,
+    ),
+  );
+
+/** Eight of the longest slices, so that a wait behind one is a small part of such an upload's time. */
+const LARGE_UPLOAD_BYTES = 4 * 2 ** 20;
+
+export const areAllLargeWrites = ({ sets }: Plan, operations: ResolvedOperation[]): boolean =>
+  operations.every(
+    ({ kind, set }) =>
+      (kind.effect === "writes" || kind.effect === "fills") && sizeAt(sets[set]!.sizes, 0) >= LARGE_UPLOAD_BYTES,
+  );
+
+export const setsChangedIn = (plan: Plan): Set<number> =>
+  setsChangedBy(plan.stages.flatMap(({ groups }) => groups.flatMap((group) => operationsOf(plan, group))));

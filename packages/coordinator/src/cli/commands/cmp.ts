@@ -1,0 +1,67 @@
+import { UsageError } from "@weft/shared/base/errors";
+import { defineCommand } from "../../flags/command";
+import { choiceFlag, valueFlag } from "../../flags/flag";
+import { htmlFlag } from "../../present/html/write";
+import { analysisOptionsOf, reportFlags } from "../../present/report";
+import { exitStatusOf } from "../../results/checks/checks";
+import { runFilesOf } from "../../results/load-summary";
+import type { Summary } from "../../results/summary/summary";
+import { printStudy } from "../../studies/common/report";
+
+const SEPARATOR = "vs";
+
+/** The files before and after, from `A B` or `A… vs B…`. A folder stands for the run files in it. */
+export async function sidesOf(args: string[]): Promise<[string[], string[]]> {
+  const split = args.findIndex((arg) => arg.toLowerCase() === SEPARATOR);
+  const sides = split < 0 ? args.map((arg) => [arg]) : [args.slice(0, split), args.slice(split + 1)];
+  if (sides.length !== 2 || sides.some((side) => side.length === 0)) {
+    throw new UsageError(
+      "cmp needs two sides: weft cmp BEFORE AFTER, each a run file or a folder of them, " +
+        `or weft cmp BEFORE... ${SEPARATOR} AFTER... for several files a side.`,
+    );
+  }
+  if (args.filter((arg) => arg === "-").length > 1) throw new UsageError("Only one run can come from standard input.");
+  return [await runFilesOf(sides[0]!), await runFilesOf(sides[1]!)];
+}
+
+function parsePercent(text: string): number {
+  const match = /^(\d+(?:\.\d+)?)\s*(%?)$/.exec(text.trim());
+  const percent = Number(match?.[1]);
+  // 0.05 may mean 5%.
+  if (match && (match[2] || Number.isInteger(percent))) return percent;
+  throw new UsageError(`"${text}" is not a percentage. Write it with its sign, such as 5% or 2.5%.`);
+}
+
+const { json: _json, format: _format, html: _html, "analyze.out": _out, ...analysisFlags } = reportFlags;
+
+export default defineCommand({
+  args: "BEFORE AFTER | BEFORE... vs AFTER...",
+  description:
+    "A side is run files, weft's or warp's, or a folder of them. With several runs a side, " +
+    "cmp says whether each change is beyond the run-to-run noise.",
+  flags: {
+    "fail-on-regression": valueFlag("PERCENT", parsePercent, {
+      help: "Exit with 4 if throughput, latency or the share of successes is worse by more than this, such as 5%",
+    }),
+    format: choiceFlag(["text", "json"], { help: "How to print the comparison", default: "text" }),
+    ...htmlFlag,
+    ...analysisFlags,
+    "analyze.v": { ...analysisFlags["analyze.v"], help: "Has no effect here; warp takes it.", hidden: true },
+  },
+  async run({ args, flags }) {
+    const options = analysisOptionsOf({ ...flags, json: false, "analyze.out": undefined });
+    const [{ loadSummary }, { compareRuns }, { comparisonReport }] = await Promise.all([
+      import("../../results/load-summary"),
+      import("../../studies/compare/compare"),
+      import("../../studies/compare/page"),
+    ]);
+    const [before, after]: [Summary[], Summary[]] = [[], []];
+    const [beforeFiles, afterFiles] = await sidesOf(args);
+    for (const file of beforeFiles) before.push(await loadSummary(file, options));
+    for (const file of afterFiles) after.push(await loadSummary(file, options));
+
+    const comparison = compareRuns(before, after, flags["fail-on-regression"]);
+    await printStudy(comparisonReport(comparison, before, after), flags);
+    return exitStatusOf(comparison);
+  },
+});

@@ -1,9 +1,0 @@
-import { defineCommand } from "../cli/command";
-import { speedtestFlags } from "../speedtest/flags";
-
-export default defineCommand({
-  description:
-    "Runs PUT, then GET, at a concurrency that grows by half each step, until two samples in a row gain less than 2.5%.",
-  flags: speedtestFlags,
-  run: async (invocation) => (await import("../speedtest/command")).runSpeedtest(invocation),
-});

@@ -1,0 +1,34 @@
+import { type FlagValues, inSection, switchFlag, valueFlag } from "../../flags/flag";
+import type { Monitor } from "./address";
+import { parseListenAddress } from "./address";
+import { parseInfluxUrl } from "./influx-url";
+
+export const monitorFlags = inSection("Monitoring", {
+  web: switchFlag({ help: "Show the report's page live during the run, on a loopback port." }),
+  serve: valueFlag("[HOST:]PORT", parseListenAddress, {
+    help: "Serve warp's status and results API, on loopback unless a host is given, and stay up until stopped.",
+  }),
+  prometheus: valueFlag("[HOST:]PORT", parseListenAddress, {
+    help: "Serve the run's Prometheus metrics at /metrics, on loopback unless a host is given.",
+  }),
+  influxdb: valueFlag("URL", parseInfluxUrl, {
+    help: "Send running totals to InfluxDB 2, given as http(s)://TOKEN@HOST:PORT/BUCKET/ORG?tag=value.",
+    env: ["WARP_INFLUXDB_CONNECT"],
+    secret: true,
+  }),
+});
+
+/** The observers that the flags ask for. They listen and connect only once the run starts. */
+export async function monitorObservers(flags: FlagValues<typeof monitorFlags>): Promise<Monitor[]> {
+  const monitors: Monitor[] = [];
+  if (flags.web) monitors.push(new (await import("./live-page")).LivePage());
+  if (flags.serve) monitors.push(new (await import("./status-api")).StatusApi(flags.serve));
+  if (flags.prometheus) monitors.push(new (await import("./prometheus")).PrometheusExporter(flags.prometheus));
+  if (flags.influxdb) monitors.push(new (await import("./influx")).InfluxMonitor(flags.influxdb));
+  return monitors;
+}
+
+/** Call this once the report is printed. It resolves when no monitor has anything left to serve. */
+export async function lingerMonitors(monitors: Monitor[]): Promise<void> {
+  await Promise.all(monitors.map((monitor) => monitor.linger?.()));
+}

@@ -1,0 +1,47 @@
+import { printable } from "@weft/shared/base/format";
+import type { RunningTotals, Timing } from "@weft/shared/tally/running-totals";
+
+/** Line protocol cannot hold a line break in a tag, nor a backslash at its end. */
+const escapeTag = (text: string): string =>
+  printable(text)
+    .replace(/\\(?=[,= ]|$)/g, "/")
+    .replace(/[,= ]/g, "\\$&");
+
+type Fields = Record<string, string | number>;
+
+/** One point in InfluxDB's line protocol. */
+export function pointLine(measurement: string, tags: [string, string][], fields: Fields, epochNs: bigint): string {
+  const tagText = tags
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => `,${escapeTag(name)}=${escapeTag(value)}`);
+  const fieldText = Object.entries(fields).map(([name, value]) => `${name}=${value}`);
+  return `${measurement}${tagText.join("")} ${fieldText.join(",")} ${epochNs}`;
+}
+
+const seconds = (ns: number): number => ns / 1e9;
+
+/** The fields of a `warp` point. */
+export const totalFields = ({ requests, objects, bytes, errors, latency, ttfb }: RunningTotals): Fields => ({
+  requests: `${requests}i`,
+  objects: `${objects}i`,
+  bytes_total: `${bytes}i`,
+  errors: `${errors}i`,
+  request_total_secs: seconds(latency.sumNs),
+  ...(ttfb.count > 0 && { request_ttfb_total_secs: seconds(ttfb.sumNs) }),
+});
+
+const spreadFields = (prefix: string, { count, sumNs, minNs, maxNs }: Timing): Fields =>
+  count === 0
+    ? {}
+    : {
+        [`${prefix}_avg_secs`]: seconds(sumNs / count),
+        [`${prefix}_min_secs`]: seconds(minNs),
+        [`${prefix}_max_secs`]: seconds(maxNs),
+      };
+
+/** The fields of a `warp_run_summary` point. */
+export const summaryFields = (tally: RunningTotals): Fields => ({
+  ...totalFields(tally),
+  ...spreadFields("request", tally.latency),
+  ...spreadFields("request_ttfb", tally.ttfb),
+});

@@ -1,0 +1,91 @@
+import type { ServerResponse } from "node:http";
+import { finished } from "node:stream/promises";
+import { monotonicMs } from "@weft/shared/base/clock";
+import { printNotice } from "../../output/terminal";
+import { renderBody } from "../../present/html/body";
+import { renderDocument } from "../../present/html/document";
+import type { Page } from "../../present/page/page";
+import { runPage } from "../../present/run-page/run-page";
+import type { Summary } from "../../results/summary/summary";
+import type { LiveRun, RunResult } from "../../run/observer";
+import type { Monitor } from "./address";
+import { LOOPBACK } from "./address";
+import { MonitorServer } from "./server";
+
+/** A run that is still going is not a short one, nor one without requests. */
+const PREMATURE = ["short-run", "no-requests"];
+
+function figuresSoFar(run: LiveRun): Summary {
+  const summary = run.summary();
+  // There is no verdict before the end, but what has failed already stays so.
+  const checks = summary.checks.filter(
+    ({ name, status }) => status === "failed" && ["audit", "verification", "drill"].includes(name),
+  );
+  return { ...summary, checks, warnings: summary.warnings.filter(({ code }) => !PREMATURE.includes(code)) };
+}
+
+const UPDATES_PATH = "/updates";
+const UPDATE_MS = 1000;
+/** Updates slow down as the page grows, so that they take at most this share of the coordinator's time. */
+const MAX_TIME_SHARE = 0.05;
+const FAREWELL_MS = 2000;
+
+/** `--web`: the report's page, sent again to each open browser as the run goes on. */
+export class LivePage implements Monitor {
+  private readonly server = new MonitorServer("web", { host: LOOPBACK, port: 0 });
+  private readonly viewers = new Set<ServerResponse>();
+  private run!: LiveRun;
+  private finalPage?: Page;
+  private timer?: NodeJS.Timeout;
+
+  async start(run: LiveRun): Promise<void> {
+    this.run = run;
+    const { app } = this.server;
+    app.get("/", (_, reply) => reply.type("text/html; charset=utf-8").send(renderDocument(this.page(), UPDATES_PATH)));
+    app.get(UPDATES_PATH, (_, reply) => {
+      const viewer = reply.hijack().raw;
+      viewer.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" }).flushHeaders();
+      this.viewers.add(viewer.on("close", () => this.viewers.delete(viewer)));
+      if (this.finalPage) this.sendLast(viewer);
+    });
+    printNotice(`The live page is at ${await this.server.listen()}/`);
+    this.update();
+  }
+
+  finish({ summary }: RunResult): void {
+    clearTimeout(this.timer);
+    this.finalPage = runPage([summary]);
+    for (const viewer of this.viewers) this.sendLast(viewer);
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.timer);
+    const signal = AbortSignal.timeout(FAREWELL_MS);
+    if (this.finalPage) await Promise.allSettled([...this.viewers].map((viewer) => finished(viewer, { signal })));
+    await this.server.app.close();
+  }
+
+  private page(): Page {
+    if (this.finalPage) return this.finalPage;
+    const summary = figuresSoFar(this.run);
+    const text = summary.total.requests > 0 ? "Running. These are the figures so far." : "Preparing.";
+    return { ...runPage([summary]), verdict: { tone: "neutral", text } };
+  }
+
+  private event(): string {
+    return `data: ${JSON.stringify(renderBody(this.page()).text)}\n\n`;
+  }
+
+  private sendLast(viewer: ServerResponse): void {
+    viewer.end(`${this.event()}event: end\ndata:\n\n`);
+  }
+
+  private update(): void {
+    const startedMs = monotonicMs();
+    // A browser that has not taken the last update misses this one.
+    const ready = [...this.viewers].filter((viewer) => !viewer.writableNeedDrain);
+    const event = ready.length > 0 ? this.event() : "";
+    for (const viewer of ready) viewer.write(event);
+    this.timer = setTimeout(() => this.update(), Math.max(UPDATE_MS, (monotonicMs() - startedMs) / MAX_TIME_SHARE));
+  }
+}

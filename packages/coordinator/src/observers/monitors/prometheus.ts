@@ -1,0 +1,80 @@
+import { EventEmitter, once } from "node:events";
+import { LoadMetrics, METRICS_CONTENT_TYPE } from "@weft/agent/metrics";
+import { monotonicMs } from "@weft/shared/base/clock";
+import type { RecordBatch } from "@weft/shared/records/batch";
+import type { Note } from "@weft/shared/records/notes";
+import { OP_LABEL, RunningTotalsTable } from "@weft/shared/tally/running-totals";
+import { printNotice } from "../../output/terminal";
+import type { ListenAddress, Monitor } from "./address";
+import { MonitorServer } from "./server";
+
+const MAX_HOSTS = 512;
+const MAX_LAST_SCRAPE_WAIT_MS = 30_000;
+
+/** `--prometheus`: the whole run's metrics, as the agents have them and also by host. */
+export class PrometheusExporter implements Monitor {
+  private readonly server: MonitorServer;
+  private readonly metrics = new LoadMetrics("weft_run");
+  private readonly byHost = new RunningTotalsTable([OP_LABEL, { name: "host", column: "endpoint", limit: MAX_HOSTS }]);
+  private readonly scrapes = new EventEmitter();
+  private scrapedAtMs?: number;
+  private scrapeIntervalMs?: number;
+  private isEndScraped = false;
+  private hasEnded = false;
+
+  constructor(address: ListenAddress) {
+    this.server = new MonitorServer("prometheus", address);
+    const { metrics, byHost } = this;
+    metrics.counter("host_requests_total", "Attempts that ended, by host.", byHost, ({ requests }) => requests);
+    metrics.counter("host_failures_total", "Attempts that failed, by host.", byHost, ({ errors }) => errors);
+    metrics.counter("host_bytes_total", "Payload bytes of successful requests, by host.", byHost, ({ bytes }) => bytes);
+    metrics.counter(
+      "host_latency_seconds_total",
+      "Summed latency of successful requests, by host.",
+      byHost,
+      ({ latency }) => latency.sumNs / 1e9,
+    );
+  }
+
+  async start(): Promise<void> {
+    this.server.app.get("/metrics", async (_, reply) => {
+      const nowMs = monotonicMs();
+      this.scrapeIntervalMs = this.scrapedAtMs && nowMs - this.scrapedAtMs;
+      this.scrapedAtMs = nowMs;
+      if (this.hasEnded) reply.raw.on("close", () => this.endScraped());
+      return reply.type(METRICS_CONTENT_TYPE).send(await this.metrics.text());
+    });
+    this.metrics.running(true);
+    printNotice(`Metrics are at ${await this.server.listen()}/metrics`);
+  }
+
+  batch(batch: RecordBatch): void {
+    this.metrics.batch(batch);
+    this.byHost.add(batch);
+  }
+
+  note(note: Note): void {
+    if (note.type === "health") this.metrics.health(note.agent, note);
+    if (note.type === "event" && note.code === "agent-lost" && note.agent) this.metrics.health(note.agent, undefined);
+  }
+
+  finish(): void {
+    this.hasEnded = true;
+    this.metrics.running(false);
+  }
+
+  /** Without one more scrape, Prometheus would lack the run's last seconds. */
+  async linger(): Promise<void> {
+    if (this.isEndScraped || !this.scrapeIntervalMs) return;
+    const dueInMs = this.scrapedAtMs! + 1.5 * this.scrapeIntervalMs + 1000 - monotonicMs();
+    if (dueInMs <= 0) return;
+    printNotice("Waiting for Prometheus to scrape the final counts.");
+    const signal = AbortSignal.timeout(Math.ceil(Math.min(dueInMs, MAX_LAST_SCRAPE_WAIT_MS)));
+    await this.server.holdOpen(Promise.allSettled([once(this.scrapes, "end", { signal })]));
+  }
+
+  private endScraped(): void {
+    this.isEndScraped = true;
+    this.scrapes.emit("end");
+  }
+}

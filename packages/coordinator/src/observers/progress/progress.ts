@@ -1,0 +1,103 @@
+import { printable } from "@weft/shared/base/format";
+import type { RecordBatch } from "@weft/shared/records/batch";
+import type { Note } from "@weft/shared/records/notes";
+import { createLogUpdate } from "log-update";
+import { onNotice, printNotice, printToStderr } from "../../output/terminal";
+import type { Activity, LiveRun, RunObserver } from "../../run/observer";
+import { StageProgress } from "./stage-progress";
+
+const REDRAW_MS = 250;
+const PLAIN_LINE_MS = 5000;
+const BAR_CELLS = 24;
+const TITLES = { prepare: "Preparing", measured: "Running", audit: "Auditing" } as const;
+
+function bar(fraction: number): string {
+  const filled = Math.round(fraction * BAR_CELLS);
+  return "█".repeat(filled) + "░".repeat(BAR_CELLS - filled);
+}
+
+/** Shows on stderr what the run is doing: redrawn in place on a terminal, and otherwise as a plain line now and then. */
+class Progress implements RunObserver {
+  private readonly screen?: ReturnType<typeof createLogUpdate>;
+  private run?: LiveRun;
+  private timer?: NodeJS.Timeout;
+  private title = "";
+  private detail = "";
+  private lastLine = "";
+  private stage?: StageProgress;
+
+  constructor() {
+    // Hiding the cursor would install signal handlers of the library's own.
+    if (process.stderr.isTTY && process.env.TERM !== "dumb") {
+      this.screen = createLogUpdate(process.stderr, { showCursor: true });
+    }
+  }
+
+  start(run: LiveRun): void {
+    this.run = run;
+  }
+
+  activity(activity: Activity): void {
+    if (activity.kind === "task") {
+      this.detail = activity.detail ?? "";
+      if (activity.title !== this.title) this.begin(activity.title);
+    } else if (activity.kind === "stage") {
+      const { plan } = this.run!;
+      const { phase, name } = plan.stages[activity.index]!;
+      const title = name === phase ? TITLES[phase] : `${TITLES[phase]} ${printable(name)}`;
+      this.begin(title, new StageProgress(plan, activity.index, activity.startMs, activity.endMs));
+    } else {
+      if (activity.kind === "done") {
+        // The last figures stay on the screen.
+        this.draw(activity.reachedMs);
+        this.screen?.done();
+      }
+      this.clear();
+    }
+  }
+
+  batch(batch: RecordBatch): void {
+    this.stage?.add(batch);
+  }
+
+  note(note: Note): void {
+    if (note.type !== "event") return;
+    printNotice(note.code === "command" ? `Starting the --at command ${note.message}.` : note.message);
+  }
+
+  private clear(): void {
+    clearInterval(this.timer);
+    this.screen?.clear();
+    onNotice(undefined);
+    this.title = "";
+    this.stage = undefined;
+  }
+
+  private begin(title: string, stage?: StageProgress): void {
+    this.clear();
+    this.title = title;
+    this.stage = stage;
+    // Otherwise the next redraw would erase the notice.
+    onNotice(this.screen?.clear);
+    this.timer = setInterval(() => this.draw(), this.screen ? REDRAW_MS : PLAIN_LINE_MS);
+    this.draw();
+  }
+
+  private draw(reachedMs: number = 0): void {
+    const { screen, title, stage } = this;
+    const nowMs = Math.max(reachedMs, this.run?.nowMs() ?? 0);
+    const fraction = stage?.fraction(nowMs);
+    const share = fraction === undefined ? "" : `${screen ? ` ${bar(fraction)}` : ""} ${Math.floor(fraction * 100)}%`;
+    const detail = stage?.figures(nowMs) ?? this.detail;
+    if (screen) screen(`${title}${share}${detail && `${stage ? "\n " : ":"} ${detail}`}`);
+    else this.printPlain(`${title}${share}${detail && `: ${detail}`}\n`);
+  }
+
+  private printPlain(line: string): void {
+    if (line !== this.lastLine) printToStderr(line);
+    this.lastLine = line;
+  }
+}
+
+/** Put it before other observers, so that it has started when they do. */
+export const progressUnless = (quiet: boolean | undefined): RunObserver[] => (quiet ? [] : [new Progress()]);

@@ -1,0 +1,106 @@
+import { flagNames, lackedFeature } from "../../flags/arguments";
+import type { Flag, FlagTable } from "../../flags/flag";
+import { readFlag } from "../../flags/invocation";
+import { didYouMean } from "../../flags/nearest";
+import { listOf, mapOf, textOf, type YamlValue, yamlError } from "../../flags/yaml";
+
+const SHAPE = `The file must have this shape:
+warp:
+  api: v1
+  benchmark: get
+  remote:
+    host: s3.example.test:9000
+  params:
+    duration: 1m`;
+
+/** These only group keys. The keys of any other map take its name and a dot in front. */
+const GROUPS = ["remote", "params", "io", "advanced"];
+const PREFIXES = ["obj", "autoterm", "analyze", "distribution"];
+
+const FLAG_OF_KEY = new Map([
+  ["bench-data", "benchdata"],
+  ["no-clear", "noclear"],
+  ["no-prefix", "noprefix"],
+  ["server-profile", "serverprof"],
+  ["sse-c-encrypt", "encrypt"],
+  ["autoterm.enabled", "autoterm"],
+  ["obj.rand-size", "obj.randsize"],
+  ["obj.part-size", "part.size"],
+  ["obj.versions", "versions"],
+  ["obj.parts", "parts"],
+  ["analyze.verbose", "analyze.v"],
+  ["analyze.skip-duration", "analyze.skip"],
+  ["analyze.segment-duration", "analyze.dur"],
+  ["analyze.filter-op", "analyze.op"],
+  ...["get", "stat", "put", "delete", "list"].map((op): [string, string] => [`distribution.${op}`, `${op}-distrib`]),
+]);
+
+const COMMA_LISTS = ["host", "warp-client", "serverprof"];
+
+/** The name of the benchmark that a warp configuration asks for, and the rest of its keys. */
+export function openConfig(root: YamlValue): { benchmark: YamlValue & { kind: "text" }; body: Map<string, YamlValue> } {
+  const warp = root.kind === "map" ? root.entries.get("warp") : undefined;
+  if (warp?.kind !== "map") throw yamlError(warp ?? root, `There is no "warp:" root with keys below it. ${SHAPE}`);
+  for (const [key, value] of mapOf(root, "")) {
+    // Keys named x-… may hold anchors, as in Compose files.
+    if (key !== "warp" && !key.startsWith("x-")) throw yamlError(value, `"${key}" must be indented below "warp:".`);
+  }
+  const body = mapOf(warp, "warp");
+  const take = (key: string, example: string): YamlValue & { kind: "text" } => {
+    const value = body.get(key);
+    if (!value) {
+      const [typo, place] = [...body].find(([other]) => didYouMean(other, [key])) ?? [];
+      throw yamlError(
+        place ?? warp,
+        typo ? `Unknown key "${typo}". Did you mean ${key}?` : `"warp" needs "${key}: ${example}".`,
+      );
+    }
+    body.delete(key);
+    return { where: value.where, kind: "text", text: textOf(value, key).trim().toLowerCase() };
+  };
+  const api = take("api", "v1");
+  if (api.text !== "v1") throw yamlError(api, `"api" must be v1, not "${api.text}".`);
+  return { benchmark: take("benchmark", "get"), body };
+}
+
+function textsOf(key: string, name: string, flag: Flag<unknown>, value: YamlValue): string[] {
+  const items = (): string[] => listOf(value).map((item) => textOf(item, key));
+  if (flag.repeatable && value.kind === "map")
+    return [...mapOf(value, key)].map(([name, text]) => `${name}=${textOf(text, name)}`);
+  if (flag.repeatable) return items();
+  if (COMMA_LISTS.includes(name)) return [items().join(",")];
+  const text = textOf(value, key);
+  return [flag.placeholder === undefined ? text.replace(/^(yes|on)$/i, "true").replace(/^(no|off)$/i, "false") : text];
+}
+
+/** The flags that a configuration's keys stand for. Each value is checked here, so that an error has its line. */
+export function flagTextsOf(benchmark: string, body: Map<string, YamlValue>, table: FlagTable): Map<string, string[]> {
+  const flagOf = flagNames(table);
+  for (const [key, name] of FLAG_OF_KEY) if (name in table) flagOf.set(key, name);
+  const texts = new Map<string, string[]>();
+  const places = new Map<string, string>();
+
+  function unknownKey(key: string, value: YamlValue): Error {
+    const keys = value.kind === "map" ? [...GROUPS, ...PREFIXES] : flagOf.keys();
+    return yamlError(value, lackedFeature(key) ?? `"${benchmark}" has no key "${key}".${didYouMean(key, keys)}`);
+  }
+
+  function visit(key: string, value: YamlValue): void {
+    if (GROUPS.includes(key) || (value.kind === "map" && [...PREFIXES, "part", "rate", "audit"].includes(key))) {
+      for (const [inner, entry] of mapOf(value, key)) visit(GROUPS.includes(key) ? inner : `${key}.${inner}`, entry);
+      return;
+    }
+    const name = flagOf.get(key);
+    if (name === undefined) throw unknownKey(key, value);
+    if (name === "at") throw yamlError(value, "A file cannot run commands. Give --at on the command line.");
+    if (places.has(name)) throw yamlError(value, `"${key}" is already set at ${places.get(name)}. Keep one.`);
+    const given = textsOf(key, name, table[name]!, value).filter((text) => text !== "");
+    if (given.length === 0) return;
+    readFlag(table[name]!, given, `${value.where}: ${key}`);
+    places.set(name, value.where);
+    texts.set(name, given);
+  }
+
+  for (const [key, value] of body) visit(key, value);
+  return texts;
+}

@@ -1,0 +1,28 @@
+import { LIMITS } from "@weft/shared/plan/limits";
+import { integerFlag } from "../../flags/flag";
+import type { Invocation } from "../../flags/invocation";
+import { datasetFlag } from "../../storage/datasets/flags";
+import { bucketFlags, targetFlags } from "../../storage/target/flags";
+import { runFlags } from "../launch/run-flags";
+import { loadFlags } from "../load-flags/load-flags";
+import { objectFlags, objectSizeFlag } from "../load-flags/object-flags";
+import { uploadFlags } from "../load-flags/upload-flags";
+
+export const fillFlags = {
+  dataset: datasetFlag("The name to give the data set, or of the one to resume."),
+  objects: integerFlag({ help: "How many objects in all, over all agents.", min: 1, max: LIMITS.objects }),
+  "obj.size": objectSizeFlag("10MiB"),
+  buckets: integerFlag({
+    help: "Spread the objects over this many buckets: --bucket, then its name with -2, -3 and so on.",
+    default: "1",
+    min: 1,
+    max: LIMITS.buckets,
+  }),
+  ...targetFlags,
+  ...bucketFlags,
+  concurrent: loadFlags.concurrent,
+  ...objectFlags,
+  ...uploadFlags,
+  ...runFlags,
+};
+export type FillInvocation = Invocation<typeof fillFlags>;

@@ -1,0 +1,89 @@
+import { UsageError } from "@weft/shared/base/errors";
+import type { Plan } from "@weft/shared/plan/plan";
+import { ignoredFlag } from "../../flags/arguments";
+import { inSection, listFlag, switchFlag, valueFlag } from "../../flags/flag";
+import { globalFlags } from "../../flags/global-flags";
+import type { Invocation } from "../../flags/invocation";
+import { baseNameOf, benchdataFlag, outputFlag } from "../../flags/output-flags";
+import { gateFlags } from "../../observers/gates";
+import { monitorFlags } from "../../observers/monitors/flags";
+import { serverProfileFlags } from "../../observers/server-profile";
+import { timedCommandFlag } from "../../observers/timed-commands";
+import { resultUploadFlags } from "../../observers/upload/flags";
+import { runFileName } from "../../output/file-name";
+import { PAGE } from "../../output/kinds";
+import { secrets } from "../../output/secrets";
+import { analysisOptionsOf, reportFlags } from "../../present/report";
+import { fleetFlags, fleetOf } from "../../run/fleet-flags";
+import type { RunOptions } from "../../run/options";
+import { parsePair, storedPair } from "../load-flags/upload-flags";
+
+/** The epoch time at which the local clock next shows `HH:MM` or `HH:MM:SS`. */
+export function nextLocalTime(text: string, now = new Date()): number {
+  const [, hours, minutes, seconds = "0"] = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/.exec(text.trim()) ?? [];
+  if (hours === undefined) throw new UsageError(`"${text}" is not a time of day. Write HH:MM, such as 14:30.`);
+  const onDay = (day: number): number =>
+    new Date(now.getFullYear(), now.getMonth(), day, Number(hours), Number(minutes), Number(seconds)).getTime();
+  return onDay(now.getDate()) > now.getTime() ? onDay(now.getDate()) : onDay(now.getDate() + 1);
+}
+
+const GO_PROFILING = "it profiles warp's own process. Start weft with node --cpu-prof instead.";
+
+/** The flags of every command that runs one plan and reports on it. */
+export const runFlags = {
+  ...inSection("Agents", fleetFlags),
+  ...inSection("Run", {
+    "dry-run": switchFlag({ help: "Check everything and print the plan, without touching the network." }),
+    syncstart: valueFlag("HH:MM", (text) => nextLocalTime(text), { help: "Start measuring at this local time." }),
+    ...timedCommandFlag,
+    ...gateFlags,
+    profdir: ignoredFlag(GO_PROFILING, "FOLDER"),
+    ...Object.fromEntries(
+      ["cpu", "mem", "block", "mutex", "threads", "trace"].map((name) => [name, ignoredFlag(GO_PROFILING)]),
+    ),
+  }),
+  ...inSection("Results", {
+    benchdata: benchdataFlag(
+      "Save the run as NAME.csv.zst, and warp's summary as NAME.json.zst. Earlier ones become backups.",
+    ),
+    full: switchFlag({ help: "Leave out NAME.json.zst. The run file holds every request either way." }),
+    stress: switchFlag({ help: "Keep no run file, for load that goes on for days. The report is still printed." }),
+    stdout: switchFlag({ help: "Stream the run file's rows, without a header, to stdout. The report goes to stderr." }),
+    label: listFlag("NAME=VALUE", parsePair, {
+      help: "Keep a label with the run, for tables and comparisons; repeatable.",
+      stored: storedPair,
+    }),
+    ...resultUploadFlags,
+    ...serverProfileFlags,
+  }),
+  ...inSection("Report", {
+    ...reportFlags,
+    // As for a run's other outputs, a missing folder is taken for a slip.
+    html: outputFlag("FILE", reportFlags.html.help, (path) => [{ path, kind: PAGE }]),
+  }),
+  ...inSection("Monitoring", monitorFlags),
+  ...globalFlags,
+};
+export type RunInvocation = Invocation<typeof runFlags>;
+
+/** What `executePlan` needs besides the plan. `settings` are the flags that shape the load. */
+export function runOptionsOf(plan: Plan, invocation: RunInvocation, settings: Record<string, string> = {}): RunOptions {
+  const { name, flags } = invocation;
+  const fleet = fleetOf(flags);
+  const file = flags.benchdata ? `${baseNameOf(flags.benchdata)}.csv.zst` : runFileName(name, plan.runId);
+  return {
+    fleet,
+    file: flags.stress && !flags.benchdata ? undefined : file,
+    skipsRows: flags.stress,
+    about: {
+      command: name,
+      commandLine: invocation.commandLine,
+      settings,
+      labels: secrets.quotedPairs(Object.fromEntries(flags.label)),
+      thresholds: flags.threshold.length > 0 ? flags.threshold.map(({ text }) => text) : undefined,
+      commands: flags.at.length || undefined,
+    },
+    analysis: analysisOptionsOf(flags),
+    startAtMs: flags.syncstart,
+  };
+}

@@ -1,0 +1,98 @@
+import { formatCount, formatDuration } from "@weft/shared/base/format";
+import type { Health } from "@weft/shared/records/notes";
+import type { AgentSummary, PartSummary, Summary } from "../../results/summary/summary";
+import type { Bar, BarChart, Section, TimeChart, Unit } from "../page/page";
+import { tableOf } from "../page/page";
+import { TOTALS_HEADER, totalsCells } from "../page/run-figures";
+import { PALETTE_SIZE } from "../page/units";
+import { hasPoints, leadOf, marksOf, secondsAt } from "./series";
+
+const MAX_BARS = 32;
+/** A part stands out when it is this many times worse than the median, on at least this many requests each. */
+const OUTLIER_RATIO = 1.5;
+const MIN_REQUESTS = 30;
+
+interface Measure {
+  title: string;
+  unit: Unit;
+  worse: "lower" | "higher";
+  read(part: PartSummary): number | null;
+}
+
+function barsOf(parts: PartSummary[], { title, unit, worse, read }: Measure): BarChart {
+  const sign = worse === "lower" ? 1 : -1;
+  const badness = (value: number | null): number => (value === null ? -Number.MAX_VALUE : sign * value);
+  const values = parts.flatMap((part) => read(part) ?? []).sort((a, b) => sign * (a - b));
+  // Of two middle values this is the better, so that one of two parts can stand out.
+  const median = values[Math.floor(values.length / 2)] ?? 0;
+  const isEnough = parts.reduce((sum, { requests }) => sum + requests, 0) >= MIN_REQUESTS * parts.length;
+  const bars = parts.map((part): Bar => {
+    const value = read(part);
+    const flagged = isEnough && value !== null && median > 0 && (median / value) ** sign > OUTLIER_RATIO;
+    const notes = [
+      flagged && `${(value / median).toFixed(2)}× median`,
+      worse === "lower" && part.errors > 0 && `${formatCount(part.errors)} failed`,
+      worse === "lower" && part.downMs && `down for ${formatDuration(part.downMs)}`,
+    ];
+    return {
+      label: part.name.replace(/^https?:\/\//, ""),
+      value,
+      flagged,
+      color: 0,
+      note: notes.filter(Boolean).join(", "),
+    };
+  });
+  if (bars.length <= MAX_BARS) return { kind: "bars", title, unit, groups: [{ bars }] };
+  const worst = bars.sort((a, b) => badness(a.value) - badness(b.value)).slice(0, MAX_BARS);
+  return { kind: "bars", title: `${title}, the worst ${MAX_BARS} of ${parts.length}`, unit, groups: [{ bars: worst }] };
+}
+
+/** Hosts or agents side by side. One alone has nothing to stand beside. */
+export function partsSection(noun: "Host" | "Agent" | "Bucket", parts: PartSummary[]): Section {
+  const title = `${noun}s`;
+  if (parts.length < 2) return { title, blocks: [] };
+  const unit = parts.some(({ bytes }) => bytes > 0) ? "bytesPerSec" : "objectsPerSec";
+  const measures: Measure[] = [
+    { title: "Throughput", unit, worse: "lower", read: (part) => part[unit] },
+    { title: "p99 latency", unit: "ms", worse: "higher", read: ({ latencyMs }) => latencyMs.p99 || null },
+  ];
+  const rows = parts.map((part) => [part.name, ...totalsCells(part)]);
+  const charts = measures
+    .filter(({ read }) => parts.some((part) => read(part) !== null))
+    .map((measure) => barsOf(parts, measure));
+  return {
+    title,
+    blocks: [...charts, ...tableOf(`Figures by ${noun.toLowerCase()}`, [noun, ...TOTALS_HEADER], rows, true)],
+  };
+}
+
+const HEALTH: [title: string, unit: Unit, read: (sample: Health) => number][] = [
+  ["CPU, as a share of the agent's cores", "percent", ({ cpu, cores }) => (100 * cpu) / cores],
+  ["Busiest worker thread", "percent", ({ loopUtilization }) => 100 * loopUtilization],
+  ["Event-loop delay, p99", "ms", ({ loopDelayMs }) => loopDelayMs],
+  ["Network, sent and received", "bytesPerSec", (sample) => sample.receivedBytesPerSec + sample.sentBytesPerSec],
+];
+
+export function healthSection(summary: Summary): Section {
+  const { startMs, endMs } = leadOf(summary).window;
+  const agents = summary.agents.map(({ name, health }) => ({
+    name,
+    health: health.filter(({ atMs }) => atMs > startMs && atMs <= endMs),
+  }));
+  const load = ({ health }: Pick<AgentSummary, "health">): number =>
+    health.reduce((sum, sample) => sum + sample.loopUtilization, 0) / (health.length || 1);
+  const isCut = agents.length > PALETTE_SIZE;
+  const shown = isCut ? agents.sort((a, b) => load(b) - load(a)).slice(0, PALETTE_SIZE) : agents;
+  const marks = marksOf(summary).filter(({ until }) => until !== undefined);
+  const charts = HEALTH.map(([title, unit, read]): TimeChart => {
+    const series = shown.map(({ name, health }) => ({
+      label: name,
+      x: health.map(({ atMs }) => secondsAt(summary, atMs)),
+      y: health.map(read),
+    }));
+    return { kind: "time", title, unit, series, marks };
+  });
+  const which = isCut ? `The ${PALETTE_SIZE} busiest of ${agents.length} agents. ` : "";
+  const note = `${which}Near 100% of its cores or of a thread, an agent measures its own limit and not the storage's.`;
+  return { title: "Client health", note, blocks: charts.filter(hasPoints) };
+}

@@ -1,0 +1,49 @@
+import { unpassed } from "../results/checks/checks";
+import type { Summary } from "../results/summary/summary";
+import { warpDocument } from "../results/warp-json/from-summary";
+import { checkSentence } from "./page/checks";
+import type { List, Page } from "./page/page";
+import { barePage } from "./page/page";
+import { pageMarkdown } from "./page/render";
+import { csvTable } from "./page/tables";
+import { runTable } from "./run-table";
+import { textReport } from "./warp-text/report";
+
+/** One run is one document, and several are an array. */
+const jsonOf = (documents: unknown[]): string =>
+  JSON.stringify(documents.length === 1 ? documents[0] : documents, null, 2);
+
+/** A row for each run and operation, between the checks that did not pass and the other remarks. */
+function overviewPage(summaries: Summary[]): Page {
+  const listOf = (remarks: (summary: Summary) => string[]): List => ({
+    kind: "list",
+    items: summaries.flatMap((summary) => remarks(summary).map((remark) => `${summary.file}: ${remark}`)),
+  });
+  const [header, cells] = runTable(summaries, { dropEmpty: true });
+  return barePage([
+    listOf(({ checks }) => unpassed(checks).map(checkSentence)),
+    { kind: "table", header, rows: cells.map((row) => row.map((cell) => String(cell ?? ""))) },
+    listOf(({ checks, warnings }) => [
+      ...checks.filter(({ status }) => status === "passed").map(checkSentence),
+      ...warnings.map(({ message }) => message),
+    ]),
+  ]);
+}
+
+interface Renderer {
+  extension: string;
+  /** Without a final newline. */
+  render(summaries: Summary[], verbose: boolean): string;
+}
+
+export const RENDERERS = {
+  text: {
+    extension: "txt",
+    render: (summaries, verbose) =>
+      summaries.map((summary) => textReport(summary, verbose)).join(`\n\n${"═".repeat(34)}\n\n`),
+  },
+  json: { extension: "json", render: jsonOf },
+  warp: { extension: "json", render: (summaries) => jsonOf(summaries.map(warpDocument)) },
+  csv: { extension: "csv", render: (summaries) => csvTable(...runTable(summaries, { dropEmpty: false })) },
+  markdown: { extension: "md", render: (summaries) => pageMarkdown(overviewPage(summaries)) },
+} satisfies Record<string, Renderer>;

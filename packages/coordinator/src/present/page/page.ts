@@ -1,0 +1,147 @@
+import type { Check } from "@weft/shared/records/notes";
+
+/** What a report shows, as text, Markdown or HTML. Every string is plain text, and each renderer escapes it. */
+export interface Page {
+  title: string;
+  subtitle?: string;
+  verdict: { tone: Tone; text: string };
+  /** Those that did not pass lead the text. The other forms have them in the verdict. */
+  checks?: Check[];
+  warnings: string[];
+  /** Headline numbers, shown large under the warnings. */
+  figures?: Figure[];
+  sections: Section[];
+}
+
+export type Tone = "good" | "neutral" | "warning" | "bad";
+
+export interface Figure {
+  label: string;
+  value: string;
+  detail?: string;
+}
+
+/** Charts stand two abreast where there is room. A section with no blocks is left out. */
+export interface Section {
+  title: string;
+  note?: string;
+  blocks: Block[];
+}
+
+export type Block = Table | List | BarChart | LineChart;
+
+/** Sentences, one to a line. */
+export interface List {
+  kind: "list";
+  items: string[];
+}
+export type LineChart = TimeChart | DistributionChart | CurveChart;
+
+/** Values are given in these units, and shown in whichever multiple suits them. `percent` runs from 0 to 100. */
+export type Unit = "bytes" | "bytesPerSec" | "objectsPerSec" | "requestsPerSec" | "ms" | "percent" | "count";
+
+/** Columns of numbers are aligned to the right. */
+export interface Table {
+  kind: "table";
+  title?: string;
+  header: string[];
+  rows: string[][];
+  /** Shown only when the reader opens it by its title. */
+  folded?: boolean;
+}
+
+interface Chart {
+  title: string;
+  unit: Unit;
+  note?: string;
+  /** Takes a whole row. */
+  wide?: boolean;
+}
+
+export interface Bar {
+  label: string;
+  /** null draws no bar and says "no data". */
+  value: number | null;
+  /** The ends of an error bar. */
+  low?: number;
+  high?: number;
+  /** Follows the value, such as "0.82×" or "slow". */
+  note?: string;
+  /** An index into the palette. By default bars of one label share a colour. */
+  color?: number;
+  /** Drawn to catch the eye. */
+  flagged?: boolean;
+}
+
+/** Horizontal bars on one scale from zero. */
+export interface BarChart extends Chart {
+  kind: "bars";
+  groups: { label?: string; bars: Bar[] }[];
+}
+
+export interface Series {
+  label: string;
+  /** Rising. Each series has its own, either listed or evenly spaced. */
+  x: number[] | { start: number; step: number };
+  /** null leaves a gap. */
+  y: (number | null)[];
+  /** The ends of each point's error bar. */
+  low?: (number | null)[];
+  high?: (number | null)[];
+  /** An index into the palette; by default the series' position. */
+  color?: number;
+  dashed?: boolean;
+}
+
+/** A labelled line across a chart at `x`, or with `until` a shaded band. */
+export interface Mark {
+  x: number;
+  until?: number;
+  label: string;
+}
+
+interface Lines extends Chart {
+  series: Series[];
+  marks?: Mark[];
+  logY?: boolean;
+}
+
+/** `x` is in seconds. A page's time charts share their cursor and zoom. */
+export interface TimeChart extends Lines {
+  kind: "time";
+  /** Drawn as bars along the bottom, on an axis of their own. */
+  errors?: Pick<Series, "x" | "y">;
+}
+
+/** `x` is a quantile from 0 to 1, on an axis that stretches the tail. */
+export interface DistributionChart extends Lines {
+  kind: "distribution";
+}
+
+/** Points joined by lines over a numeric axis, such as throughput by concurrency. */
+export interface CurveChart extends Lines {
+  kind: "curve";
+  xLabel: string;
+  /** `count` unless given. */
+  xUnit?: Unit;
+  logX?: boolean;
+}
+
+/** No table at all when there are no rows. */
+export const tableOf = (title: string | undefined, header: string[], rows: string[][], folded?: boolean): Table[] =>
+  rows.length > 0 ? [{ kind: "table", title, header, rows, folded }] : [];
+
+/** A table of named columns, less those in which no row has anything to say. */
+export function tableOfRecords(rows: Record<string, string | undefined>[], title?: string): Table[] {
+  const header = Object.keys(rows[0] ?? {}).filter((column) => rows.some((row) => row[column]));
+  const cells = rows.map((row) => header.map((column) => row[column] ?? ""));
+  return rows.length > 0 ? [{ kind: "table", title, header, rows: cells }] : [];
+}
+
+/** A page of nothing but these blocks. */
+export const barePage = (blocks: Block[]): Page => ({
+  title: "",
+  verdict: { tone: "neutral", text: "" },
+  warnings: [],
+  sections: [{ title: "", blocks }],
+});

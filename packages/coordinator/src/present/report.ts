@@ -1,0 +1,89 @@
+import { UsageError } from "@weft/shared/base/errors";
+import type { AnalysisOptions } from "@weft/shared/tally/options";
+import { filtersText } from "@weft/shared/tally/options";
+import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, switchFlag, textFlag } from "../flags/flag";
+import { outputFlag } from "../flags/output-flags";
+import { SEGMENTS } from "../output/kinds";
+import { saveOutput } from "../output/output-file";
+import { isStdoutRead, print, printNotice, reportLoss } from "../output/terminal";
+import type { Summary } from "../results/summary/summary";
+import { htmlFlag, writeHtml } from "./html/write";
+import { FORMATS } from "./page/render";
+
+export const reportFlags = inSection("Report", {
+  format: choiceFlag(FORMATS, { help: "How to print the report.", default: "text" }),
+  json: switchFlag({ help: "Print the report as warp's JSON document. For weft's own, use --format json." }),
+  ...htmlFlag,
+  "analyze.v": switchFlag({ help: "Add detail to the report, and blocks for each host to --analyze.out." }),
+  "analyze.op": textFlag("OP", { help: "Report only this operation, such as GET." }),
+  "analyze.host": textFlag("HOST", { help: "Report only the requests to this host." }),
+  "analyze.skip": durationFlag({ help: "Leave out this much of the start of each measured stage." }),
+  "analyze.dur": durationFlag({ help: "The length of the segments that throughput is split into." }),
+  "analyze.out": outputFlag("FILE", "Write the segments as tab-separated rows; - is stdout.", (path) =>
+    path === "-" ? [] : [{ path, kind: SEGMENTS }],
+  ),
+  "analyze.limit": integerFlag({ help: "Take at most this many records; 0 takes all.", hidden: true }),
+  "analyze.offset": integerFlag({ help: "Pass over this many records first.", hidden: true }),
+});
+export type ReportFlags = FlagValues<typeof reportFlags>;
+
+/** For commands that read run files. */
+export const fullFlag = inSection("Report", {
+  full: switchFlag({ help: "Accepted for warp's sake: weft always analyses every record.", hidden: true }),
+});
+
+/** Also refuses flags that contradict each other, so call it before any load. */
+export function analysisOptionsOf(flags: ReportFlags): AnalysisOptions {
+  if (flags.json && flags.format !== "text") {
+    throw new UsageError(`--json prints warp's document and --format ${flags.format} another. Give only one of them.`);
+  }
+  const segmentMs = flags["analyze.dur"] || undefined;
+  if (segmentMs !== undefined && segmentMs < 1) throw new UsageError("--analyze.dur must be at least 1ms.");
+  const segmentTable = flags["analyze.v"] ? "hosts" : "total";
+  return {
+    op: flags["analyze.op"]?.trim().toUpperCase() || undefined,
+    host: flags["analyze.host"]?.trim() || undefined,
+    skipMs: flags["analyze.skip"],
+    segmentMs,
+    offset: flags["analyze.offset"],
+    limit: flags["analyze.limit"] || undefined,
+    byBitLength: flags.json,
+    segmentTable: flags["analyze.out"] ? segmentTable : undefined,
+  };
+}
+
+/** The report in the chosen format, with a final newline, and the extension that suits it. */
+export async function renderReport(
+  summaries: Summary[],
+  flags: ReportFlags,
+): Promise<{ text: string; extension: string }> {
+  const { RENDERERS } = await import("./formats");
+  const { render, extension } = RENDERERS[flags.json ? "warp" : flags.format];
+  return { text: `${render(summaries, flags["analyze.v"])}\n`, extension };
+}
+
+type Printer = (text: string) => Promise<void> | void;
+
+async function writeSegments(summaries: Summary[], path: string, out: Printer): Promise<void> {
+  const { segmentFile } = await import("./segment-file");
+  for (const { file, segmentBlocks, filters, warnings } of summaries) {
+    // warp's layout has no place for a remark.
+    if (filters) printNotice(`--analyze.out has only the records of ${filtersText(filters)}.`);
+    if (!segmentBlocks) reportLoss(`${file} holds no records, so --analyze.out leaves it out.`);
+    for (const { code, message } of warnings) if (code === "segments-omitted") reportLoss(message);
+  }
+  if (path !== "-") return saveOutput(path, SEGMENTS, segmentFile(summaries));
+  for (const block of segmentFile(summaries)) {
+    void out(block);
+    // The table may be far larger than memory, so it waits for a reader that is behind.
+    await print("");
+    if (out === print && !isStdoutRead()) return;
+  }
+}
+
+/** Prints the report, then writes the files that the flags ask for. */
+export async function printReport(summaries: Summary[], flags: ReportFlags, out: Printer = print): Promise<void> {
+  void out((await renderReport(summaries, flags)).text);
+  if (flags["analyze.out"]) await writeSegments(summaries, flags["analyze.out"], out);
+  if (flags.html) await writeHtml(flags.html, (await import("./run-page/run-page")).runPage(summaries));
+}

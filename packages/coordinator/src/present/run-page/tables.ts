@@ -1,0 +1,121 @@
+import { formatBytes, formatCount, formatDuration } from "@weft/shared/base/format";
+import type { Latency } from "@weft/shared/tally/figures";
+import type { Summary } from "../../results/summary/summary";
+import { clockAt, leadOf, MAX_EVENTS, operationsOf } from "../charts/series";
+import { checksTable } from "../page/checks";
+import type { Section, Table } from "../page/page";
+import { tableOf } from "../page/page";
+import { LATENCY_HEADER, latencyCells, TOTALS_HEADER, totalsCells } from "../page/run-figures";
+import { formatNumber } from "../page/units";
+
+export function operationTables(summary: Summary): Table[] {
+  const operations = operationsOf(summary);
+  const rows = [...operations, ...(operations.length > 1 ? [["Total", summary.total] as const] : [])];
+  const stages = (summary.stages ?? []).flatMap((stage) =>
+    (stage.groups ?? [stage]).flatMap((part) =>
+      Object.entries(part.operations).map(([op, totals]) => [
+        part === stage ? stage.name : `${stage.name}: ${part.name}`,
+        op,
+        ...totalsCells(totals),
+      ]),
+    ),
+  );
+  return [
+    ...tableOf(
+      undefined,
+      ["Operation", ...TOTALS_HEADER],
+      rows.map(([op, totals]) => [op, ...totalsCells(totals)]),
+    ),
+    ...tableOf("By stage", ["Stage", "Operation", ...TOTALS_HEADER], stages),
+  ];
+}
+
+export function otherTimesTable(summary: Summary): Table[] {
+  const rows = operationsOf(summary).flatMap(([op, { ttfbMs, serviceMs, errorLatencyMs, sizeBands = [] }]) => {
+    const times: [string, Latency | undefined][] = [
+      ["time to first byte", ttfbMs],
+      ["service time", serviceMs],
+      ["time to fail", errorLatencyMs],
+      ...sizeBands.map((band): [string, Latency] => [
+        `${formatBytes(band.minBytes)} to ${formatBytes(band.maxBytes)}`,
+        band.latencyMs,
+      ]),
+    ];
+    return times.flatMap(([name, latency]) => (latency ? [[op, name, ...latencyCells(latency)]] : []));
+  });
+  return tableOf(undefined, ["Operation", "Time", ...LATENCY_HEADER], rows);
+}
+
+export function troubleSection(summary: Summary): Section {
+  const { incidents = [], events, checks, audit, verification } = summary;
+  const incidentRows = incidents
+    .slice(0, MAX_EVENTS)
+    .map((one) => [
+      clockAt(summary, one.startMs),
+      one.kind,
+      formatDuration(one.endMs - one.startMs),
+      formatNumber(one.objectsPerSec),
+      formatNumber(one.usualObjectsPerSec),
+      formatCount(one.errors),
+      one.recoveryMs === null ? "never" : formatDuration(one.recoveryMs),
+    ]);
+  const eventRows = events
+    .slice(0, MAX_EVENTS)
+    .map(({ atMs, code, agent, message }) => [clockAt(summary, atMs), code, agent ?? "", message]);
+  const classRows = operationsOf(summary).flatMap(([op, { errorsByClass }]) =>
+    Object.entries(errorsByClass).map(([name, count]) => [op, name, formatCount(count)]),
+  );
+  const failureRows = [
+    ...(leadOf(summary).firstErrors ?? []),
+    ...(verification?.firstFailures ?? []),
+    ...(audit?.firstFailures ?? []),
+  ].map((one) => [clockAt(summary, one.atMs), one.op, one.host, one.key, one.class, one.message]);
+  const auditRows = audit
+    ? [
+        [
+          audit.objects,
+          audit.intact,
+          audit.lost,
+          audit.corrupt,
+          audit.gone,
+          audit.notDeleted,
+          audit.unchecked,
+          audit.uncertain,
+        ].map(formatCount),
+      ]
+    : [];
+  const eventsTitle =
+    events.length > MAX_EVENTS ? `The first ${MAX_EVENTS} of ${formatCount(events.length)} events` : "Events";
+  return {
+    title: "Checks, errors and events",
+    blocks: [
+      checksTable(checks),
+      ...tableOf(
+        "Audit of written objects",
+        ["Objects", "Intact", "Lost", "Corrupt", "Deleted and gone", "Not deleted", "Unchecked", "Uncertain"],
+        auditRows,
+      ),
+      ...tableOf(
+        "Incidents",
+        ["At", "Kind", "Length", "obj/s", "Usual obj/s", "Errors", "Recovered after"],
+        incidentRows,
+      ),
+      ...tableOf(eventsTitle, ["At", "Event", "Agent", "Detail"], eventRows, eventRows.length > 20),
+      ...tableOf("Errors by class", ["Operation", "Class", "Errors"], classRows),
+      ...tableOf("First failures", ["At", "Operation", "Host", "Key", "Class", "Message"], failureRows, true),
+    ],
+  };
+}
+
+/** What shaped a run, by name. */
+export function settingsOf({ run, file }: Summary): Record<string, string> {
+  const labels = Object.entries(run?.labels ?? {}).map(([name, value]) => [`label ${name}`, value]);
+  const settings = Object.entries(run?.settings ?? {}).map(([name, value]) => [`--${name}`, value]);
+  const about = [
+    ["Command line", run?.commandLine],
+    ["File", file],
+    ["Run id", run?.id],
+    ["Run by weft", run?.version],
+  ];
+  return Object.fromEntries([...about, ...labels, ...settings].filter(([, value]) => value));
+}

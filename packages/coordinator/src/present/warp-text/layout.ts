@@ -1,0 +1,30 @@
+import { formatDuration, printable } from "@weft/shared/base/format";
+import type { Failure } from "@weft/shared/tally/figures";
+
+/** Lines with no blank one between them. A missing line is left out. */
+export type Block = (string | undefined | false)[];
+
+const MAX_MESSAGE_LENGTH = 300;
+
+export const joinBlocks = (blocks: Block[]): string =>
+  blocks
+    .map((block) =>
+      block
+        .filter((line) => typeof line === "string")
+        .flatMap((line) => line.split("\n"))
+        .map(printable)
+        .join("\n"),
+    )
+    .filter(Boolean)
+    .join("\n\n");
+
+/** A time as the reader counts it, from the start of the measurement. */
+export const formatOffset = (ms: number): string =>
+  Math.abs(ms) < 50 ? "0s" : `${ms < 0 ? "-" : ""}${formatDuration(Math.abs(ms))}`;
+
+/** `bucket/key on host: message (request id X)` */
+export function describeFailure({ bucket, key, host, message, requestId }: Failure): string {
+  const place = [bucket && key ? `${bucket}/${key}` : key || bucket, host].filter(Boolean).join(" on ");
+  const text = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}…` : message;
+  return printable([place, text].filter(Boolean).join(": ") + (requestId ? ` (request id ${requestId})` : ""));
+}

@@ -1,0 +1,226 @@
+// A run's verdict. Every report, page and exit status shows this one list, and none works out its own.
+
+import { groupBy } from "@weft/shared/base/collections";
+import type { ExitStatus } from "@weft/shared/base/errors";
+import { Exit } from "@weft/shared/base/errors";
+import { formatCount } from "@weft/shared/base/format";
+import type { Check } from "@weft/shared/records/notes";
+import type { Audit } from "@weft/shared/tally/figures";
+import type { CheckStatus, RunFigures, Summary, ThresholdResult, Totals, WorkResult } from "../summary/summary";
+import { failedShareOf, onlyPrepares, successesOf } from "../summary/summary";
+import { counted, formatShare } from "../summary/wording";
+import { limitsErrorsOf } from "./threshold";
+
+const RISING_GRAVITY: CheckStatus[] = ["passed", "not-proven", "failed"];
+const gravityOf = ({ status }: Check): number => RISING_GRAVITY.indexOf(status);
+
+export const THRESHOLD_PREFIX = "threshold ";
+export const WORK_PREFIX = "work ";
+
+const messagesOf = ({ warnings }: RunFigures, ...codes: string[]): string[] =>
+  warnings.flatMap(({ code, message }) => (codes.includes(code) ? message : []));
+
+/** Joins the clauses that apply. */
+const clauses = (...texts: (string | false | 0 | undefined)[]): string => texts.filter(Boolean).join("; ");
+
+function completeCheck({ complete, gaps = [] }: RunFigures): Check {
+  if (complete)
+    return { name: "complete", status: "passed", evidence: "the run went to its end, and every record is here" };
+  const more = gaps.length > 3 ? [`${gaps.length - 3} more causes follow as warnings.`] : [];
+  const evidence = [...gaps.slice(0, 3), ...more].join(" ") || "the run has not reached its end";
+  return { name: "complete", status: "not-proven", evidence };
+}
+
+/** A limit that the user set on errors takes the place of "most". */
+function requestsCheck({ operations, total, prepare, run, thresholds = [], works }: RunFigures): Check {
+  const name = "requests";
+  const unmeasured = onlyPrepares(run?.plan) ? prepare : undefined;
+  const judged = unmeasured ?? total;
+  if (judged.requests === 0) return { name, status: "not-proven", evidence: "no request was measured" };
+  if (successesOf(judged) === 0 && judged.errors === 0)
+    return { name, status: "not-proven", evidence: "every request was for an object that the data set lacks" };
+  const hasOwnLimit = (op: string): boolean =>
+    works !== undefined || thresholds.some(({ threshold }) => limitsErrorsOf(threshold, op));
+  const failing = Object.entries(unmeasured ? { PREPARE: unmeasured } : operations).filter(
+    ([op, figures]) => failedShareOf(figures) > 0.5 && (successesOf(judged) === 0 || !hasOwnLimit(op)),
+  );
+  if (failing.length > 0) {
+    return {
+      name,
+      status: "failed",
+      evidence: clauses(...failing.map(([op, figures]) => `${op}: ${failuresText(figures)}`)),
+    };
+  }
+  const evidence =
+    judged.errors > 0 ? failuresText(judged) : `${counted(successesOf(judged), "request")} succeeded and none failed`;
+  return { name, status: "passed", evidence };
+}
+
+/** `99 of 100 requests failed (99%), most with 503 SlowDown` */
+export function failuresText(totals: Totals): string {
+  const { requests, errors, objects, refusedKeys = 0, errorsByClass } = totals;
+  const [commonest, ...others] = Object.keys(errorsByClass);
+  const counts = [
+    errors > refusedKeys && `${formatCount(errors - refusedKeys)} of ${counted(requests, "request")}`,
+    refusedKeys > 0 && `${formatCount(refusedKeys)} of ${counted(objects + refusedKeys, "key")}`,
+  ];
+  const cause = commonest ? `, ${others.length > 0 ? "most " : ""}with ${commonest}` : "";
+  return `${counts.filter(Boolean).join(" and ")} failed (${formatShare(failedShareOf(totals), 1)})${cause}`;
+}
+
+function drillCheck(summary: RunFigures): Check | undefined {
+  const name = "drill";
+  const started = summary.events.filter(({ code }) => code === "command").length;
+  const unrun = messagesOf(summary, "command-not-run");
+  // A partial run has its own reason for not getting that far.
+  const failures = [...messagesOf(summary, "command-failed"), ...(summary.complete ? unrun : [])];
+  if (failures.length > 0)
+    return { name, status: "failed", evidence: `the drill did not happen as planned. ${failures.join(" ")}` };
+  const planned = summary.run?.commands ?? started + unrun.length;
+  if (planned === 0) return undefined;
+  const doubts = [...unrun, ...messagesOf(summary, "command-running")];
+  const count = `${started} of ${counted(planned, "command")}`;
+  if (doubts.length > 0 || !summary.complete)
+    return { name, status: "not-proven", evidence: [`${count} started.`, ...doubts].join(" ") };
+  return { name, status: "passed", evidence: `${count} ran and exited with 0` };
+}
+
+function verificationCheck({ verification, complete }: RunFigures): Check | undefined {
+  if (!verification) return undefined;
+  const name = "verification";
+  const { intact, corrupt, heads = 0, listings = 0, lost, wrongListings, unverifiable, sizesUnknown } = verification;
+  const faults = clauses(
+    corrupt && `${counted(corrupt, "read")} returned wrong bytes`,
+    lost && `${counted(lost, "read")} did not find an object whose write the server had acknowledged`,
+    wrongListings && `${counted(wrongListings, "listing")} had the wrong keys`,
+  );
+  if (faults) return { name, status: "failed", evidence: faults };
+  const found = clauses(
+    intact && `${counted(intact, "read")} returned the right bytes`,
+    heads && `${counted(heads, "HEAD")} gave the right size`,
+    listings && `${counted(listings, "listing")} had the right keys`,
+  );
+  const doubts = clauses(
+    unverifiable &&
+      `${counted(unverifiable, "read")} got another range, version or encoding than asked, and could not be compared`,
+    !found && "no read succeeded",
+    sizesUnknown && "the objects' sizes are unknown, so a short body would pass (give the read sizes=)",
+    !complete && "the run is partial",
+  );
+  return { name, status: doubts ? "not-proven" : "passed", evidence: clauses(found, doubts) };
+}
+
+const AUDIT_STATUS: Record<Audit["verdict"], CheckStatus> = {
+  passed: "passed",
+  failed: "failed",
+  inconclusive: "not-proven",
+};
+
+function auditCheck({ audit, complete }: RunFigures): Check | undefined {
+  if (!audit) return undefined;
+  const { due, intact, lost, corrupt, gone, notDeleted, unchecked, uncertain } = audit;
+  const findings = Object.entries({
+    intact,
+    lost,
+    corrupt,
+    "deleted and gone": gone,
+    "deleted but still there": notDeleted,
+  })
+    .flatMap(([what, count]) => (count > 0 ? `${formatCount(count)} ${what}` : []))
+    .join(", ");
+  const evidence = clauses(
+    `audited ${formatCount(due - unchecked)} of ${counted(due, "object")}${findings && `: ${findings}`}`,
+    uncertain && `left out ${counted(uncertain, "object")} whose write or delete had no known outcome`,
+    !complete && "the run is partial",
+  );
+  return { name: "audit", status: AUDIT_STATUS[audit.verdict], evidence };
+}
+
+/** Only a run that knew of the deletes may take a 404 from a data set for no error. */
+function datasetCheck(summary: RunFigures): Check | undefined {
+  const { missing } = summary.total;
+  if (!missing || messagesOf(summary, "dataset-partly-deleted").length > 0) return undefined;
+  const evidence = `${counted(missing, "request")} did not find objects of a data set that no run had deleted from`;
+  const isKnown = summary.run?.plan?.sets?.some(({ keys }) => keys?.kind === "computed" && keys.partlyDeleted);
+  return isKnown ? undefined : { name: "data set", status: "failed", evidence };
+}
+
+function workCheck({ stage, work, operations, planned, failed, afr, firstError, status }: WorkResult): Check {
+  const made = `${formatCount(operations)} ${planned === undefined ? "" : `of ${formatCount(planned)} `}operations made`;
+  const failures =
+    failed > 0 ? `${formatCount(failed)} failed, first with ${firstError}, and afr is ${afr}` : "none failed";
+  return {
+    name: `${WORK_PREFIX}${stage}/${work}`,
+    status: status === "passed" || status === "failed" ? status : "not-proven",
+    evidence: clauses(made, failures, status === "incomplete" && planned === undefined && "the run is partial"),
+  };
+}
+
+/** The gravest first. */
+function checksOf(summary: RunFigures): Check[] {
+  const { thresholds = [], works = [], cleanupFailure } = summary;
+  const own = [
+    drillCheck(summary),
+    auditCheck(summary),
+    verificationCheck(summary),
+    datasetCheck(summary),
+    ...messagesOf(summary, "abort-on").map((evidence): Check => ({ name: "abort-on", status: "failed", evidence })),
+    requestsCheck(summary),
+    ...works.map(workCheck),
+    ...thresholds.map(({ threshold, status, actualText }) => ({
+      name: THRESHOLD_PREFIX + threshold,
+      status,
+      evidence: `was ${actualText}`,
+    })),
+    completeCheck(summary),
+    cleanupFailure === undefined
+      ? undefined
+      : ({ name: "cleanup", status: "not-proven", evidence: cleanupFailure } as const),
+  ].filter((check) => check !== undefined);
+  // The runs behind a merged or aggregated file were judged with their plans, which this file lacks.
+  const carried = (summary.sources?.checks ?? []).filter(
+    ({ name }) => name !== "complete" && !(thresholds.length > 0 && name.startsWith(THRESHOLD_PREFIX)),
+  );
+  const names = new Set(carried.map(({ name }) => name));
+  return gravestFirst([...carried, ...own.filter(({ name }) => !names.has(name))]);
+}
+
+export const gravestFirst = (checks: Check[]): Check[] => checks.toSorted((a, b) => gravityOf(b) - gravityOf(a));
+
+export const unpassed = (checks: Check[]): Check[] => checks.filter(({ status }) => status !== "passed");
+
+/** Several runs' checks as one list. Each name stands once, with the gravest run's status and evidence. */
+export function jointChecks(runs: Pick<Summary, "file" | "checks">[]): Check[] {
+  const all = runs.flatMap(({ file, checks }) => checks.map((check) => ({ ...check, file })));
+  return [...groupBy(gravestFirst(all) as typeof all, ({ name }) => name)].map(([name, [first, ...rest]]) => {
+    const { status, evidence, file } = first!;
+    const others = rest.filter((other) => other.status === status).length;
+    return { name, status, evidence: `${file}${others > 0 ? ` and ${counted(others, "more run")}` : ""}: ${evidence}` };
+  });
+}
+
+export function withChecks(figures: RunFigures, thresholds: ThresholdResult[]): Summary {
+  const judged = { ...figures, thresholds: thresholds.length > 0 ? thresholds : undefined };
+  const { schema, file, complete, ...rest } = judged;
+  // The first `checks` gives the field its place in the JSON.
+  return Object.assign({ schema, file, complete, checks: [] }, rest, { checks: checksOf(judged) });
+}
+
+/** Some of a run's figures under the whole run's verdict. */
+export function filteredFrom(whole: Summary, shown: RunFigures): Summary {
+  const { checks, thresholds, verification, audit, works } = whole;
+  const isEmpty = shown.total.requests === 0 && whole.total.requests > 0;
+  const nothingLeft: Check = { name: "filters", status: "not-proven", evidence: "they leave no measured request" };
+  return {
+    ...whole,
+    ...shown,
+    ...{ thresholds, verification, audit, works },
+    checks: isEmpty ? gravestFirst([...checks, nothingLeft]) : checks,
+    unfiltered: () => whole,
+  };
+}
+
+export function exitStatusOf({ checks }: { checks: Check[] }): ExitStatus {
+  if (checks.some(({ status }) => status === "failed")) return Exit.checkFailed;
+  return unpassed(checks).length > 0 ? Exit.partial : Exit.done;
+}

@@ -1,0 +1,61 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { UsageError } from "@weft/shared/base/errors";
+import type { Note } from "@weft/shared/records/notes";
+import type { AnalysisOptions } from "@weft/shared/tally/options";
+import { SUITE_RESULTS } from "../output/kinds";
+import { Aggregator } from "./aggregator";
+import type { Threshold } from "./checks/threshold";
+import { readInBulk } from "./run-file/reader";
+import { Source } from "./run-file/source";
+import type { LoadedSummary, Summary } from "./summary/summary";
+import { corrected } from "./warp-json/corrections";
+import { readDocument, writerOf } from "./warp-json/document";
+import { summaryOfDocument } from "./warp-json/summary";
+import { parseWarpCommandLine } from "./warp-json/warp-command-line";
+
+/** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. Any `thresholds` replace the run's own. */
+export async function loadSummary(
+  path: string,
+  options: AnalysisOptions = {},
+  thresholds: Threshold[] = [],
+  onNote: (note: Note) => void = () => {},
+): Promise<LoadedSummary> {
+  const source = new Source(path);
+  if (await source.isJson()) {
+    const document = corrected(await readDocument(source));
+    const writer = writerOf(document);
+    return { ...withCommandLine(summaryOfDocument(document, path, options, thresholds), document.commandline), writer };
+  }
+  const aggregator = new Aggregator(options, thresholds);
+  const commandLine = await readInBulk(source, {
+    note(note) {
+      aggregator.note(note);
+      onNote(note);
+    },
+    batch: (batch) => aggregator.batch(batch),
+  });
+  return withCommandLine(aggregator.summary(path), commandLine);
+}
+
+export const withCommandLine = (summary: Summary, commandLine: string): LoadedSummary =>
+  commandLine ? { ...summary, warp: parseWarpCommandLine(commandLine) } : summary;
+
+const RUN_FILE = /\.(csv|csv\.zst|json\.zst)$/i;
+
+/** Each run once. A folder stands for the run files in it and in its subfolders. */
+export async function runFilesOf(paths: string[]): Promise<string[]> {
+  const files = (await Promise.all(paths.map(expand))).flat();
+  const all = new Set(files);
+  // --benchdata X saves one run twice, as X.csv.zst and X.json.zst.
+  return files.filter((file) => !(file.endsWith(".json.zst") && all.has(file.replace(/json\.zst$/, "csv.zst"))));
+}
+
+async function expand(path: string): Promise<string[]> {
+  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
+  const names = (await readdir(path, { recursive: true, withFileTypes: true }))
+    .filter((entry) => !entry.isDirectory() && RUN_FILE.test(entry.name) && entry.name !== SUITE_RESULTS.csv.file)
+    .map(({ parentPath, name }) => join(parentPath, name));
+  if (names.length === 0) throw new UsageError(`The folder ${path} holds no .csv.zst, .json.zst or .csv run file.`);
+  return names.sort();
+}

@@ -1,0 +1,32 @@
+import { stat } from "node:fs/promises";
+import { UsageError } from "@weft/shared/base/errors";
+import { RunFiles } from "../../output/run-files";
+import { Source } from "../run-file/source";
+import { mergeDocuments } from "./documents";
+import { type Merged, mergeRows } from "./rows";
+
+/** Each file that is open holds a decompressor. */
+const MAX_FILES = 256;
+
+/** Merges into `base.csv.zst`, or into `base.json.zst` if some file has no records. */
+export async function mergeFiles(
+  paths: string[],
+  base: string,
+  commandLine: string,
+): Promise<Merged & { file: string }> {
+  if (paths.length < 2 || paths.length > MAX_FILES) {
+    throw new UsageError(`merge takes from 2 to ${MAX_FILES} run files: weft merge A.csv.zst B.csv.zst`);
+  }
+  let aggregated = false;
+  for (const path of paths) {
+    if (path === "-" || (await stat(path).catch(() => undefined))?.isFIFO()) {
+      throw new UsageError("merge reads each file twice, so it cannot take a pipe. Save the input to a file.");
+    }
+    const source = new Source(path);
+    if (await source.isJson()) aggregated = true;
+    await source.close();
+  }
+  const files = await RunFiles.claim(`${base}.csv.zst`);
+  const merged = await (aggregated ? mergeDocuments : mergeRows)(paths, files, commandLine).finally(files.release);
+  return { file: `${base}.${aggregated ? "json" : "csv"}.zst`, ...merged };
+}

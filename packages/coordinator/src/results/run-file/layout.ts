@@ -1,0 +1,63 @@
+import { formatCount } from "@weft/shared/base/format";
+import type { Span } from "@weft/shared/plan/share";
+import type { Note } from "@weft/shared/records/notes";
+
+/** warp's 15 columns, then weft's own. */
+export const FIELDS = [
+  "idx",
+  "thread",
+  "op",
+  "client_id",
+  "n_objects",
+  "bytes",
+  "endpoint",
+  "file",
+  "error",
+  "start",
+  "first_byte",
+  "last_byte",
+  "end",
+  "duration_ns",
+  "cat",
+  "stage",
+  "group",
+  "phase",
+  "bucket",
+  "planned_start",
+  "attempt",
+  "http_requests",
+  "resends",
+  "status",
+  "error_class",
+  "request_id",
+] as const;
+export type FieldName = (typeof FIELDS)[number];
+
+export const HEADER_LINE = `${FIELDS.join("\t")}\n`;
+
+export const noteLine = (note: Note): string => `# ${JSON.stringify(note)}\n`;
+
+/** An enum, so that the bundler puts the values into the loops that scan bytes. */
+export enum Byte {
+  tab = 9,
+  lf = 10,
+  cr = 13,
+  space = 32,
+  quote = 34,
+  hash = 35,
+}
+
+/** warp takes a row with an empty `error` for a success, so the class always leads the message. */
+export const joinError = (errorClass: string, message: string): string =>
+  errorClass && message ? `${errorClass}: ${message}` : errorClass || message;
+
+export function messageWithin(error: string, errorClass: string): string {
+  if (error === errorClass) return "";
+  return errorClass && error.startsWith(`${errorClass}: `) ? error.slice(errorClass.length + 2) : error;
+}
+
+/** `bytes 1,024 to 2,047` */
+export function damageText(damage: Span[]): string {
+  const places = damage.slice(0, 3).map(({ from, to }) => `${formatCount(from)} to ${formatCount(to - 1)}`);
+  return `bytes ${places.join(" and ")}${damage.length > 3 ? ` and ${damage.length - 3} more places` : ""}`;
+}

@@ -1,0 +1,55 @@
+import { UsageError } from "@weft/shared/base/errors";
+import type { RunSink } from "@weft/shared/records/notes";
+import { CsvReader } from "./csv-reader";
+import { Source } from "./source";
+
+/** A chunk of this length, about 3,000 rows, is not worth copying. */
+const LONG_CHUNK_BYTES = 640 * 1024;
+
+/**
+ * Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`: for warp's
+ * files one with `format` 0, no plan, and the first row's second as origin. A whole warp file gets an `end` note, and a
+ * cut file of either kind a partial warning with the code `cut-file`.
+ */
+export async function readRunFile(path: string, sink: RunSink): Promise<void> {
+  const source = new Source(path);
+  if (await source.isJson()) {
+    await source.close();
+    throw new UsageError(`${source.name} is JSON, and holds no records of single requests. Give a .csv.zst run file.`);
+  }
+  const reader = new CsvReader(source.name, sink);
+  for await (const chunk of source.chunks) reader.push(chunk);
+  reader.finish(source.cut, source.damage);
+}
+
+/**
+ * For a sink that needs the whole file and no receipts, and is quicker on long batches. Gives the command line that
+ * ends one of warp's files, or nothing.
+ */
+export async function readInBulk(source: Source, sink: RunSink): Promise<string> {
+  const reader = new CsvReader(source.name, sink, { dropsReceipts: true });
+  for await (const chunk of joined(source.chunks)) reader.push(chunk);
+  reader.finish(source.cut, source.damage);
+  return reader.warpCommandLine;
+}
+
+/** A batch ends with each chunk, so short ones are joined. The first is not, so that a wrong file is refused at once. */
+async function* joined(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const room = Buffer.allocUnsafe(2 * LONG_CHUNK_BYTES);
+  let used = 0;
+  let isFirst = true;
+  for await (const chunk of chunks) {
+    const goesAlone = isFirst || chunk.length >= LONG_CHUNK_BYTES;
+    isFirst = false;
+    if (used > 0 && (goesAlone || used + chunk.length > room.length)) {
+      yield room.subarray(0, used);
+      used = 0;
+    }
+    if (goesAlone) yield chunk;
+    else {
+      room.set(chunk, used);
+      used += chunk.length;
+    }
+  }
+  yield room.subarray(0, used);
+}

@@ -1,0 +1,106 @@
+import { createReadStream } from "node:fs";
+import { UsageError } from "@weft/shared/base/errors";
+import type { Span } from "@weft/shared/plan/share";
+import { reasonOf } from "../../output/terminal";
+import { FrameReader } from "./frame-reader";
+import { startsWithZstd } from "./frame-scanner";
+import { damageText, HEADER_LINE } from "./layout";
+
+/** Reads the first bytes of a stream, and gives the stream back whole. */
+async function peek(
+  chunks: AsyncGenerator<Uint8Array>,
+  bytes: number,
+): Promise<{ head: Buffer; chunks: AsyncGenerator<Uint8Array> }> {
+  let head = Buffer.alloc(0);
+  while (head.length < bytes) {
+    const { done, value } = await chunks.next();
+    if (done) break;
+    head = Buffer.concat([head, value]);
+  }
+  async function* whole(): AsyncGenerator<Uint8Array> {
+    try {
+      yield head;
+      yield* chunks;
+    } finally {
+      await chunks.return(undefined);
+    }
+  }
+  return { head, chunks: whole() };
+}
+
+/** The content of a file or of stdin (`-`), compressed or not. */
+export class Source {
+  /** As messages name it. */
+  readonly name: string;
+  /** How much of the file has been read. */
+  storedBytes = 0;
+  private readonly frames = new FrameReader();
+  /** Each is valid until the next is asked for. */
+  chunks: AsyncGenerator<Uint8Array> = this.content();
+
+  constructor(readonly path: string) {
+    this.name = path === "-" ? "standard input" : path;
+  }
+
+  /** These two are known once the content has run out. */
+  get cut(): boolean {
+    return this.frames.cut;
+  }
+
+  get damage(): Span[] {
+    return this.frames.damage;
+  }
+
+  /** Tells warp's aggregated document from rows, and consumes nothing. */
+  async isJson(): Promise<boolean> {
+    const { head, chunks } = await peek(this.chunks, 64);
+    this.chunks = chunks;
+    return head.toString("utf8", 0, 64).trimStart().startsWith("{");
+  }
+
+  /** For a source that is not read to its end. */
+  async close(): Promise<void> {
+    // A generator that has not started would skip its clean-up.
+    await this.chunks.next();
+    await this.chunks.return(undefined);
+  }
+
+  private async *stored(): AsyncGenerator<Uint8Array> {
+    try {
+      const stream = this.path === "-" ? process.stdin : createReadStream(this.path, { highWaterMark: 256 * 1024 });
+      for await (const chunk of stream) {
+        this.storedBytes += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      throw new UsageError(`Cannot read ${this.name}: ${reasonOf(error)}.`);
+    }
+  }
+
+  private async *content(): AsyncGenerator<Uint8Array> {
+    const { head, chunks } = await peek(this.stored(), 4);
+    yield* startsWithZstd(head) ? this.decompressed(chunks) : chunks;
+  }
+
+  private async *decompressed(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+    let isFirst = true;
+    for await (const text of this.frames.read(chunks)) {
+      if (isFirst && this.damage.length > 0) {
+        // The header went with the first frame. weft's later frames start with a note or a row.
+        if (!/^(# \{|\d+\t)/.test(Buffer.from(text.subarray(0, 32)).toString("latin1"))) throw this.undecodable();
+        yield Buffer.from(HEADER_LINE);
+      }
+      isFirst = false;
+      yield text;
+    }
+    if (isFirst && this.damage.length > 0) throw this.undecodable();
+  }
+
+  private undecodable(): UsageError {
+    const file = this.path === "-" ? "FILE" : this.path;
+    return new UsageError(
+      `Cannot decompress ${this.name}: it is damaged in ${damageText(this.damage)}, or needs a window above 8 MiB (zstd --long or --ultra). ` +
+        `Try: zstd -dc ${file} | weft analyze -`,
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import jStat from "jstat";
+import { mean, variance } from "./sample";
+
+/** The value below which Student's t falls with this probability. */
+export const tQuantile = (probability: number, degreesOfFreedom: number): number =>
+  jStat.studentt.inv(probability, degreesOfFreedom);
+
+export interface Interval {
+  low: number;
+  high: number;
+  halfWidth: number;
+}
+
+function intervalAround(centre: number, standardError: number, degreesOfFreedom: number, confidence: number): Interval {
+  const halfWidth = tQuantile((1 + confidence) / 2, degreesOfFreedom) * standardError;
+  return { low: centre - halfWidth, high: centre + halfWidth, halfWidth };
+}
+
+/** Where the true mean lies. Fewer than two values say nothing about that. */
+export function confidenceInterval(values: readonly number[], confidence = 0.95): Interval | undefined {
+  if (values.length < 2) return undefined;
+  return intervalAround(mean(values), Math.sqrt(variance(values) / values.length), values.length - 1, confidence);
+}
+
+export interface MeanDifference {
+  /** The second mean less the first. */
+  difference: number;
+  interval: Interval;
+  degreesOfFreedom: number;
+  /** The two-sided chance of a difference this large between samples with one true mean. */
+  p: number;
+}
+
+function tTest(difference: number, squaredError: number, degreesOfFreedom: number, confidence: number): MeanDifference {
+  const standardError = Math.sqrt(squaredError);
+  const p =
+    standardError > 0
+      ? 2 * jStat.studentt.cdf(-Math.abs(difference) / standardError, degreesOfFreedom)
+      : Number(difference === 0);
+  const interval = intervalAround(difference, standardError, degreesOfFreedom, confidence);
+  return { difference, interval, degreesOfFreedom, p };
+}
+
+/**
+ * Welch's t-test, which needs two values a side. Alone it cries wolf when one side has few values that happen to lie
+ * close and the other has many, so Student's pooled test takes its place whenever that is the more cautious.
+ */
+export function welchTest(
+  first: readonly number[],
+  second: readonly number[],
+  confidence = 0.95,
+): MeanDifference | undefined {
+  const [m, n] = [first.length, second.length];
+  if (m < 2 || n < 2) return undefined;
+  const difference = mean(second) - mean(first);
+  const pooledVariance = ((m - 1) * variance(first) + (n - 1) * variance(second)) / (m + n - 2);
+  const pooled = tTest(difference, pooledVariance * (1 / m + 1 / n), m + n - 2, confidence);
+  if (pooledVariance === 0) return pooled;
+  const [a, b] = [variance(first) / m, variance(second) / n];
+  const welch = tTest(difference, a + b, (a + b) ** 2 / (a ** 2 / (m - 1) + b ** 2 / (n - 1)), confidence);
+  return welch.p >= pooled.p ? welch : pooled;
+}
+
+/**
+ * Holm's adjustment of p-values. Where nothing differs, the chance that any adjusted value falls below a level is at
+ * most that level, however many tests there are and however they depend on each other.
+ */
+export function holmAdjusted(pValues: readonly number[]): number[] {
+  const ascending = pValues.toSorted((a, b) => a - b);
+  return pValues.map((p) =>
+    Math.min(1, Math.max(...ascending.map((other, rank) => (other <= p ? other * (pValues.length - rank) : 0)))),
+  );
+}

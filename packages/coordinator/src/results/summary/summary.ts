@@ -1,0 +1,285 @@
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Check, Filters, Health, NoteOf, Sources } from "@weft/shared/records/notes";
+import type {
+  Audit,
+  Failure,
+  Latency,
+  SizeBand,
+  Verification,
+  Warning,
+  Window,
+  WorkingSet,
+} from "@weft/shared/tally/figures";
+import type { Histogram } from "@weft/shared/tally/histogram";
+import type { Segment } from "@weft/shared/tally/segments";
+import { chainsOf } from "@weft/shared/tally/spans";
+
+export interface Totals {
+  /** Every attempt. */
+  requests: number;
+  errors: number;
+  /** Keys that the server refused in batches of deletes that otherwise succeeded. Each is an error, but no request. */
+  refusedKeys?: number;
+  /** Requests for objects that an earlier run deleted from a named data set. They are neither successes nor `errors`. */
+  missing?: number;
+  /** Of successes only, as are the rates and the latency. */
+  objects: number;
+  bytes: number;
+  objectsPerSec: number;
+  bytesPerSec: number;
+  latencyMs: Latency;
+  errorsByClass: Record<string, number>;
+  ttfbMs?: Latency;
+}
+
+type Outcomes = Pick<Totals, "requests" | "errors" | "refusedKeys" | "missing">;
+
+export const failedRequestsOf = ({ errors, refusedKeys = 0 }: Outcomes): number => errors - refusedKeys;
+
+export const successesOf = (totals: Outcomes): number =>
+  totals.requests - failedRequestsOf(totals) - (totals.missing ?? 0);
+
+/** From 0 to 1. A batch with refused keys counts as failed by their share. `unmade` arrivals count as failed too. */
+export function failedShareOf(totals: Outcomes & Pick<Totals, "objects">, unmade = 0): number {
+  const { refusedKeys, objects } = totals;
+  const failed = failedRequestsOf(totals) + unmade;
+  const partly = refusedKeys ? (successesOf(totals) * refusedKeys) / (objects + refusedKeys) : 0;
+  return (failed + partly) / (successesOf(totals) + failed || 1);
+}
+
+/** Equal segments from `startMs` on. They lengthen with the run, so that there are at most about 2,000. */
+export interface Timeline {
+  startMs: number;
+  segmentMs: number;
+  bytesPerSec: number[];
+  objectsPerSec: number[];
+  errors: number[];
+  /** Of the requests that ended in the segment; null where none succeeded. */
+  p50Ms: (number | null)[];
+  p90Ms: (number | null)[];
+  p99Ms: (number | null)[];
+}
+
+export interface OperationSummary extends Totals {
+  concurrency: number;
+  /** The time that rates are taken over, from the run's origin. */
+  window: Window;
+  /** The window's length, less any pauses between its stages. */
+  measuredMs?: number;
+  /** The same, but until the last worker was done. It is longer if the workers ran out of work at different times. */
+  elapsedMs?: number;
+  /** From the first start to the last end. */
+  span?: Window;
+  httpRequests?: number;
+  /** Attempts after the first, and how many of those succeeded. */
+  retries?: number;
+  recovered?: number;
+  /** Requests sent again because the server had closed their idle connection. */
+  resends?: number;
+  /** The earliest few of each class. */
+  firstErrors?: Failure[];
+  /** Present when sizes differ. */
+  sizeBands?: SizeBand[];
+  workingSet?: WorkingSet;
+  /** Behind `latencyMs` and `ttfbMs`, for other percentiles and for pooling runs. They stay out of the JSON. */
+  latencies?: Histogram;
+  firstBytes?: Histogram;
+  errorLatencyMs?: Latency;
+  /** Under an arrival rate: latency without the wait to start, and arrivals that never started. */
+  serviceMs?: Latency;
+  unmade?: number;
+  /** The latency at rising quantiles, for charts. */
+  distribution: { quantile: number; ms: number }[];
+  timeline: Timeline;
+}
+
+/** A host's or an agent's part of the measured operations. */
+export interface PartSummary extends Totals {
+  name: string;
+  operations: Record<string, Totals>;
+  /** From the first start to the last end. */
+  span?: Window;
+  /** Of a host: how much of the measured time weft took it for down, and sent it only probes. */
+  downMs?: number;
+  /** Of an agent: the threads that made requests. */
+  concurrency?: number;
+}
+
+export interface AgentSummary extends PartSummary {
+  clock?: { offsetMs: number; uncertaintyMs: number };
+  /** Thinned to a few hundred samples. */
+  health: (Health & { atMs: number })[];
+}
+
+/** The figures of one stage or group, over its own window. */
+export interface Section {
+  index: number;
+  name: string;
+  operations: Record<string, OperationSummary>;
+  total: OperationSummary;
+}
+
+export interface StageSummary extends Section {
+  /** When the stage has several. */
+  groups?: Section[];
+}
+
+/** A time in which the service was clearly worse than in the rest of its stage. */
+export interface Incident extends Window {
+  /** A stall holds a time in which no request succeeded. */
+  kind: "stall" | "degraded";
+  /** The longest such time. */
+  stalledMs: number;
+  objectsPerSec: number;
+  bytesPerSec: number;
+  /** The stage's usual rates. */
+  usualObjectsPerSec: number;
+  usualBytesPerSec: number;
+  errors: number;
+  errorsByClass: Record<string, number>;
+  errorsByHost: Record<string, number>;
+  /** From the start until throughput was back near the usual without errors; null if it never was. */
+  recoveryMs: number | null;
+}
+
+export interface ThresholdResult {
+  threshold: string;
+  status: Check["status"];
+  passed: boolean;
+  /** In milliseconds, per second, percent or a count. Null for no data, or for an infinite latency. */
+  actual: number | null;
+  /** The same for people. */
+  actualText: string;
+}
+
+/** One operation's rows of `--analyze.out`. `host` is empty for several together. */
+export interface SegmentBlock {
+  op: string;
+  host: string;
+  objectsPerRequest: number;
+  startMs: number;
+  segmentMs: number;
+  segments: Segment[];
+}
+
+/** A run's figures: what `--format json` prints and every other report derives from. */
+export interface Summary {
+  schema: 1;
+  file: string;
+  complete: boolean;
+  /** The verdict, gravest first. The exit status follows from it. */
+  checks: Check[];
+  /** Why a run is not complete. */
+  gaps?: string[];
+  /** Present if the figures leave records out. The checks never do. */
+  filters?: Filters;
+  /** With filters: the same run without them. As a function it stays out of the JSON. */
+  unfiltered?: () => Summary;
+  warnings: Warning[];
+  /** Of a merged file, and of a document in warp's form that weft wrote. */
+  sources?: Sources;
+  /** Absent for warp's files. */
+  run?: Omit<NoteOf<"run">, "type">;
+  /** The epoch time that every other time counts from. */
+  originMs: number;
+  /** Measured stages only. */
+  operations: Record<string, OperationSummary>;
+  prepare?: OperationSummary;
+  total: OperationSummary;
+  /** Each measured stage alone, when there are several stages or groups. */
+  stages?: StageSummary[];
+  agents: AgentSummary[];
+  hosts: PartSummary[];
+  /** When the requests went to several. */
+  buckets?: PartSummary[];
+  /** If the options ask: the requests that moved bytes, each part named by the bit length of their size. */
+  bitLengths?: PartSummary[];
+  events: Omit<NoteOf<"event">, "type">[];
+  incidents?: Incident[];
+  /** Measured times in which an agent did not run, as when its machine was suspended. */
+  pauses?: (Window & { agent: string })[];
+  verification?: Verification;
+  audit?: Audit;
+  thresholds?: ThresholdResult[];
+  /** Of a COSBench file. */
+  works?: WorkResult[];
+  /** What cleanup could not do. It comes after the report, so only the run file and the exit status have this. */
+  cleanupFailure?: string;
+  /** Present if the options ask for the table. As a function it costs nothing until called, and stays out of the JSON. */
+  segmentBlocks?: () => Iterable<SegmentBlock>;
+}
+
+/** A Summary before its verdict. */
+export type RunFigures = Omit<Summary, "checks">;
+
+/** What is saved or exported never has the report's filters. */
+export const unfiltered = (summary: Summary): Summary => summary.unfiltered?.() ?? summary;
+
+export interface WorkResult {
+  stage: string;
+  work: string;
+  type: string;
+  workers: number;
+  /** An operation counts once however often it was tried, and as failed if its last attempt failed. */
+  operations: number;
+  /** How many it was to make, if that is known beforehand. */
+  planned?: number;
+  failed: number;
+  /** Buckets that were not deleted because they hold objects, which is no failure. */
+  keptBuckets: number;
+  bytes: number;
+  /** From the first start to the last end, ramps left out. */
+  elapsedMs: number;
+  afr: number;
+  status: "passed" | "failed" | "incomplete" | "not run";
+  firstError?: string;
+}
+
+export type CheckStatus = Check["status"];
+
+/** Filling a data set, for one, is meant to measure nothing. */
+export const onlyPrepares = (plan: Partial<Plan> | undefined): boolean =>
+  plan?.stages?.every(({ phase, groups }) => phase !== "measured" || groups?.length === 0) ?? false;
+
+/** The time that an operation's rates are taken over. */
+export const ranMs = ({ measuredMs, window }: OperationSummary): number => measuredMs ?? window.endMs - window.startMs;
+
+/** How a run was started, whichever tool made it. */
+export const aboutRun = ({ run, warp }: LoadedSummary): Partial<NonNullable<LoadedSummary["run"]>> => run ?? warp ?? {};
+
+export interface LoadedSummary extends Summary {
+  /** What a file in one of warp's formats has in place of `run`. */
+  warp?: WarpInvocation;
+  /** Such as `weft 1.0.0`, for a document in warp's format that weft wrote. */
+  writer?: string;
+}
+
+export interface WarpInvocation {
+  command: string;
+  commandLine: string;
+  /** Only the flags that were set. */
+  settings: Record<string, string>;
+}
+
+/** The tools that made a run's requests. They differ in what they count, whichever wrote the file. */
+export function toolsOf({ sources, run, agents, writer }: Summary & { writer?: string }): Sources["tools"] {
+  if (sources) return sources.tools;
+  if (run?.command !== "merge") return [run || writer ? "weft" : "warp"];
+  // Only weft's agents have their clocks noted.
+  return [...new Set(agents.map(({ clock }) => (clock ? "weft" : "warp")))];
+}
+
+/**
+ * The operation that a run is about, where the total would mislead: warp's files hold the uploads that prepared a run
+ * as a PUT before it, and a multipart upload's other steps move no data.
+ */
+export function mainOperationOf({
+  operations,
+  stages,
+}: Pick<Summary, "operations" | "stages">): [string, OperationSummary] | undefined {
+  const entries = Object.entries(operations);
+  if (stages || entries.length < 2) return undefined;
+  if (operations.PUTPART) return ["PUTPART", operations.PUTPART];
+  const [last, ...earlier] = chainsOf(entries, ([, { window }]) => window).reverse();
+  return earlier.length > 0 && last!.length === 1 ? last![0] : undefined;
+}

@@ -1,0 +1,70 @@
+import { UsageError } from "@weft/shared/base/errors";
+import { damageText } from "../run-file/layout";
+import type { Source } from "../run-file/source";
+
+/** A day's run of a few dozen clients. The document has to be held whole. */
+const MAX_BYTES = 256 * 2 ** 20;
+/** warp's documents are nested 9 deep, shrink to about a twentieth, and have over 20 bytes a value and 90 an object. */
+const MAX_DEPTH = 32;
+const MAX_EXPANSION = 500;
+const MIN_BYTES_PER = { value: 8, collection: 40 };
+/** The limits on proportions start here. */
+const SMALL_BYTES = 2 ** 20;
+
+/** Counts what parsing would build, which can cost a hundred times the text's size. */
+class ShapeMeter {
+  bytes = 0;
+  private values = 0;
+  private collections = 0;
+  private depth = 0;
+  private deepest = 0;
+  private isInString = false;
+  private isEscaped = false;
+
+  add(chunk: Uint8Array): void {
+    this.bytes += chunk.length;
+    for (let at = 0; at < chunk.length; at++) {
+      const char = String.fromCharCode(chunk[at]!);
+      if (this.isEscaped) this.isEscaped = false;
+      else if (char === '"') this.isInString = !this.isInString;
+      else if (this.isInString) this.isEscaped = char === "\\";
+      else if (char === ",") this.values++;
+      else if (char === "}" || char === "]") this.depth--;
+      else if (char === "{" || char === "[") {
+        this.collections++;
+        this.deepest = Math.max(this.deepest, ++this.depth);
+      }
+    }
+  }
+
+  /** Follows the file's name. */
+  excess(storedBytes: number): string | undefined {
+    const { bytes, values, collections } = this;
+    if (bytes > MAX_BYTES) return "holds more JSON than the limit of 256 MiB";
+    if (this.deepest > MAX_DEPTH) return `is not a run file: its JSON is nested more than ${MAX_DEPTH} deep`;
+    if (Math.max(values * MIN_BYTES_PER.value, collections * MIN_BYTES_PER.collection) > bytes + SMALL_BYTES) {
+      return "is not a run file: its JSON has far more values than one of its size";
+    }
+    if (bytes <= storedBytes * MAX_EXPANSION + SMALL_BYTES) return undefined;
+    return `expands to more than ${MAX_EXPANSION} times its size, which is the limit. If it is a run file, unpack it with zstd -d`;
+  }
+}
+
+export async function readJson(source: Source): Promise<object> {
+  const chunks: Uint8Array[] = [];
+  const meter = new ShapeMeter();
+  for await (const chunk of source.chunks) {
+    meter.add(chunk);
+    const excess = meter.excess(source.storedBytes);
+    if (excess) throw new UsageError(`${source.name} ${excess}.`);
+    chunks.push(Buffer.from(chunk));
+  }
+  if (source.damage.length > 0) throw new UsageError(`${source.name} is damaged in ${damageText(source.damage)}.`);
+  try {
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+  } catch {
+    throw new UsageError(
+      `${source.name} is ${source.cut ? "cut" : "not valid JSON"}, and a part of warp's JSON gives no figures.`,
+    );
+  }
+}

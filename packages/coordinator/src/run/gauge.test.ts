@@ -1,9 +1,0 @@
-import type { Plan } from "@weft/shared/plan/plan";
-import { expect, test } from "vitest";
-import { Gauge } from "./gauge";
-
-test("well past the deadline, progress says what it waits for", () => {
-  const gauge = new Gauge({ stages: [{ groups: [] }] } as unknown as Plan, 0, 0, 5000);
-  expect(gauge.figures(6000)).not.toContain("waiting");
-  expect(gauge.figures(9000)).toBe("9s, 0 errors, 0 done, waiting for requests in flight (--timeout bounds that)");
-});

@@ -1,0 +1,73 @@
+import { collectAfterSpending } from "@weft/shared/base/garbage";
+import type { Entry } from "@weft/shared/protocol/messages";
+import type { RecordBatch } from "@weft/shared/records/batch";
+import { BatchDecoder } from "@weft/shared/records/codec";
+import type { Note } from "@weft/shared/records/notes";
+import type { Written } from "../storage/cleanup/written";
+import type { Journal } from "./journal";
+
+/** Where an entry came from. Both times are on that agent's monotonic clock. */
+export interface Source {
+  agent: string;
+  /** What its records count from. */
+  originMs: number;
+  /** When the run's timeline began. */
+  offsetMs: number;
+}
+
+export const receiptOf = (agent: string, sequence: number): Note => ({ type: "received", agent, sequence });
+
+function adopt(batch: RecordBatch, { agent, originMs, offsetMs }: Source): RecordBatch {
+  const shiftNs = Math.round((originMs - offsetMs) * 1e6);
+  const { startNs } = batch;
+  for (let row = 0; row < startNs.length; row++) startNs[row]! += shiftNs;
+  batch.client.fill(batch.strings.push(agent) - 1);
+  return batch;
+}
+
+/** Turns agents' measurements into the run's batches and notes, on its timeline. */
+export class Ingest {
+  private readonly decoder = new BatchDecoder();
+  private readonly hosts = new Map<string, { code: string; atMs: number }>();
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly runOriginMs: number,
+    private readonly written?: Written,
+  ) {}
+
+  take(entry: Exclude<Entry, { kind: "reply" | "ended" }>, sequence: number, source: Source): void {
+    const { journal } = this;
+    const { agent } = source;
+    if (entry.kind === "batch") {
+      journal.batch(adopt(this.decoder.decode(entry.encoded), source), receiptOf(agent, sequence));
+      collectAfterSpending(entry.encoded.length);
+      return;
+    }
+    if (entry.kind === "wrote") {
+      this.written?.take(entry.writes);
+      return;
+    }
+    const atMs = Math.round(entry.atMs - source.offsetMs);
+    if (entry.kind === "health") {
+      journal.note({ type: "health", agent, ...entry.sample, atMs });
+    } else if (entry.kind === "paused") {
+      journal.note({ type: "pause", agent, atMs, lengthMs: Math.round(entry.lengthMs) });
+    } else if (entry.kind === "dropped") {
+      const message = `Agent ${agent} began to discard records at ${new Date(this.runOriginMs + atMs).toISOString()}: ${entry.reason}. Its load went on, so the figures are too low.`;
+      this.written?.markIncomplete();
+      journal.note({ type: "event", atMs, code: "spool-full", message, agent });
+      journal.note({ type: "warning", code: "spool-full", message, partial: true });
+    } else if (this.isNews(entry.host, entry.code, atMs)) {
+      journal.note({ type: "event", atMs, code: entry.code, message: entry.message, agent, host: entry.host });
+    }
+  }
+
+  /** Every thread of every agent reports a host's changes. Only the first report of each is kept. */
+  private isNews(host: string, code: string, atMs: number): boolean {
+    const known = this.hosts.get(host) ?? { code: "host-up", atMs: 0 };
+    if (code === known.code || atMs < known.atMs) return false;
+    this.hosts.set(host, { code, atMs });
+    return true;
+  }
+}

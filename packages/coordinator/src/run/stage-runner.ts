@@ -1,0 +1,195 @@
+import { Layout } from "@weft/agent/planning";
+import { sleepOn } from "@weft/shared/base/clock";
+import { WeftError } from "@weft/shared/base/errors";
+import { formatCount, formatDuration } from "@weft/shared/base/format";
+import type { KeyPage } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Stage } from "@weft/shared/plan/stage";
+import type { GroupResult } from "@weft/shared/protocol/messages";
+import type { Fleet, Step } from "./fleet";
+import type { Halt } from "./halt";
+import type { Link, LinkContext } from "./link";
+import type { Activity } from "./observer";
+import {
+  limitWarnings,
+  onTimeline,
+  outcomeNotes,
+  scheduledEndMs,
+  type Window,
+  windowsCutAt,
+  windowsEndedByLimit,
+  windowsOf,
+} from "./windows";
+
+/** Time for the start command to reach every agent and its threads, besides the round trips. */
+const START_LEAD_MS = { fixed: 100, perAgent: 3, max: 5000 };
+/** How long before a set start time the agents open their connections. Servers close those that idle for long. */
+const READY_AHEAD_MS = 3000;
+/** The time allowed for a step without load is the lease, within these bounds. */
+const STEP_TIMEOUT_MS = { min: 15_000, max: 120_000 };
+/** After a halt: the time for requests in flight, and then for the last records to arrive. */
+const HALT_GRACE_MS = 3000;
+const HALT_TIMEOUT_MS = 10_000;
+
+const DOING = { prepare: "preparing", measured: "running", audit: "auditing" } as const;
+
+/** Takes the agents through a plan's stages, together. */
+export class StageRunner {
+  /** Whether a measured stage has begun, after which the run has a report whatever happens. */
+  measuring = false;
+  private current?: { stage: Stage; windows: Window[]; stopped: boolean };
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly fleet: Fleet,
+    private readonly context: LinkContext,
+    private readonly halt: Halt,
+    private readonly emit: (activity: Activity) => void,
+  ) {
+    halt.signal.addEventListener("abort", () => this.abandonStage());
+  }
+
+  async open(): Promise<void> {
+    this.beginTimedStep("starting its worker threads");
+    await this.halt.race(this.fleet.open(this.plan));
+  }
+
+  /** A split set's keys are dealt like cards, carrying on from page to page so that shares differ by one at most. */
+  async dealKeys(pages: AsyncIterable<KeyPage>): Promise<void> {
+    const layout = new Layout(this.plan);
+    let [set, dealt] = [0, 0];
+    for await (const page of pages) {
+      if (page.set !== set) [set, dealt] = [page.set, 0];
+      const home = layout.homeOf(set);
+      this.beginTimedStep("taking the listed keys");
+      const calls = this.fleet.call((_link, agent) => {
+        const isMine = (_: unknown, at: number): boolean =>
+          !home || (home.first + ((dealt + at) % home.count)) % this.plan.agents === agent;
+        return { kind: "keys", page: { ...page, keys: page.keys.filter(isMine), sizes: page.sizes.filter(isMine) } };
+      });
+      await this.halt.race(calls);
+      dealt += page.keys.length;
+      this.emit({ kind: "task", title: "Listing", detail: `${formatCount(dealt)} keys` });
+    }
+  }
+
+  /** `startAtMs` is the epoch time of the first measured stage. */
+  async runStages(startAtMs?: number): Promise<void> {
+    const { plan, context } = this;
+    const firstMeasured = plan.stages.findIndex(({ phase }) => phase === "measured");
+    for (const [index, stage] of plan.stages.entries()) {
+      if (this.fleet.alive.length === 0) return;
+      const notBeforeMs = startAtMs !== undefined && index === firstMeasured ? startAtMs - context.clock.originMs : 0;
+      await this.pauseUntil(
+        notBeforeMs - READY_AHEAD_MS,
+        `for the start at ${new Date(startAtMs ?? 0).toTimeString()}`,
+      );
+      if (stage.groups.length > 0) await this.runStage(stage, index, notBeforeMs);
+      await this.pauseUntil(context.clock.nowMs() + stage.pauseAfterMs, formatDuration(stage.pauseAfterMs));
+    }
+  }
+
+  /** Ends the measured stage as if its time were up. */
+  endStage(code: string, message: string): void {
+    if (this.current?.stage.phase !== "measured" || this.current.stopped) return;
+    this.context.journal.note({ type: "event", atMs: Math.round(this.context.clock.nowMs()), code, message });
+    this.stopStage();
+  }
+
+  private async pauseUntil(untilMs: number, detail: string): Promise<void> {
+    const leftMs = (): number => untilMs - this.context.clock.nowMs();
+    while (leftMs() > 0) {
+      this.fleet.step = { doing: "waiting between stages", survivable: this.measuring };
+      this.emit({ kind: "task", title: "Waiting", detail: detail });
+      await this.halt.race(sleepOn(this.context.clock, leftMs(), this.halt.signal));
+    }
+  }
+
+  private get stepTimeoutMs(): number {
+    return Math.min(STEP_TIMEOUT_MS.max, Math.max(STEP_TIMEOUT_MS.min, this.context.leaseMs));
+  }
+
+  private beginTimedStep(doing: string): void {
+    const deadlineMs = this.context.clock.nowMs() + this.stepTimeoutMs;
+    const reason = `it was not ready within ${formatDuration(this.stepTimeoutMs)}`;
+    const overdue: Step["overdue"] = (_link, nowMs) => (nowMs > deadlineMs ? reason : undefined);
+    this.fleet.step = { doing, survivable: this.measuring, overdue };
+  }
+
+  /** An agent that answers pings may still have a stuck thread. No request lasts longer than this without progress. */
+  private stuckAfter(sinceMs: number): Step["overdue"] {
+    const limitMs = this.plan.target.stallTimeoutMs + this.stepTimeoutMs;
+    const reason = `its workers made no progress for ${formatDuration(limitMs)}`;
+    return (link, nowMs) => (nowMs > Math.max(sinceMs, link.progressAtMs) + limitMs ? reason : undefined);
+  }
+
+  private startLeadMs(): number {
+    const { alive } = this.fleet;
+    const roundTripMs = Math.max(0, ...alive.map((link) => link.estimate.roundTripMs));
+    return Math.min(START_LEAD_MS.max, START_LEAD_MS.fixed + START_LEAD_MS.perAgent * alive.length + 2 * roundTripMs);
+  }
+
+  private async runStage(stage: Stage, index: number, notBeforeMs: number): Promise<void> {
+    const { fleet, halt } = this;
+    const { clock, journal } = this.context;
+    this.beginTimedStep(`getting ready for stage "${stage.name}"`);
+    await halt.race(fleet.call({ kind: "ready", stage: index }));
+
+    const startMs = Math.ceil(Math.max(notBeforeMs, clock.nowMs() + this.startLeadMs()));
+    const windows = windowsOf(stage, index, startMs);
+    const endMs = scheduledEndMs(stage, windows);
+    // A paced group may rightly be quiet for long.
+    const paced = stage.groups.some(({ pacing }) => pacing.kind !== "closed");
+    this.measuring ||= stage.phase === "measured";
+    fleet.step = {
+      doing: `${DOING[stage.phase]} (stage "${stage.name}")`,
+      survivable: this.measuring && stage.phase !== "prepare",
+      endMs,
+      overdue: this.stuckAfter(endMs ?? (paced ? Number.POSITIVE_INFINITY : startMs)),
+    };
+    this.current = { stage, windows, stopped: false };
+    const running = Promise.all(fleet.links.map((link) => this.runOn(link, stage, index, startMs)));
+    for (const window of windows) journal.note(window);
+    this.emit({ kind: "stage", index, startMs, endMs });
+
+    const outcomes = (await running).filter((agentOutcomes) => agentOutcomes !== undefined);
+    const ranItsTime = outcomes.flat().some(({ endedBy }) => endedBy === "time") && !this.current.stopped;
+    this.current = undefined;
+    this.emit({ kind: "done", reachedMs: ranItsTime ? endMs : undefined });
+    for (const window of windowsEndedByLimit(windows, outcomes)) journal.note(window);
+    for (const warning of limitWarnings(stage, outcomes)) journal.note(warning);
+    halt.signal.throwIfAborted();
+  }
+
+  private async runOn(link: Link, stage: Stage, index: number, startMs: number): Promise<GroupResult[] | undefined> {
+    const reply = await link.call({ kind: "run", startAtMs: startMs + link.estimate.offsetMs });
+    const outcomes = reply?.ran?.outcomes;
+    if (!outcomes) {
+      if (this.fleet.alive.length === 0) this.stopStage(Math.max(...this.fleet.links.map((each) => each.heardAtMs)));
+      return undefined;
+    }
+    for (const note of outcomeNotes(link.name, index, outcomes)) this.context.journal.note(note);
+    const failure = outcomes.find((outcome) => outcome.failure)?.failure;
+    if (failure)
+      this.halt.fail(new WeftError("stage-failed", `Stage "${stage.name}" failed on agent ${link.name}: ${failure}`));
+    return onTimeline(outcomes, link.estimate.offsetMs);
+  }
+
+  private stopStage(atMs: number = this.context.clock.nowMs(), graceMs?: number): void {
+    const { current, fleet } = this;
+    if (!current) return;
+    void fleet.call({ kind: "stop", graceMs });
+    if (current.stopped) return;
+    current.stopped = true;
+    fleet.step = { ...fleet.step, endMs: atMs, overdue: this.stuckAfter(atMs) };
+    for (const window of windowsCutAt(current.windows, Math.ceil(atMs))) this.context.journal.note(window);
+  }
+
+  private abandonStage(): void {
+    const nowMs = this.context.clock.nowMs();
+    this.stopStage(nowMs, HALT_GRACE_MS);
+    const reason = `it had not stopped ${formatDuration(HALT_TIMEOUT_MS)} after it was told to`;
+    const overdue: Step["overdue"] = (_link, laterMs) => (laterMs > nowMs + HALT_TIMEOUT_MS ? reason : undefined);
+    this.fleet.step = { ...this.fleet.step, survivable: true, overdue };
+  }
+}

@@ -1,0 +1,60 @@
+import { UsageError } from "@weft/shared/base/errors";
+import { bucketName, setId } from "@weft/shared/plan/object-set";
+import { bracketed, type Target, targetSchema } from "@weft/shared/plan/target";
+import type { Note } from "@weft/shared/records/notes";
+import * as z from "zod";
+import { shellWord } from "../../flags/invocation";
+import { readRunFile } from "../../results/run-file/reader";
+
+/** The flags that say how a target is reached, less its keys. */
+export const addressFlagsOf = ({
+  endpoints,
+  tls,
+  lookup,
+  signature,
+}: Pick<Target, "endpoints" | "tls" | "lookup" | "signature">): Record<string, string | undefined> => ({
+  host: [...new Set(endpoints.map(({ host, port }) => `${bracketed(host)}:${port}`))].join(","),
+  tls: tls && "true",
+  insecure: tls?.insecure ? "true" : undefined,
+  lookup: lookup === "host" ? lookup : undefined,
+  signature: signature === "v2" ? "S3V2" : undefined,
+});
+
+/** The command line that removes an id's objects. The keys are left for the user to add. */
+export function cleanupCommandOf(target: Target, id: string, buckets: string[], prefix: string): string {
+  const texts = {
+    ...addressFlagsOf(target),
+    ...(target.credentials.kind === "own" && { signature: "IAM" }),
+    bucket: buckets.join(",") || undefined,
+    prefix: prefix || undefined,
+  };
+  const flags = Object.entries(texts).flatMap(([name, text]) => (text ? `--${name}=${shellWord(text)}` : []));
+  return ["weft cleanup", ...flags, id].join(" ");
+}
+
+/** The little that cleanup takes from a file's plan, so that it works on files of other versions too. */
+const recordedRunSchema = z.object({
+  runId: setId,
+  target: z.object(targetSchema.pick({ endpoints: true, tls: true, lookup: true, signature: true }).shape),
+  setup: z.object({ buckets: z.array(bucketName) }),
+  cleanup: z.object({ prefix: z.string().max(1024), keys: z.array(z.string().max(1024)) }),
+});
+export type RecordedRun = z.infer<typeof recordedRunSchema>;
+
+/** Reads no further than the first note, which describes the run. */
+export async function readRecordedRun(path: string): Promise<RecordedRun> {
+  const enough = new Error("The first note has been read.");
+  let plan: unknown;
+  const note = (first: Note): never => {
+    plan = first.type === "run" ? first.plan : undefined;
+    throw enough;
+  };
+  await readRunFile(path, { note, batch: () => {} }).catch((error) => {
+    if (error !== enough) throw error;
+  });
+  const result = recordedRunSchema.safeParse(plan);
+  if (result.success) return result.data;
+  throw new UsageError(
+    `${path} does not say what its run wrote. Give the file of one weft run, not warp's or a merged one.`,
+  );
+}

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { $Command, S3Client } from "@aws-sdk/client-s3";
+import type { Failure } from "@weft/agent/s3";
+import { createSdkClient, type SdkError, sdkFailure } from "@weft/agent/s3";
+import { messageOf, WeftError } from "@weft/shared/base/errors";
+import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
+import { ErrorClass } from "@weft/shared/records/error-classes";
+import { secrets } from "../../output/secrets";
+import { StorageError } from "./storage-error";
+
+const MAX_RETRIES = 5;
+const FIRST_BACKOFF_MS = 100;
+/** Hosts that may time out before the wait is taken to be too short. */
+const MAX_SILENT_HOSTS = 3;
+
+/** Decides whether one unmeasured request is tried again, and when. Each attempt goes to the next of `hosts`. */
+export class Retry {
+  timeoutMs: number;
+  private retries = 0;
+  private refusals = 0;
+  private timeouts = 0;
+
+  constructor(
+    timeoutMs: number,
+    private readonly hosts: number,
+  ) {
+    this.timeoutMs = Math.ceil(timeoutMs);
+  }
+
+  /** Undefined means to give up. */
+  pauseAfter({ errorClass, isPassing }: Failure): number | undefined {
+    if (!isPassing || errorClass === ErrorClass.tls) return undefined;
+    // A refused connection costs nothing, so every other host gets its turn at once.
+    if (errorClass === ErrorClass.refused && ++this.refusals < this.hosts) return 0;
+    if (errorClass === ErrorClass.timeout) {
+      const patience = Math.min(this.hosts, MAX_SILENT_HOSTS) - ++this.timeouts;
+      if (patience < 0) return undefined;
+      if (patience === 0) this.timeoutMs *= 2;
+    }
+    if (this.retries === MAX_RETRIES) return undefined;
+    return FIRST_BACKOFF_MS * 2 ** this.retries++ * (0.5 + Math.random() / 2);
+  }
+}
+
+/** How long a host that failed is passed over while others work. */
+const AVOID_MS = 30_000;
+const MIN_TIMEOUT_MS = 1000;
+const MAX_TIMEOUT_MS = 60_000;
+
+export interface SendOptions {
+  /** Only this one, instead of each in turn. */
+  endpoint?: Endpoint;
+  /** Caps the first attempt. The next after a time-out gets twice as long. */
+  timeoutMs?: number;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the SDK's commands have no narrower common type
+type Command<Output extends { $metadata: object }> = $Command<any, Output, any, any, any>;
+
+/** Unmeasured requests to a target, with time-outs, retries and failing over between its endpoints. */
+export class Storage {
+  private readonly clients = new Map<Endpoint, S3Client>();
+  private readonly avoidedUntilMs = new Map<Endpoint, number>();
+  private ownKeys: (() => Promise<AccessKeys>) | undefined;
+  private turn = 0;
+
+  constructor(public target: Target) {}
+
+  /** How long to wait for an ordinary reply. A short `--timeout` shortens it. */
+  get timeoutMs(): number {
+    return Math.max(MIN_TIMEOUT_MS, Math.min(MAX_TIMEOUT_MS, this.target.timeoutMs ?? MAX_TIMEOUT_MS));
+  }
+
+  setRegion(region: string): void {
+    this.close();
+    this.target = { ...this.target, region };
+  }
+
+  setKeys(keys: AccessKeys): void {
+    this.target = { ...this.target, credentials: { kind: "keys", ...keys } };
+  }
+
+  /** The keys to sign with now; none for anonymous requests. */
+  async keys(): Promise<AccessKeys | undefined> {
+    const { credentials } = this.target;
+    if (credentials.kind !== "own") return credentials.kind === "keys" ? credentials : undefined;
+    this.ownKeys ??= ownKeysOf(createSdkClient(this.target, this.target.endpoints[0]!));
+    return this.ownKeys();
+  }
+
+  /** Throws a StorageError once the failure is final. */
+  async send<Output extends { $metadata: object }>(
+    command: Command<Output>,
+    options: SendOptions = {},
+  ): Promise<Output> {
+    const retry = new Retry(options.timeoutMs ?? this.timeoutMs, options.endpoint ? 1 : this.target.endpoints.length);
+    // Missing credentials are not the host's failure, so they must show before the first attempt.
+    await this.keys();
+    for (;;) {
+      const endpoint = options.endpoint ?? this.nextEndpoint();
+      try {
+        return await this.clientOf(endpoint).send(command, { abortSignal: AbortSignal.timeout(retry.timeoutMs) });
+      } catch (error) {
+        const [thrown, failure] = [error as SdkError, sdkFailure(error)];
+        if (failure.isTransport) this.avoidedUntilMs.set(endpoint, performance.now() + AVOID_MS);
+        const pauseMs = retry.pauseAfter(failure);
+        if (pauseMs === undefined) {
+          const operation = command.constructor.name.replace(/^_|Command\d*$/g, "");
+          throw new StorageError({
+            target: this.target,
+            endpoint,
+            operation,
+            bucket: command.input.Bucket,
+            failure,
+            thrown,
+          });
+        }
+        await sleep(pauseMs);
+      }
+    }
+  }
+
+  /** An SDK client whose requests go through `send`, for the SDK's helpers. */
+  asClient(options: SendOptions): S3Client {
+    const send = (command: Command<{ $metadata: object }>): Promise<unknown> => this.send(command, options);
+    return Object.create(this.clientOf(this.target.endpoints[0]!), { send: { value: send } });
+  }
+
+  close(): void {
+    for (const client of this.clients.values()) client.destroy();
+    this.clients.clear();
+  }
+
+  private nextEndpoint(): Endpoint {
+    const { endpoints } = this.target;
+    const nowMs = performance.now();
+    const healthy = endpoints.filter((endpoint) => (this.avoidedUntilMs.get(endpoint) ?? 0) < nowMs);
+    const choices = healthy.length > 0 ? healthy : endpoints;
+    return choices[this.turn++ % choices.length]!;
+  }
+
+  private clientOf(endpoint: Endpoint): S3Client {
+    const client =
+      this.clients.get(endpoint) ?? createSdkClient(this.target, endpoint, { keys: async () => (await this.keys())! });
+    this.clients.set(endpoint, client);
+    return client;
+  }
+}
+
+/** One credential chain serves all endpoints. The SDK renews what it gives. */
+const ownKeysOf = (client: S3Client) => async (): Promise<AccessKeys> => {
+  const { accessKeyId, secretAccessKey, sessionToken } = await client.config.credentials().catch((error) => {
+    throw new WeftError("credentials", `--signature IAM found no credentials on this machine: ${messageOf(error)}`);
+  });
+  secrets.add(secretAccessKey, sessionToken);
+  return { accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken };
+};

@@ -1,0 +1,139 @@
+import { Exit, messageOf, WeftError } from "@weft/shared/base/errors";
+import { asFolder } from "@weft/shared/plan/object-keys";
+import type { KeyPage } from "@weft/shared/plan/object-set";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { AccessKeys } from "@weft/shared/plan/target";
+import type { Warning } from "@weft/shared/tally/figures";
+import { printNotice } from "../../output/terminal";
+import { cleanupCommandOf } from "../cleanup/cleanup-command";
+import { namedScope, ownedScopes, wipeScope } from "../cleanup/scope";
+import { sweep } from "../cleanup/sweep";
+import type { Written } from "../cleanup/written";
+import { versioningOf } from "../client/bucket-state";
+import { findRegion, probe } from "../client/preflight";
+import { Storage } from "../client/storage";
+import { StorageError } from "../client/storage-error";
+import { MANIFEST_FOLDER } from "../datasets/manifest";
+import { ensureBuckets } from "./buckets";
+import { requireExtension } from "./extensions";
+import { requireFreeKey } from "./free-key";
+import { listSet } from "./listed-keys";
+import { requireObjectLock, requireVersioning } from "./versioning";
+
+/** A study makes many runs in one process, and needs to hear this once. */
+const explainedBuckets = new Set<string>();
+
+/** warp would empty the bucket at this point, and its users may count on that. */
+async function explainKeptObjects(storage: Storage, { runId, sets, setup }: Plan, bucket: string): Promise<void> {
+  const startsAfresh = setup.create && sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId);
+  if (explainedBuckets.has(bucket) || !startsAfresh) return;
+  explainedBuckets.add(bucket);
+  // A wipe would take a data set. The manifest of one in `bench-2` is in `bench`.
+  for (const home of new Set([bucket, bucket.replace(/-\d+$/, "")])) {
+    if ((await probe(storage, { bucket: home, prefix: MANIFEST_FOLDER }).catch(() => {})) === "occupied") return;
+  }
+  printNotice(
+    `The bucket "${bucket}" already holds objects. Unlike warp, weft leaves them alone unless you pass --wipe-bucket.`,
+  );
+}
+
+async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
+  const { buckets, create, wipe, needs } = plan.setup;
+  const places = buckets.map((bucket) => ({ bucket, prefix: asFolder(plan.cleanup.prefix) }));
+  await findRegion(storage, places[0], storage.target.endpoints[0]);
+  const states = await ensureBuckets(storage, places, { create, objectLock: needs.includes("object-lock") });
+
+  const denial = states.find((state) => state instanceof StorageError);
+  if (denial && plan.cleanup.enabled) {
+    const mend =
+      plan.target.credentials.kind === "anonymous" ? "" : " Cleanup needs to list; --keep-data runs without it.";
+    throw new WeftError("denied", denial.message + mend);
+  }
+
+  // What the server lacks shows before anything is wiped.
+  for (const need of needs) {
+    if (need !== "versioning" && need !== "object-lock") await requireExtension(storage, plan, need);
+  }
+  for (const [index, bucket] of needs.includes("object-lock") ? buckets.entries() : []) {
+    await requireObjectLock(storage, bucket, states[index] === "missing");
+  }
+  if (wipe) {
+    const { doubt } = await sweep(storage, buckets, [wipeScope(plan.cleanup.prefix)]);
+    if (doubt) printNotice(doubt);
+  } else if (states[0] === "occupied") await explainKeptObjects(storage, plan, buckets[0]!);
+  for (const bucket of buckets) for (const key of plan.cleanup.keys) await requireFreeKey(storage, bucket, key);
+  for (const bucket of needs.includes("versioning") ? buckets : []) await requireVersioning(storage, bucket);
+}
+
+async function markerWarnings(storage: Storage, { stages, sets, setup }: Plan): Promise<Warning[]> {
+  const deletesByName = stages
+    .filter(({ phase }) => phase === "measured")
+    .flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))
+    .some(({ type, set }) => {
+      const { keys } = sets[set]!;
+      return type === "delete" && (keys.kind !== "computed" || keys.versions === 0);
+    });
+  for (const bucket of deletesByName ? setup.buckets : []) {
+    const state = await versioningOf(storage, bucket);
+    if (state !== "Enabled" && state !== "Suspended") continue;
+    const message = `The bucket "${bucket}" is versioned, so each DELETE only added a marker and freed nothing. Its figures do not compare with real deletes.`;
+    return [{ code: "deletes-add-markers", message }];
+  }
+  return [];
+}
+
+async function setUpWith(storage: Storage, plan: Plan): Promise<PreparedBuckets> {
+  const { runId, cleanup, setup } = plan;
+  await prepareBuckets(storage, plan);
+
+  const cleanupCommand = cleanupCommandOf(plan.target, runId, setup.buckets, cleanup.prefix);
+  return {
+    plan: { ...plan, target: storage.target },
+    warnings: await markerWarnings(storage, plan),
+    cleanupCommand,
+    async *listKeys(onLimit) {
+      for (const [index, { keys }] of plan.sets.entries()) {
+        if (keys.kind === "listed") yield* listSet(storage, keys, index, onLimit);
+      }
+    },
+    async cleanUp(written, onProgress) {
+      if (!cleanup.enabled) return 0;
+      const unfinished = (why: string): never => {
+        const message = `Cleanup did not finish. ${why} To remove the rest, run this with your keys: ${cleanupCommand}`;
+        throw new WeftError("cleanup", message, Exit.partial);
+      };
+      const scopes = [...ownedScopes(runId, cleanup.prefix), ...cleanup.keys.map(namedScope)];
+      const { removed, doubt } = await sweep(storage, setup.buckets, scopes, written, onProgress).catch((error) =>
+        unfinished(messageOf(error)),
+      );
+      return doubt ? unfinished(doubt) : removed;
+    },
+    setKeys: (keys) => storage.setKeys(keys),
+    close: () => storage.close(),
+  };
+}
+
+/** Runs the preflight and `plan.setup`. Throws a WeftError of one clear sentence. */
+export function setUpBuckets(plan: Plan): Promise<PreparedBuckets> {
+  const storage = new Storage(plan.target);
+  return setUpWith(storage, plan).catch((error) => {
+    storage.close();
+    throw error;
+  });
+}
+
+/** The unmeasured work on a plan's buckets. */
+export interface PreparedBuckets {
+  /** The plan with its region filled in. */
+  readonly plan: Plan;
+  /** What the report should say about the buckets, such as `deletes-add-markers`. */
+  readonly warnings: Warning[];
+  /** The keys of every listed set, a page at a time. Throws if a set is empty. `onLimit` hears of keys left out. */
+  listKeys(onLimit?: (message: string) => void): AsyncIterable<KeyPage>;
+  setKeys(keys: AccessKeys): void;
+  /** Removes what `plan.cleanup` names. Throws a WeftError that gives the `weft cleanup` command if some is left. */
+  cleanUp(written?: Written, onProgress?: (removed: number) => void): Promise<number>;
+  /** The `weft cleanup` command line for this run, without secrets. */
+  readonly cleanupCommand: string;
+  close(): void;
+}

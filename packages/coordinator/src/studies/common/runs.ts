@@ -1,0 +1,88 @@
+import { formatDuration, printable } from "@weft/shared/base/format";
+import type { Plan } from "@weft/shared/plan/plan";
+import type { Check } from "@weft/shared/records/notes";
+import { progressUnless } from "../../observers/progress/progress";
+import { printNotice, printToStderr } from "../../output/terminal";
+import { executePlan } from "../../run/execution";
+import { Halt } from "../../run/halt";
+import type { RunResult } from "../../run/observer";
+import type { FleetOptions, RunOptions } from "../../run/options";
+import { cleanupCommandOf } from "../../storage/cleanup/cleanup-command";
+import type { RenewKeys } from "../../storage/target/credentials";
+
+export interface StudyOptions {
+  fleet: FleetOptions;
+  command: string;
+  commandLine: string;
+  quiet: boolean;
+}
+
+type StudyRun = Pick<RunOptions, "file" | "renewKeys"> & Pick<RunOptions["about"], "labels" | "thresholds">;
+
+/** A study can outlast temporary keys, so each run starts with new ones. */
+export async function withFreshKeys(plan: Plan, renewKeys: RenewKeys | undefined): Promise<Plan> {
+  if (!renewKeys) return plan;
+  const { accessKey, secretKey, sessionToken } = await renewKeys();
+  return { ...plan, target: { ...plan.target, credentials: { kind: "keys", accessKey, secretKey, sessionToken } } };
+}
+
+/** What shapes a trial's load, under the names of the flags that would set it. */
+function settingsOf({ sets, stages, agents }: Plan): Record<string, string> {
+  const { workers, pacing, stop } = stages.at(-1)!.groups[0]!;
+  const { sizes } = sets[0]!;
+  return {
+    concurrent: String(workers / agents),
+    ...(sizes.kind === "fixed" && { "obj.size": String(sizes.bytes) }),
+    ...(stop.durationMs && { duration: formatDuration(stop.durationMs) }),
+    ...(pacing.kind === "open" && { rate: String(pacing.perSecond) }),
+  };
+}
+
+/** The command that removes a plan's objects. */
+export const cleanupAdvice = ({ target, runId, setup, cleanup }: Plan): string =>
+  `To remove the objects that are left, run this with your keys: ${cleanupCommandOf(target, runId, setup.buckets, cleanup.prefix)}`;
+
+/** Makes a study's runs, each an ordinary one with a run file of its own. */
+export class StudyRuns {
+  /** The `cleanup` check of each run whose objects could not be removed. */
+  readonly leftovers: Check[] = [];
+  /** The plans whose objects are in a bucket now. */
+  readonly holding = new Set<Plan>();
+  /** Aborts on a signal, also between runs. A second signal ends the process. */
+  readonly interrupted = new Halt((isSecond) => {
+    if (isSecond) for (const plan of this.holding) printNotice(cleanupAdvice(plan));
+  }).signal;
+
+  constructor(private readonly options: StudyOptions) {}
+
+  async run(plan: Plan, { file, labels, renewKeys, thresholds }: StudyRun): Promise<RunResult> {
+    const { fleet, command, commandLine, quiet } = this.options;
+    const fresh = await withFreshKeys(plan, renewKeys);
+    this.interrupted.throwIfAborted();
+    const result = await executePlan(fresh, {
+      fleet,
+      file,
+      about: { command, commandLine, settings: settingsOf(plan), labels, thresholds },
+      observers: [
+        // Without a terminal, a line for each run says enough.
+        ...progressUnless(quiet || !process.stderr.isTTY),
+        {
+          start: () => {
+            this.interrupted.throwIfAborted();
+            if (plan.sets.some(({ keys }) => keys.kind === "computed" && keys.id === plan.runId))
+              this.holding.add(plan);
+          },
+          cleanedUp: () => this.holding.delete(plan),
+        },
+      ],
+      renewKeys,
+    });
+    this.leftovers.push(...result.summary.checks.filter(({ name }) => name === "cleanup"));
+    return result;
+  }
+
+  /** A line of progress. */
+  say(line: string): void {
+    if (!this.options.quiet) printToStderr(`${printable(line)}\n`);
+  }
+}

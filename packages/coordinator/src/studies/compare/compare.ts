@@ -1,0 +1,170 @@
+import { groupBy, leastOf } from "@weft/shared/base/collections";
+import { UsageError } from "@weft/shared/base/errors";
+import type { Warning } from "@weft/shared/tally/figures";
+import { gravestFirst, jointChecks } from "../../results/checks/checks";
+import { refuseRepeats } from "../../results/run-file/repeats";
+import { mean } from "../../results/statistics/sample";
+import { holmAdjusted, welchTest } from "../../results/statistics/student";
+import type { Summary } from "../../results/summary/summary";
+import { mainOperationOf, toolsOf } from "../../results/summary/summary";
+import {
+  type Change,
+  type Comparison,
+  type Judgement,
+  judgedChanges,
+  type OperationComparison,
+  TOTAL,
+} from "./comparison";
+import { parameterDifferences, type RunOperation, settingDifferences } from "./differences";
+import { FIGURES } from "./figures";
+import type { Part, Row } from "./rows";
+import { rowsOf } from "./rows";
+import { gateOf, regressionCheck, verdictOf } from "./verdict";
+
+/** The chance that equal sides are called different. */
+const SIGNIFICANCE = 0.05;
+
+/** Compares one or more runs a side. `limitPercent` is the change for the worse that counts as a regression. */
+export function compareRuns(before: Summary[], after: Summary[], limitPercent?: number): Comparison {
+  for (const side of [before, after]) refuseRepeats(side);
+  const runs = [...before, ...after];
+  const rows = rowsOf(before, after);
+  const paired = rows.filter((row) => row.before.length > 0 && row.after.length > 0);
+  const compared = paired.map(compareRow);
+  const unpaired = {
+    before: rows.flatMap((row) => (row.after.length === 0 ? row.name || "the whole run" : [])),
+    after: rows.flatMap((row) => (row.before.length === 0 ? row.name || "the whole run" : [])),
+  };
+  const operations = Object.fromEntries(compared.flatMap(({ sections }) => sections));
+  if (Object.keys(operations).length === 0) throw nothingInCommon(runs, paired.length > 0 ? undefined : unpaired);
+
+  const { [TOTAL]: total, ...others } = operations;
+  const sections = { operations: others, total };
+  const changes = judgedChanges(sections);
+  allowForManyTests(changes.map(({ judgement }) => judgement));
+  const dropped = compared.flatMap((row) => row.dropped);
+  const gate = limitPercent === undefined ? undefined : gateOf(changes, dropped, unpaired.before, limitPercent);
+  const fewest = (side: "before" | "after"): number => leastOf(paired, (row) => row[side].length);
+  return {
+    schema: 1,
+    before: before.map((run) => run.file),
+    after: after.map((run) => run.file),
+    complete: runs.every((run) => run.complete),
+    checks: gravestFirst([...jointChecks(runs), ...(gate ? [regressionCheck(gate, changes)] : [])]),
+    verdict: verdictOf(changes, fewest("before"), fewest("after")),
+    warnings: warningsOf(
+      runs,
+      compared.flatMap((row) => row.unshared),
+      unpaired,
+    ),
+    unpaired,
+    settings: settingDifferences(before, after),
+    ...sections,
+    gate,
+  };
+}
+
+function compareRow({ name, before, after }: Row) {
+  const parts = [...before, ...after];
+  const labelOf = (op: string): string => (name ? `${op} (${name})` : op);
+  const allOps = [...new Set(parts.flatMap((part) => Object.keys(part.operations)))].sort();
+  const isIn = (side: Part[], op: string): boolean => side.every((part) => Object.hasOwn(part.operations, op));
+  const ops = allOps.filter((op) => isIn(parts, op));
+  const compare = (pick: (part: Part) => RunOperation["figures"]): OperationComparison => {
+    const [first, second] = [before, after].map((side) =>
+      side.map((part) => ({ summary: part.summary, figures: pick(part) })),
+    );
+    return compareOperation(first!, second!);
+  };
+  const sections = ops.map((op) => [labelOf(op), compare((part) => part.operations[op]!)] as const);
+  const hasTotal = ops.length > 1 && ops.length === allOps.length && !parts.some(mainOperationOf);
+  if (hasTotal) sections.push([labelOf(TOTAL), compare((part) => part.total)]);
+  const unshared = allOps.filter((op) => !ops.includes(op));
+  return { sections, unshared: unshared.map(labelOf), dropped: unshared.filter((op) => isIn(before, op)).map(labelOf) };
+}
+
+function nothingInCommon(runs: Summary[], unpaired: Comparison["unpaired"] | undefined): UsageError {
+  const some = (texts: string[]): string => texts.slice(0, 10).join("; ") + (texts.length > 10 ? "; and more" : "");
+  if (unpaired) {
+    return new UsageError(
+      `The sides have no load in common. Before has: ${some(unpaired.before)}. After has: ${some(unpaired.after)}. Name the files to compare.`,
+    );
+  }
+  const contents = runs.map((run) => `${run.file} has ${Object.keys(run.operations).join(", ") || "none"}`);
+  return new UsageError(`The runs have no operation in common: ${some(contents)}.`);
+}
+
+function compareOperation(before: RunOperation[], after: RunOperation[]): OperationComparison {
+  const changes: Record<string, Change> = {};
+  for (const [name, { read }] of Object.entries(FIGURES)) {
+    const [first, second] = [before, after].map((side) => side.map(({ figures }) => read(figures)));
+    if (isWhole(first!) && isWhole(second!)) changes[name] = changeOf(first, second);
+  }
+
+  const errorsOf = (side: RunOperation[]): number => side.reduce((sum, { figures }) => sum + figures.errors, 0);
+  const judge = (name: string, betterSign: 1 | -1): void => {
+    if (changes[name]) changes[name].judgement = judgementOf(changes[name], betterSign);
+  };
+  judge(before.some(({ figures }) => figures.bytes > 0) ? "bytesPerSec" : "objectsPerSec", 1);
+  if ([...before, ...after].some(({ figures }) => figures.errors || figures.unmade)) judge("successPercent", 1);
+  judge("latencyMs.mean", -1);
+  judge("latencyMs.p99", -1);
+  return {
+    differences: parameterDifferences(before, after),
+    errors: { before: errorsOf(before), after: errorsOf(after) },
+    changes,
+  };
+}
+
+const isWhole = (values: (number | undefined)[]): values is number[] => !values.includes(undefined);
+
+function changeOf(first: number[], second: number[]): Change {
+  const [before, after] = [mean(first), mean(second)];
+  const percent = before === after ? 0 : before === 0 ? null : (100 * (after - before)) / before;
+  return { before: { mean: before, values: first }, after: { mean: after, values: second }, percent };
+}
+
+function judgementOf({ before, after }: Change, betterSign: 1 | -1): Judgement {
+  const gain = (after.mean - before.mean) * betterSign;
+  const direction = gain > 0 ? "better" : gain < 0 ? "worse" : "same";
+  const test = welchTest(before.values, after.values);
+  if (!test) return { direction, noise: "unknown" };
+  const percentOf = (difference: number): number => (100 * difference) / before.mean;
+  const intervalPercent =
+    before.mean > 0
+      ? { low: Math.max(-100, percentOf(test.interval.low)), high: percentOf(test.interval.high) }
+      : undefined;
+  return { direction, noise: test.p < SIGNIFICANCE ? "unclear" : "within", p: test.p, intervalPercent };
+}
+
+/** Of fifteen figures tested at 5% each, one would differ by chance in every other comparison. */
+function allowForManyTests(judgements: Judgement[]): void {
+  const tested = judgements.filter(({ p }) => p !== undefined);
+  for (const [index, adjustedP] of holmAdjusted(tested.map(({ p }) => p!)).entries()) {
+    tested[index]!.adjustedP = adjustedP;
+    if (adjustedP < SIGNIFICANCE) tested[index]!.noise = "beyond";
+  }
+}
+
+function warningsOf(runs: Summary[], unsharedOps: string[], unpaired: Comparison["unpaired"]): Warning[] {
+  const own = runs.flatMap(({ file, warnings }) => warnings.map((warning) => ({ ...warning, file })));
+  // Repeats of one run tend to draw the same warning.
+  const warnings = [...groupBy(own, ({ code }) => code)].map(([code, [first, ...others]]) => {
+    const files = [...new Set(others.map(({ file }) => file))].filter((file) => file !== first!.file);
+    const likewise = files.length > 0 ? ` Likewise ${files.join(", ")}.` : "";
+    return { code, message: `${first!.file}: ${first!.message}${likewise}` };
+  });
+  if (unsharedOps.length > 0) {
+    const message = `Not every run has ${unsharedOps.join(", ")}, which is left out.`;
+    warnings.push({ code: "unshared-operation", message });
+  }
+  for (const [side, names] of Object.entries(unpaired)) {
+    const message = `Only the runs ${side} have these, which are left out: ${names.join("; ")}.`;
+    if (names.length > 0) warnings.push({ code: "unpaired", message });
+  }
+  if (new Set(runs.flatMap(toolsOf)).size > 1) {
+    const message = "Some runs are warp's, which retries inside a request's time; weft records each failure.";
+    warnings.push({ code: "different-tools", message });
+  }
+  return warnings;
+}

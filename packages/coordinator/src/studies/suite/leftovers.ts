@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { messageOf } from "@weft/shared/base/errors";
+import type { NoteOf } from "@weft/shared/records/notes";
+import { printNotice } from "../../output/terminal";
+import { RunFileWriter } from "../../results/run-file/writer";
+import { cleanupCommandOf } from "../../storage/cleanup/cleanup-command";
+import type { Testbed } from "../common/plan";
+import type { Outcome } from "./outcome";
+
+async function remove({ target, renewKeys, bucket, prefix }: Testbed, id: string): Promise<NoteOf<"cleanup">> {
+  const { removeRun } = await import("../../storage/cleanup/sweep");
+  const keys = await renewKeys?.();
+  const signed = keys ? { ...target, credentials: { kind: "keys" as const, ...keys } } : target;
+  const { removed, doubt } = await removeRun(signed, { id, buckets: [bucket], prefix }, () => {});
+  return { type: "cleanup", removed, failure: doubt };
+}
+
+/**
+ * Removes the objects of runs that were killed or could not clean up. Each one's file and outcome then say how that
+ * went, with the command that finishes it.
+ */
+export async function removeLeftovers(
+  outcomes: Outcome[],
+  testbeds: Map<string, Testbed>,
+  folder: string,
+): Promise<void> {
+  /** By target: why it cannot be reached, so that it is not waited for again. */
+  const failures = new Map<string, string>();
+  for (const outcome of outcomes) {
+    const { leftoverId: id, slot, file, startedMs } = outcome;
+    if (!id) continue;
+    const testbed = testbeds.get(slot.target)!;
+    let note: NoteOf<"cleanup"> = { type: "cleanup", removed: 0, failure: failures.get(slot.target) };
+    try {
+      if (!note.failure) note = await remove(testbed, id);
+    } catch (error) {
+      if ((error as { code?: string }).code !== "no-bucket") note.failure = messageOf(error);
+      if (note.failure && (error as { status?: number }).status === 0) failures.set(slot.target, note.failure);
+    }
+    const command = cleanupCommandOf(testbed.target, id, [testbed.bucket], testbed.prefix);
+    note.failure &&= `Cleanup did not finish. ${note.failure} To remove the rest, run this with your keys: ${command}`;
+    outcome.cleanup = note.failure ? { name: "cleanup", status: "not-proven", evidence: note.failure } : undefined;
+    if (file) await addNote(join(folder, file), startedMs, note).catch((error) => printNotice(messageOf(error)));
+  }
+}
+
+async function addNote(path: string, originMs: number, note: NoteOf<"cleanup">): Promise<void> {
+  const writer = await RunFileWriter.append(path, originMs);
+  writer.note(note);
+  await writer.flush().finally(() => writer.close());
+}

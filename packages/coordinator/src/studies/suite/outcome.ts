@@ -1,0 +1,82 @@
+import { formatCount } from "@weft/shared/base/format";
+import type { Check } from "@weft/shared/records/notes";
+import type { Warning } from "@weft/shared/tally/figures";
+import type { Histogram } from "@weft/shared/tally/histogram";
+import { lengthOf } from "@weft/shared/tally/spans";
+import { checkSentence } from "../../present/page/checks";
+import { failuresText, unpassed, withChecks } from "../../results/checks/checks";
+import { judgeThreshold } from "../../results/checks/threshold";
+import type { Summary } from "../../results/summary/summary";
+import type { Slot } from "./slot";
+
+export interface Figures {
+  objectsPerSec: number;
+  bytesPerSec: number;
+  elapsedMs: number;
+  errors: number;
+  latencies?: Histogram;
+  firstBytes?: Histogram;
+}
+
+/** What became of one attempt at a slot. Only a valid one has figures; any other has a cause. */
+export type Outcome = {
+  slot: Slot;
+  file?: string;
+  startedMs: number;
+  agents?: number;
+  cleanup?: Check;
+  /** The run's id, unless its objects are known to be gone. */
+  leftoverId?: string;
+} & (
+  | { state: "valid"; figures: Figures; warnings: Warning[] }
+  /** A failed run stands. A resumed suite makes another attempt at an unfinished one. */
+  | { state: "failed" | "unfinished"; cause: string }
+);
+export type ValidOutcome = Extract<Outcome, { state: "valid" }>;
+
+/** What a run must meet to be valid. An elapsed time compares with another only if the whole job was done. */
+export const thresholdsOf = ({ row, maxErrors }: Slot): string[] => [
+  `errors<=${row.count === undefined ? Number((100 * maxErrors).toFixed(6)) : 0}%`,
+];
+
+function causeOfFailure(slot: Slot, summary: Summary): string | undefined {
+  // Judged again, since older run files do not hold their threshold.
+  const { checks } = withChecks(
+    summary,
+    thresholdsOf(slot).map((threshold) => judgeThreshold(threshold, summary)),
+  );
+  const failed = unpassed(checks).filter(({ name }) => name !== "cleanup");
+  const { objects, errors } = summary.total;
+  if (failed.length > 0) return errors > 0 ? `${failuresText(summary.total)}.` : failed.map(checkSentence).join(" ");
+  const { count = objects } = slot.row;
+  return objects === count ? undefined : `It handled ${formatCount(objects)} objects, not ${formatCount(count)}.`;
+}
+
+export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
+  const { total } = summary;
+  // A job of a given size takes as long as it takes.
+  const warnings = summary.warnings.filter(({ code }) => code !== "short-run" || slot.row.count === undefined);
+  const attempt = {
+    slot,
+    file,
+    startedMs: summary.originMs,
+    agents: summary.run?.plan?.agents,
+    cleanup: summary.checks.find(({ name }) => name === "cleanup"),
+  };
+  if (!summary.complete) {
+    const cause = `The run is incomplete. ${summary.gaps?.join(" ")}`;
+    return { ...attempt, state: "unfinished", cause };
+  }
+  const cause = causeOfFailure(slot, summary);
+  if (cause) return { ...attempt, state: "failed", cause };
+  const { objectsPerSec, bytesPerSec, errors, latencies, firstBytes, window, elapsedMs = lengthOf(window) } = total;
+  const figures = {
+    objectsPerSec,
+    bytesPerSec,
+    elapsedMs,
+    errors,
+    latencies,
+    firstBytes,
+  };
+  return { ...attempt, state: "valid", figures, warnings };
+}

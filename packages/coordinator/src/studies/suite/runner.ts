@@ -1,0 +1,127 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError, WeftError } from "@weft/shared/base/errors";
+import { formatDuration } from "@weft/shared/base/format";
+import { formatValue } from "../../present/page/units";
+import { counted } from "../../results/summary/wording";
+import type { Testbed } from "../common/plan";
+import type { StudyRuns } from "../common/runs";
+import { noteFailure, runFileOf } from "./folder";
+import { type Outcome, outcomeOf, thresholdsOf } from "./outcome";
+import { rowPlan } from "./plan";
+import { rowName } from "./row";
+import type { Round } from "./schedule";
+import { labelsOf, type Slot, slotKey } from "./slot";
+import { headlineOf } from "./wording";
+
+/** A timer cannot wait more than 24 days, and does not count the time that the machine sleeps. */
+const LONGEST_NAP_MS = 60_000;
+
+/**
+ * The rounds with only the slots that still need a run, and the folder's attempts that belong to them. It refuses a
+ * folder with measurements of another suite or set-up, which the results would mix in.
+ */
+export function resume(
+  schedule: Round[],
+  earlier: Outcome[],
+  folder: string,
+  agents: number,
+): { rounds: Round[]; outcomes: Outcome[] } {
+  const planned = new Map(schedule.flatMap(({ slots }) => slots).map((slot) => [slotKey(slot), slot]));
+  const outcomes = earlier.flatMap((outcome): Outcome[] => {
+    const { slot, file } = outcome;
+    const own = planned.get(slotKey(slot));
+    const otherFleet = outcome.agents !== undefined && outcome.agents !== agents;
+    if (own?.setup === slot.setup && !otherFleet) return [{ ...outcome, slot: { ...own, sitting: slot.sitting } }];
+    if (!file) return [];
+    const difference = otherFleet
+      ? `on ${counted(outcome.agents!, "agent")}, not ${agents}`
+      : `with other settings for "${slot.target}"`;
+    const why = own ? `was made ${difference}` : "is not part of this suite";
+    throw new UsageError(`The run ${join(folder, file)} ${why}. Give --out another folder, or move such runs away.`);
+  });
+  const settled = new Set(outcomes.filter(({ state }) => state !== "unfinished").map(({ slot }) => slotKey(slot)));
+  const rounds = schedule.map((round) => ({
+    ...round,
+    slots: round.slots.filter((slot) => !settled.has(slotKey(slot))),
+  }));
+  return { rounds, outcomes };
+}
+
+function outcomeText(outcome: Outcome): string {
+  if (outcome.state !== "valid") return `left out. ${outcome.cause}`;
+  const { unit, field } = headlineOf(outcome.slot.row);
+  return formatValue(unit, outcome.figures[field]);
+}
+
+export interface SuiteRun {
+  folder: string;
+  spacingMs: number;
+  testbeds: Map<string, Testbed>;
+  runs: StudyRuns;
+}
+
+/** Makes a suite's runs one after another. A run that fails is noted, and the next one starts. */
+export class SuiteRunner {
+  constructor(
+    private readonly suite: SuiteRun,
+    /** The folder's earlier attempts, to which this adds. */
+    readonly outcomes: Outcome[],
+  ) {}
+
+  async run(rounds: Round[]): Promise<void> {
+    const { runs } = this.suite;
+    const total = rounds.reduce((count, { slots }) => count + slots.length, 0);
+    let made = 0;
+    for (const { slots, previous } of rounds) {
+      if (previous && slots.length > 0) await this.waitAfter(previous);
+      for (const slot of slots) {
+        if (runs.interrupted.aborted) return;
+        const outcome = await this.attempt(slot);
+        const name = `${slot.target}, cycle ${slot.cycle}, ${rowName(slot.row)}`;
+        runs.say(`[${++made}/${total}] ${name}: ${outcomeText(outcome)}`);
+        this.outcomes.push(outcome);
+      }
+    }
+  }
+
+  private async waitAfter(previous: Round): Promise<void> {
+    const { spacingMs, runs } = this.suite;
+    const keys = new Set(previous.slots.map(slotKey));
+    const earlier = this.outcomes.filter(({ slot }) => keys.has(slotKey(slot)));
+    const dueMs = earlier.reduce((first, { startedMs }) => Math.min(first, startedMs), Date.now()) + spacingMs;
+    if (dueMs > Date.now()) runs.say(`Waiting ${formatDuration(dueMs - Date.now())} for the next cycle.`);
+    while (dueMs > Date.now() && !runs.interrupted.aborted) {
+      await sleep(Math.min(LONGEST_NAP_MS, dueMs - Date.now()), undefined, { signal: runs.interrupted }).catch(
+        () => {},
+      );
+    }
+  }
+
+  private async attempt(slot: Slot): Promise<Outcome> {
+    const { folder, testbeds, runs } = this.suite;
+    const testbed = testbeds.get(slot.target)!;
+    const plan = rowPlan(testbed, slot.row);
+    const file = runFileOf(slot, plan.runId);
+    const startedMs = Date.now();
+    const withLeftover = (outcome: Outcome): Outcome => ({
+      ...outcome,
+      leftoverId: runs.holding.has(plan) ? plan.runId : undefined,
+    });
+    try {
+      const { summary, file: saved } = await runs.run(plan, {
+        file: join(folder, file),
+        labels: labelsOf(slot),
+        thresholds: thresholdsOf(slot),
+        renewKeys: testbed.renewKeys,
+      });
+      const outcome = outcomeOf(slot, file, summary);
+      if (saved) return withLeftover(outcome);
+      const cause = outcome.state === "valid" ? "Its file was not saved." : outcome.cause;
+      return withLeftover(await noteFailure(folder, slot, startedMs, cause));
+    } catch (error) {
+      if (!(error instanceof WeftError)) throw error;
+      return withLeftover(await noteFailure(folder, slot, startedMs, error.message));
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { sum } from "../../results/statistics/sample";
+import type { Slot } from "./slot";
+import type { Suite } from "./suite";
+
+/** One cycle over some rows. */
+export interface Round {
+  slots: Slot[];
+  /** The round whose start this one keeps the suite's spacing from. */
+  previous?: Round;
+}
+
+/**
+ * The rows that follow the suite's `cycles` come first, then those of cases with cycles of their own. All targets run
+ * a row before the next row starts, and each cycle starts with the next target.
+ */
+export function scheduleOf({ name: suite, targets, rows, maxErrors }: Suite, sitting = 1): Round[] {
+  const runs = sum(rows.map(({ cycles }) => cycles)) * targets.length;
+  const indexed = rows.map((entry, rowIndex) => ({ ...entry, rowIndex }));
+  const blocks = [indexed.filter(({ ownCycles }) => !ownCycles), indexed.filter(({ ownCycles }) => ownCycles)];
+  return blocks.flatMap((block) => {
+    const rounds: Round[] = [];
+    for (let cycle = 1; block.some(({ cycles }) => cycles >= cycle); cycle++) {
+      const order = targets.map((_, turn) => (turn + cycle - 1) % targets.length);
+      const slots = block
+        .filter(({ cycles }) => cycles >= cycle)
+        .flatMap(({ row, rowIndex, cycles }) =>
+          order.map((targetIndex): Slot => {
+            const { name: target, setup } = targets[targetIndex]!;
+            return { suite, target, cycle, cycles, runs, rowIndex, targetIndex, setup, sitting, maxErrors, row };
+          }),
+        );
+      rounds.push({ slots, previous: rounds.at(-1) });
+    }
+    return rounds;
+  });
+}

@@ -1,0 +1,24 @@
+import type { Flag, FlagTable, FlagValues } from "../../flags/flag";
+import { readFlag } from "../../flags/invocation";
+import { listOf, textOf, type YamlValue } from "../../flags/yaml";
+
+/** Reads a map's values as the flags of the same names would. Only a key in `lists` may hold several. */
+export function readSettings<Table extends FlagTable>(
+  table: Table,
+  entries: ReadonlyMap<string, YamlValue>,
+  lists: readonly string[] = [],
+): FlagValues<Table> {
+  const read = (key: string, flag: Flag<unknown>): unknown => {
+    const entry = entries.get(key);
+    if (!entry) return flag.read(flag.default === undefined ? [] : [flag.default]);
+    const texts = (lists.includes(key) ? listOf(entry) : [entry]).map((item) => textOf(item, key));
+    return readFlag(flag, texts, `${entry.where}: ${key}`);
+  };
+  return Object.fromEntries(Object.entries(table).map(([key, flag]) => [key, read(key, flag)])) as FlagValues<Table>;
+}
+
+/** A flag that takes a list of what another takes one of. */
+export const several = <Value>(flag: Flag<Value>): Flag<NonNullable<Value>[]> => ({
+  ...flag,
+  read: (texts) => texts.map((text) => flag.read([text])!),
+});

@@ -1,0 +1,30 @@
+import { entryOf, groupBy } from "../base/collections";
+import type { Failure } from "./figures";
+import type { Rows } from "./rows";
+
+const KEPT_PER_CLASS = 10;
+
+const byTime = (a: Failure, b: Failure): number => a.atMs - b.atMs;
+
+/** The earliest failures of each class. */
+export class FailureLog {
+  private readonly kept = new Map<string, Failure[]>();
+
+  static of(logs: FailureLog[]): Failure[] {
+    const all = logs.flatMap((log) => [...log.kept.values()].flat()).sort(byTime);
+    return [...groupBy(all, (failure) => failure.class).values()]
+      .flatMap((some) => some.slice(0, KEPT_PER_CLASS))
+      .sort(byTime);
+  }
+
+  add(errorClass: string, rows: Rows, row: number): void {
+    const latest = this.kept.get(errorClass)?.[KEPT_PER_CLASS - 1];
+    if (!latest || rows.startMs[row]! < latest.atMs) this.keep({ ...rows.failure(row), class: errorClass });
+  }
+
+  private keep(failure: Failure): void {
+    const failures = entryOf(this.kept, failure.class, () => []);
+    failures.push(failure);
+    failures.sort(byTime).splice(KEPT_PER_CLASS);
+  }
+}

@@ -1,0 +1,24 @@
+import { formatDuration } from "../base/format";
+import type { Filters } from "../records/notes";
+
+/** Which records count, and how finely time is cut. */
+export interface AnalysisOptions extends Filters {
+  /** The timeline's segment. */
+  segmentMs?: number;
+  /** Keeps figures by the bit length of the size, as warp's document has them. */
+  byBitLength?: boolean;
+  /** Keeps the table that `--analyze.out` writes, for all hosts together or also for each. */
+  segmentTable?: "total" | "hosts";
+}
+
+/** Undefined if every record counts. */
+export function filtersOf({ op, host, skipMs, offset, limit }: Filters): Filters | undefined {
+  const entries = Object.entries({ op, host, skipMs, offset, limit }).filter(([, value]) => value);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** As the flags that set them: `--analyze.op GET --analyze.skip 10s` */
+export const filtersText = ({ op, host, skipMs, offset, limit }: Filters): string =>
+  Object.entries({ op, host, skip: skipMs && formatDuration(skipMs), offset, limit })
+    .flatMap(([name, value]) => (value ? `--analyze.${name} ${value}` : []))
+    .join(" ");

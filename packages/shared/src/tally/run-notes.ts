@@ -1,0 +1,141 @@
+import { Counts, entryOf } from "../base/collections";
+import type { Group } from "../plan/stage";
+import type { Note, NoteOf } from "../records/notes";
+import type { Warning, Window } from "./figures";
+import { HealthLog } from "./health";
+import { hullOf } from "./spans";
+
+const MAX_EVENTS_PER_CODE = 1000;
+const MAX_WARNINGS_PER_CODE = 1024;
+const MAX_SPANS = 1000;
+
+/** Adds a span to those before it. Past the limit the last one grows, which can only overstate. */
+function extend(spans: Window[], span: Window): void {
+  const last = spans.at(-1);
+  const touchesLast = last && span.startMs <= last.endMs && span.endMs >= last.startMs;
+  if (last && (touchesLast || spans.length >= MAX_SPANS)) Object.assign(last, hullOf([last, span]));
+  else spans.push(span);
+}
+
+export interface GroupKey {
+  stage: number;
+  group: number;
+}
+
+export const groupId = ({ stage, group }: GroupKey): string => `${stage}/${group}`;
+
+export class AgentNotes {
+  threads?: number;
+  clock?: { offsetMs: number; uncertaintyMs: number };
+  lost = false;
+  readonly pauses: Window[] = [];
+  readonly health = new HealthLog();
+}
+
+/** What a run's notes have said so far. */
+export class RunNotes {
+  run?: NoteOf<"run">;
+  endMs?: number;
+  /** Why the run is partial. */
+  readonly gaps: string[] = [];
+  uncertain = 0;
+  auditDue = 0;
+  cleanupFailure?: string;
+  /** By host: the times in which it got only probes. One that has not ended lasts for ever. */
+  readonly downtimes = new Map<string, Window[]>();
+  readonly windows = new Map<string, NoteOf<"window">>();
+  /** By `groupId`. */
+  readonly unmade = new Counts();
+  readonly agents = new Map<string, AgentNotes>();
+  readonly events: Omit<NoteOf<"event">, "type">[] = [];
+  readonly warnings: Warning[] = [];
+  private readonly eventCounts = new Counts();
+  private readonly warned = new Map<string, Set<string>>();
+
+  get partial(): boolean {
+    return this.gaps.length > 0;
+  }
+
+  get allLost(): boolean {
+    return this.agents.size > 0 && [...this.agents.values()].every(({ lost }) => lost);
+  }
+
+  add(note: Note): void {
+    switch (note.type) {
+      case "run":
+        this.run ??= note;
+        break;
+      case "agent":
+        this.agent(note.agent).threads = note.threads;
+        break;
+      case "clock":
+        this.agent(note.agent).clock = { offsetMs: note.offsetMs, uncertaintyMs: note.uncertaintyMs };
+        break;
+      case "health":
+        this.agent(note.agent).health.add(note);
+        break;
+      case "window":
+        this.windows.set(groupId(note), note);
+        break;
+      case "event":
+        this.addEvent(note);
+        break;
+      case "warning":
+        if (note.partial && this.gaps.length < MAX_WARNINGS_PER_CODE) this.gaps.push(note.message);
+        this.warn(note.code, note.message);
+        break;
+      case "unmade":
+        this.unmade.add(groupId(note), note.count);
+        break;
+      case "uncertain":
+        this.uncertain += note.count;
+        break;
+      case "audit-due":
+        this.auditDue += note.count;
+        break;
+      case "pause":
+        extend(this.agent(note.agent).pauses, { startMs: note.atMs, endMs: note.atMs + note.lengthMs });
+        break;
+      case "cleanup":
+        this.cleanupFailure = note.failure;
+        break;
+      case "end":
+        this.endMs = note.atMs;
+        break;
+      case "received":
+        break;
+    }
+  }
+
+  /** Plans in files are not checked, so any part of one may be missing. */
+  plannedGroup({ stage, group }: GroupKey): Partial<Group> | undefined {
+    return this.run?.plan?.stages?.[stage]?.groups?.[group];
+  }
+
+  private agent(name: string): AgentNotes {
+    return entryOf(this.agents, name, () => new AgentNotes());
+  }
+
+  private addEvent({ type: _type, ...event }: NoteOf<"event">): void {
+    if (event.code === "agent-lost" && event.agent) this.agent(event.agent).lost = true;
+    if (event.host && (event.code === "host-down" || event.code === "host-up")) {
+      const spans = entryOf(this.downtimes, event.host, () => []);
+      if (event.code === "host-down") extend(spans, { startMs: event.atMs, endMs: Infinity });
+      else if (spans.at(-1)?.endMs === Infinity) spans.at(-1)!.endMs = event.atMs;
+    }
+    this.eventCounts.add(event.code);
+    if (this.eventCounts.get(event.code)! <= MAX_EVENTS_PER_CODE) this.events.push(event);
+    else
+      this.warn(
+        "events-omitted",
+        `Only the first ${MAX_EVENTS_PER_CODE} "${event.code}" events are listed. The run file has all.`,
+      );
+  }
+
+  private warn(code: string, message: string): void {
+    const messages = entryOf(this.warned, code, () => new Set<string>());
+    if (messages.has(message) || messages.size >= MAX_WARNINGS_PER_CODE) return;
+    messages.add(message);
+    this.warnings.push({ code, message });
+  }
+}

@@ -1,0 +1,107 @@
+import { Counts, entryOf } from "../base/collections";
+import type { Window } from "./figures";
+import { Histogram, Precision } from "./histogram";
+import { Selection } from "./selection";
+import { type Axis, finestWidth } from "./series";
+
+/** Slices narrower than the axis's unit serve only short runs, so a few are enough. */
+const MAX_NARROW_SLICES = 64;
+const MAX_SLICES = 1280;
+
+/** The requests that ended in one stretch of time. */
+export class Slice {
+  readonly latency = new Histogram(Precision.rough);
+  errors = 0;
+  errorsByClass?: Counts;
+  errorsByHost?: Counts;
+
+  static of(parts: Slice[]): Slice {
+    if (parts.length === 1) return parts[0]!;
+    const pooled = new Slice();
+    for (const part of parts) pooled.merge(part);
+    return pooled;
+  }
+
+  addError(errorClass: string, host: string): void {
+    this.errors++;
+    this.errorsByClass ??= new Counts();
+    this.errorsByClass.add(errorClass);
+    this.errorsByHost ??= new Counts();
+    this.errorsByHost.add(host);
+  }
+
+  merge(other: Slice): void {
+    this.latency.merge(other.latency);
+    if (other.errors === 0) return;
+    this.errors += other.errors;
+    this.errorsByClass = Counts.of([this.errorsByClass, other.errorsByClass]);
+    this.errorsByHost = Counts.of([this.errorsByHost, other.errorsByHost]);
+  }
+}
+
+const newSlice = (): Slice => new Slice();
+
+/** Slices that widen as the run goes on. */
+export class Slices {
+  widthMs: number;
+  private slices = new Map<number, Slice>();
+  private low = Infinity;
+  private high = -Infinity;
+
+  constructor(
+    private readonly axis: Axis,
+    private readonly mostNarrow: number = MAX_NARROW_SLICES,
+  ) {
+    this.widthMs = finestWidth(axis);
+  }
+
+  /** Visits each run of rows that end in one slice. */
+  each(endMs: Float64Array, { indices, from, to }: Selection, visit: (slice: Slice, run: Selection) => void): void {
+    const run = new Selection(indices);
+    for (run.from = from; run.from < to; run.from = run.to) {
+      const slice = this.at(endMs[indices[run.from]!]!);
+      run.to = this.endOfRun(endMs, indices, run.from, to);
+      visit(slice, run);
+    }
+  }
+
+  /** Those that the window touches by more than a rounding error. */
+  within({ startMs, endMs }: Window): Slice[] {
+    const marginMs = this.widthMs / 1e4;
+    const first = Math.max(this.low, this.binOf(startMs + marginMs));
+    const count = Math.min(this.high, this.binOf(endMs - marginMs)) - first + 1;
+    const found: Slice[] = [];
+    for (let offset = 0; offset < count; offset++) {
+      const slice = this.slices.get(first + offset);
+      if (slice) found.push(slice);
+    }
+    return found;
+  }
+
+  private at(atMs: number): Slice {
+    this.low = Math.min(this.low, this.binOf(atMs));
+    this.high = Math.max(this.high, this.binOf(atMs));
+    while (this.high - this.low >= (this.widthMs < this.axis.unitMs ? this.mostNarrow : MAX_SLICES)) this.widen();
+    return entryOf(this.slices, this.binOf(atMs), newSlice);
+  }
+
+  private endOfRun(endMs: Float64Array, indices: Uint16Array, from: number, to: number): number {
+    const bin = this.binOf(endMs[indices[from]!]!);
+    let at = from + 1;
+    while (at < to && this.binOf(endMs[indices[at]!]!) === bin) at++;
+    return at;
+  }
+
+  private binOf(atMs: number): number {
+    return Math.floor((atMs - this.axis.anchorMs) / this.widthMs);
+  }
+
+  private widen(): void {
+    const wider = new Map<number, Slice>();
+    for (const [bin, slice] of this.slices) entryOf(wider, Math.floor(bin / 2), newSlice).merge(slice);
+    this.slices = wider;
+    this.widthMs *= 2;
+    this.low = Math.floor(this.low / 2);
+    this.high = Math.floor(this.high / 2);
+  }
+}

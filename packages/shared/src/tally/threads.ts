@@ -1,0 +1,50 @@
+import type { Window } from "./figures";
+import type { Rows } from "./rows";
+import type { Selection } from "./selection";
+
+/** Each thread's first start and last end. */
+export class Threads {
+  private readonly slots = new Map<number, number>();
+  private readonly times: number[] = [];
+
+  static of(parts: Threads[]): Threads {
+    if (parts.length === 1) return parts[0]!;
+    const pooled = new Threads();
+    for (const part of parts) pooled.merge(part);
+    return pooled;
+  }
+
+  get count(): number {
+    return this.slots.size;
+  }
+
+  add({ startMs, endMs, batch: { thread } }: Rows, { indices, from, to }: Selection): void {
+    for (let at = from; at < to; at++)
+      this.stretch(thread[indices[at]!]!, startMs[indices[at]!]!, endMs[indices[at]!]!);
+  }
+
+  merge(other: Threads): void {
+    for (const [thread, at] of other.slots) this.stretch(thread, other.times[at]!, other.times[at + 1]!);
+  }
+
+  /** While every thread was at work. It may end before it starts. */
+  shared(): Window {
+    const window = { startMs: -Infinity, endMs: Infinity };
+    for (let at = 0; at < this.times.length; at += 2) {
+      window.startMs = Math.max(window.startMs, this.times[at]!);
+      window.endMs = Math.min(window.endMs, this.times[at + 1]!);
+    }
+    return window;
+  }
+
+  private stretch(thread: number, startMs: number, endMs: number): void {
+    const { times } = this;
+    const at = this.slots.get(thread);
+    if (at === undefined) {
+      this.slots.set(thread, times.push(startMs, endMs) - 2);
+      return;
+    }
+    if (startMs < times[at]!) times[at] = startMs;
+    if (endMs > times[at + 1]!) times[at + 1] = endMs;
+  }
+}
