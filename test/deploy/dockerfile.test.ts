@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { copyOfCheckout } from "../support/checkout";
@@ -27,6 +27,8 @@ async function followSteps(dockerfile, context) {
       stage[instruction] = text;
     }
   }
+  // The image must work without anything of the earlier stages.
+  for (const other of Object.values(stages)) if (other !== stage) rmSync(other.root, { recursive: true });
   return stage;
 }
 
@@ -35,8 +37,23 @@ test("the Dockerfile's steps leave a weft that runs the demo", { timeout: 600_00
   const image = await followSteps(readFileSync(join(context, "deploy/Dockerfile"), "utf8"), context);
   expect(image.USER).toMatch(/^[1-9]\d*:\d+$/);
   const [program] = JSON.parse(image.ENTRYPOINT);
-  const command = [join(image.root, "usr/local/bin", program), "demo", "--duration=1s", "--format=json"];
+  const command = [
+    join(image.root, "usr/local/bin", program),
+    "demo",
+    "--duration=1s",
+    "--format=json",
+    "--verify",
+    "--benchdata=run",
+    "--html=run.html",
+  ];
   const report = JSON.parse(await outputOf(command, { cwd: join(image.root, image.WORKDIR) }));
   expect(report).toMatchObject({ complete: true, total: { errors: 0 } });
-  expect(report.total.requests).toBeGreaterThan(0);
+  expect(report.checks).toContainEqual(expect.objectContaining({ name: "verification", status: "passed" }));
+  expect(readdirSync(join(image.root, image.WORKDIR))).toEqual(["run.csv.zst", "run.html", "run.json.zst"]);
+  // Any user id must be able to write the results, and the sources stay out.
+  expect(statSync(join(image.root, image.WORKDIR)).mode & 0o777).toBe(0o777);
+  expect(readdirSync(join(image.root, "opt/weft"))).toEqual(["dist", "package.json"]);
+  expect(readdirSync(join(image.root, "opt/weft/dist"))).toEqual(
+    expect.arrayContaining(["THIRD-PARTY-NOTICES.txt", "sbom.cdx.json"]),
+  );
 });

@@ -27,12 +27,11 @@ import { HostPool } from "./hosts";
 import { Layout } from "./layout";
 import { Recorder } from "./recorder";
 import type { FromThread, ThreadAssignment } from "./thread-messages";
-import { CALLED_OFF, WorkerLoop } from "./worker-loop";
+import { WorkerLoop } from "./worker-loop";
 
 const FLUSH_MS = 200;
 const HEALTH_MS = 1000;
-/** First requests are chosen and signed this long ahead, so that at the start they only have to be written. */
-const LEAD_MS = 1000;
+
 /** A thread that misses its ticks for this long was not running. It is also the shortest stall that a report shows. */
 const PAUSE_MS = 500;
 const ABORTED = new Failure(ErrorClass.aborted, "The run was interrupted before this operation ended.");
@@ -183,14 +182,12 @@ export class LoadThread {
     this.lastTickMs = monotonicMs();
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
     try {
-      // The SDK cannot hold a request back.
-      await this.alarm.until(startAtMs - (this.s3 === this.wire ? LEAD_MS : 0));
-      const starting = this.holdRequestsUntil(startAtMs);
-      const running = Array.from(this.groups, async (group) =>
-        group ? { ...(await group.loop.run(startAtMs)), audit: group.audit } : IDLE,
+      if (!this.isStopped) await this.alarm.until(startAtMs);
+      return await Promise.all(
+        Array.from(this.groups, async (group) =>
+          group ? { ...(await group.loop.run(startAtMs)), audit: group.audit } : IDLE,
+        ),
       );
-      const [outcomes] = await Promise.all([Promise.all(running), starting]);
-      return outcomes;
     } finally {
       clearInterval(timer);
       this.meter?.close();
@@ -223,14 +220,6 @@ export class LoadThread {
     for (const group of this.groups) group?.loop.excuse(lengthMs);
     for (const transport of this.transports) transport.excuse?.(lengthMs);
     this.post({ type: "paused", atMs, lengthMs });
-  }
-
-  private async holdRequestsUntil(startAtMs: number): Promise<void> {
-    const { client } = this.wire;
-    client.hold(startAtMs);
-    if (!this.isStopped) await this.alarm.until(startAtMs);
-    if (this.isStopped && monotonicMs() < startAtMs) client.abort(CALLED_OFF);
-    client.release();
   }
 
   private readonly tick = (nowMs: number): void => {

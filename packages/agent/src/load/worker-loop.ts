@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { monotonicMs } from "@weft/shared/base/clock";
 import type { Group, Stage } from "@weft/shared/plan/stage";
 import { Phase } from "@weft/shared/records/batch";
-import { ErrorClass } from "@weft/shared/records/error-classes";
 import { Attempt } from "../s3/http1/attempt";
 import { OVER_TIME } from "../s3/http1/connection";
 import { Failure } from "../s3/http1/failure";
@@ -20,9 +19,6 @@ import type { Recorder, RecordFields } from "./recorder";
 const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 1000;
 const NEVER = Number.POSITIVE_INFINITY;
-
-/** Ends a request that was waiting for the start of a stage that never starts. It was not sent, so it is no attempt. */
-export const CALLED_OFF: Failure = new Failure(ErrorClass.aborted, "The stage was stopped before its start.");
 
 /** What a key that was refused in a batch is recorded with. */
 const NO_REQUEST = new Attempt();
@@ -68,7 +64,6 @@ export class WorkerLoop {
     this.alarm = new Alarm(parts.schedule?.isOpenLoop ?? false);
   }
 
-  /** It may be called ahead of `startMs` if the transport holds requests back until then. */
   async run(startMs: number): Promise<GroupOutcome> {
     const { group, placement, schedule, budget } = this.parts;
     this.startMs = startMs;
@@ -128,7 +123,7 @@ export class WorkerLoop {
   }
 
   private async runLane(lane: number): Promise<void> {
-    const { mix, schedule, budget, hosts, group, stageIndex, groupIndex, firstThread } = this.parts;
+    const { mix, schedule, budget, group, stageIndex, groupIndex, firstThread } = this.parts;
     const worker = Math.floor(lane / group.lanesPerWorker);
     const attempt = new Attempt();
     this.attempts.push(attempt);
@@ -186,10 +181,7 @@ export class WorkerLoop {
           if (!(error instanceof Failure)) throw error;
           failure = job.explain?.(error) ?? error;
         }
-        if (failure === CALLED_OFF) {
-          hosts.release(host, undefined, fields.startMs);
-          return job.settle("refused");
-        }
+
         failure = this.record(job, fields, attempt, host, failure);
         const refusal = failure || !job.takeRefusals ? undefined : this.recordRefusals(job, fields);
         failure ??= refusal;
@@ -204,7 +196,7 @@ export class WorkerLoop {
 
   private begin(fields: RecordFields, attempt: Attempt): Host {
     const { hosts, timeoutMs = NEVER, lastWaitMs } = this.parts;
-    fields.startMs = Math.max(this.startMs, monotonicMs());
+    fields.startMs = monotonicMs();
     const host = hosts.pick(fields.startMs);
     attempt.begin(
       host.endpoint,

@@ -56,7 +56,9 @@ test("spelled-out buckets pass a wildcard only as host names", () => {
   const numbered = literal({ prefix: "b", selector: { kind: "sequence", min: 1, max: 9 } });
   expect(objection("s3.example *.s3.example", { lookup: "host" }, numbered)).toBeUndefined();
   expect(objection("s3.example b1.s3.example b_.s3.example", { lookup: "host" }, numbered)).toContain("b{N}.s3");
-  expect(objection("s3.example *.s3.example", { lookup: "host" }, literal({ prefix: "other.example/" }))).toBeDefined();
+  expect(objection("s3.example *.s3.example", { lookup: "host" }, literal({ prefix: "other.example/" }))).toMatch(
+    /^other\.example\/\.s3\.example:\d+ is not among/,
+  );
 });
 
 test("a plan for the null server contacts no endpoint", () => {

@@ -7,7 +7,7 @@ import { Call, type Transmit } from "./call";
 import type { Connection } from "./connection";
 import { Exchange } from "./exchange";
 import type { Failure } from "./failure";
-import { headOf, messageOf, type S3Request, type Signing } from "./request";
+import { messageOf, type S3Request, type Signing } from "./request";
 import { type Network, Route } from "./route";
 import { Uplink } from "./uplink";
 
@@ -34,8 +34,6 @@ export class WireClient implements Network, Transport {
   private readonly routes = new Map<Endpoint, Map<string, Route>>();
   private readonly publicRoute: Route | undefined;
   private refusal: Failure | undefined;
-  private holdUntilMs = 0;
-  private readonly held: [Route, Exchange][] = [];
 
   constructor({ target, agentLanes, localAddress, epochOffsetMs }: ClientOptions) {
     this.target = target;
@@ -87,21 +85,7 @@ export class WireClient implements Network, Transport {
   /** Signs a request and drops it. The first signature takes milliseconds, which would delay a paced group's start. */
   rehearse(route: Route): void {
     const request: S3Request = { method: "GET", bucket: "", key: "key", headers: NO_HEADERS };
-    headOf(messageOf(request, route, "/", this.signing, this.epochMs()));
-  }
-
-  /** Requests made before that time are signed, but touch no connection until `release`. */
-  hold(untilMs: number): void {
-    this.holdUntilMs = untilMs;
-  }
-
-  release(): void {
-    const { refusal } = this;
-    this.holdUntilMs = 0;
-    for (const [route, exchange] of this.held.splice(0)) {
-      if (refusal) exchange.listener.onFailure(refusal);
-      else route.take().send(exchange);
-    }
+    messageOf(request, route, "/", this.signing, this.epochMs());
   }
 
   checkTimeouts(nowMs: number): void {
@@ -132,12 +116,8 @@ export class WireClient implements Network, Transport {
       : this.target.lookup === "host"
         ? "/"
         : `/${request.bucket}/`;
-    const nowMs = monotonicMs();
-    const message = messageOf(request, route, root, this.signing, nowMs + this.epochOffsetMs);
+    const message = messageOf(request, route, root, this.signing, this.epochMs());
     const exchange = new Exchange(attempt, message, request.method === "HEAD", request.sink, call);
-    if (nowMs >= this.holdUntilMs) return (afresh ? route.open() : route.take()).send(exchange);
-    // There is time to sign now, and will be none at the start.
-    headOf(message);
-    this.held.push([route, exchange]);
+    (afresh ? route.open() : route.take()).send(exchange);
   };
 }

@@ -11,7 +11,6 @@ import type { Exchange } from "./exchange";
 import { badReply, Failure, socketFailure } from "./failure";
 import type { ReplyHead } from "./reply-head";
 import { type ReplyListener, ReplyParser } from "./reply-parser";
-import { headOf } from "./request";
 import { afterReads, afterSigning, inUploadTurn } from "./rounds";
 import type { Uplink } from "./uplink";
 
@@ -222,7 +221,7 @@ export class Connection implements SocketEvents, ReplyListener {
     const { socket, exchange } = this;
     if (!socket || !exchange) return;
     const { body, attempt } = exchange;
-    const head = headOf(exchange.message);
+    const { head } = exchange.message;
     this.writtenMs = monotonicMs();
     attempt.sentMs ||= this.writtenMs;
     const headAlone = !body || head.length > HEAD_ROOM_BYTES;

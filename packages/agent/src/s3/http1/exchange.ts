@@ -1,5 +1,4 @@
 import { monotonicMs } from "@weft/shared/base/clock";
-import type { Signature } from "../signing/signatures";
 import type { Attempt } from "./attempt";
 import type { Body } from "./body";
 import { badReply, type Failure } from "./failure";
@@ -88,8 +87,6 @@ export class Exchange implements Reply {
 
 /** A request as it goes on the wire. */
 export interface Message {
-  /** The head, up to the signature if that is yet to come. */
-  start: string;
-  signature: Signature | undefined;
+  head: string;
   body: Body | undefined;
 }

@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import type { Checksum } from "../../payload/checksums";
 import { type Content, PIECE_BYTES, pieceOf } from "../../payload/content";
-import type { Signature } from "../signing/signatures";
 import { signV2 } from "../signing/sigv2";
 import {
   EMPTY_SHA256,
@@ -42,10 +41,6 @@ export interface Signing {
   chunkBytes: number;
 }
 
-/** Asked for only when it is written, so that a round's requests are signed together. */
-export const headOf = ({ start, signature }: Message): string =>
-  signature ? `${start}${signature.hex}\r\n\r\n` : `${start}\r\n`;
-
 /** Short content is hashed ahead. Anything longer would hold up the thread, so it is hashed as it streams. */
 const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
 
@@ -67,7 +62,7 @@ export function messageOf(
   let query = request.query ? canonicalQuery(request.query) : "";
   let body: Body | undefined = content && new PlainBody(content);
   let lines: string;
-  let signature: Signature | undefined;
+  let signature: string | undefined;
 
   if (!signer || request.auth === "anonymous" || request.auth === "form") {
     lines = headerLines(headers);
@@ -87,7 +82,7 @@ export function messageOf(
     const kind = `STREAMING-${signing.signPayload ? "AWS4-HMAC-SHA256" : "UNSIGNED"}-PAYLOAD${checksum ? "-TRAILER" : ""}`;
     const framing = chunkedHeaders(headers, content, checksum);
     ({ lines, signature } = signer.sign(stamp, method, route.authority, path, query, framing, kind));
-    const chain = signing.signPayload ? new SignatureChain(stamp, signature.hex) : undefined;
+    const chain = signing.signPayload ? new SignatureChain(stamp, signature) : undefined;
     body = new ChunkedBody(content, signing.chunkBytes, chain, checksum);
   } else {
     const payloadHash = payloadHashOf(request, signing);
@@ -104,11 +99,9 @@ export function messageOf(
 
   if (request.range) lines = `range: ${request.range}\r\n${lines}`;
   if (body || method === "PUT" || method === "POST") lines = `content-length: ${body?.length ?? 0}\r\n${lines}`;
-  return {
-    start: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}`,
-    signature,
-    body,
-  };
+  // Signed lines stop where the signature goes.
+  const end = signature ? `${signature}\r\n\r\n` : "\r\n";
+  return { head: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}${end}`, body };
 }
 
 function payloadHashOf({ content, whole }: S3Request, { signPayload }: Signing): string {

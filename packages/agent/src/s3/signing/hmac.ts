@@ -25,11 +25,6 @@ export class PrefixedHmac {
     this.suffixAt = BLOCK_BYTES + this.inner.write(prefix, BLOCK_BYTES, "latin1");
   }
 
-  /** What the inner and the outer hash of every message start with. */
-  get prefixes(): { inner: Buffer; outer: Buffer } {
-    return { inner: this.inner.subarray(0, this.suffixAt), outer: this.outer.subarray(0, BLOCK_BYTES) };
-  }
-
   hex(suffix: string): string {
     this.inner.write(suffix, this.suffixAt, "latin1");
     this.outer.write(hash("sha256", this.inner, "binary"), BLOCK_BYTES, "latin1");

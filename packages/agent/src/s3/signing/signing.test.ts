@@ -6,7 +6,7 @@ import { loadChecksum } from "../../payload/checksums";
 import { bufferContent } from "../../payload/content";
 import { allocateSlab } from "../../payload/slab";
 import { ChunkedBody, SignatureChain } from "../http1/body";
-import { headOf, messageOf } from "../http1/request";
+import { messageOf } from "../http1/request";
 import { signV2 } from "./sigv2";
 import { SignerV4 } from "./sigv4";
 
@@ -57,7 +57,7 @@ function parse(head) {
 function both({ method, key, query, headers, keys, region, epochMs }, auth) {
   const signing = { signer: new SignerV4(keys, region), version: "v4", signPayload: true, chunkBytes: 65_536 };
   const ours = parse(
-    headOf(messageOf({ method, bucket: "b", key, query, headers, auth }, route, "/b/", signing, epochMs)),
+    messageOf({ method, bucket: "b", key, query, headers, auth }, route, "/b/", signing, epochMs).head,
   );
   const credentials = { accessKeyId: keys.accessKey, secretAccessKey: keys.secretKey, sessionToken: keys.sessionToken };
   const sdk = new SignatureV4({ credentials, region, service: "s3", sha256: Sha256, uriEscapePath: false });

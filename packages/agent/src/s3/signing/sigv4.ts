@@ -1,7 +1,6 @@
 import { createHmac, hash } from "node:crypto";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import { PrefixedHmac } from "./hmac";
-import { Signature } from "./signatures";
 import { canonicalQuery, type Query } from "./uri";
 
 export const ALGORITHM = "AWS4-HMAC-SHA256";
@@ -102,7 +101,7 @@ export class SignerV4 {
     query: string,
     headers: Headers,
     payloadHash: string,
-  ): { lines: string; signature: Signature } {
+  ): { lines: string; signature: string } {
     const template = this.template(headers, stamp);
     const { canonical, lines } = template;
     let afterHost: string;
@@ -118,7 +117,7 @@ export class SignerV4 {
       beforeSignature = lines[0] + payloadHash + lines[1];
     }
     const request = `${method}\n${path}\n${query}${canonical[0]}${host}${afterHost}`;
-    return { lines: beforeSignature, signature: new Signature(stamp.request, request) };
+    return { lines: beforeSignature, signature: stamp.request.hex(hash("sha256", request)) };
   }
 
   /** The query of a presigned URL. The request must carry `headers` too. */
