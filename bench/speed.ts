@@ -31,7 +31,7 @@ const CASES = [
   {
     title: "LIST, per entry in pages of 1,000",
     operations: [{ type: "list", options: { maxKeys: 1000 } }],
-    keys: { prefix: "is-listed", folders: CONNECTIONS, count: CONNECTIONS * 1000 },
+    keys: { prefix: "is-listed", folders: 0, count: 1000 },
     kinds: ["list"],
     bytes: 4 * KiB,
     objects: 1000,

@@ -104,6 +104,22 @@ static void send_reply(int fd) {
   ++*c->counter;
 }
 
+// The keys of the set whose id follows `folder` in the request, since weft checks what a listing holds.
+static const char *page_for(const char *folder) {
+  static char id[13];
+  if (!folder || !strncmp(id, folder + 10, 12)) return page;
+  strncpy(id, folder + 10, 12);
+  char *at = page + sprintf(page, "<ListBucketResult><IsTruncated>false</IsTruncated>");
+  for (int entry = 0; entry < PAGE_ENTRIES; entry++)
+    at += sprintf(at,
+                  "<Contents><Key>is-listed/%s.%d.rnd</Key><LastModified>2024-01-01T00:00:00.000Z</LastModified>"
+                  "<ETag>&#34;d41d8cd98f00b204e9800998ecf8427e&#34;</ETag><Size>1000</Size><Owner><ID>%064d</ID>"
+                  "<DisplayName>null</DisplayName></Owner><StorageClass>STANDARD</StorageClass></Contents>",
+                  id, entry, 0);
+  sprintf(at, "</ListBucketResult>");
+  return page;
+}
+
 static void plan_reply(struct connection *c) {
   char *path = strchr(c->head, ' ') + 1, *rest = path, method = c->head[0];
   long size = strncmp(path, "/null-", 6) ? 0 : strtol(path + 6, &rest, 10);
@@ -115,7 +131,7 @@ static void plan_reply(struct connection *c) {
   if (is_object) c->counter = method == 'G' ? &t->gets : method == 'H' ? &t->heads : method == 'P' ? &t->puts : &t->deletes;
   else if (method == 'P' && strstr(rest, "?delete")) c->counter = &t->deletes, c->document = "<DeleteResult></DeleteResult>";
   else if (method == 'G' && strstr(rest, "?location")) c->document = "<LocationConstraint></LocationConstraint>";
-  else if (method == 'G' && strstr(rest, "-listed")) c->counter = &t->lists, c->document = page;
+  else if (method == 'G' && strstr(rest, "-listed")) c->counter = &t->lists, c->document = page_for(strstr(rest, "-listed%2F"));
   else if (method == 'G') c->document = "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>";
   if (is_object && method == 'P' && strstr(rest, "?uploads"))
     c->document = "<InitiateMultipartUploadResult><UploadId>1</UploadId></InitiateMultipartUploadResult>";
@@ -196,17 +212,6 @@ static void accept_all(int listener, SSL_CTX *context) {
   }
 }
 
-static void write_page(void) {
-  char *at = page + sprintf(page, "<ListBucketResult><IsTruncated>false</IsTruncated>");
-  for (int entry = 0; entry < PAGE_ENTRIES; entry++)
-    at += sprintf(at,
-                  "<Contents><Key>9d-abcdefgh1234/%d.rnd</Key><LastModified>2024-01-01T00:00:00.000Z</LastModified>"
-                  "<ETag>&#34;d41d8cd98f00b204e9800998ecf8427e&#34;</ETag><Size>1000</Size><Owner><ID>%064d</ID>"
-                  "<DisplayName>null</DisplayName></Owner><StorageClass>STANDARD</StorageClass></Contents>",
-                  entry, 0);
-  sprintf(at, "</ListBucketResult>");
-}
-
 static void answer_question(void) {
   unsigned char host;
   if (read(0, &host, 1) != 1) exit(0);
@@ -218,7 +223,6 @@ static void answer_question(void) {
 int main(int argc, char **argv) {
   signal(SIGPIPE, SIG_IGN);
   setlinebuf(stdout);
-  write_page();
   filler_file = open(argv[1], O_RDONLY);
   filler_bytes = lseek(filler_file, 0, SEEK_END);
   filler = mmap(NULL, filler_bytes, PROT_READ, MAP_SHARED, filler_file, 0);

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { executePlan } from "../../packages/coordinator/src/run/execution";
@@ -47,6 +48,8 @@ export async function runGroups(
   });
   const about = { command: "bench", commandLine: "", settings: {}, labels: {} };
   const file = join(scratch, "run.csv.zst");
+  // Otherwise each run would keep the last as a backup.
+  rmSync(file, { force: true });
   const { summary } = await executePlan(plan, {
     fleet: { addresses },
     file,

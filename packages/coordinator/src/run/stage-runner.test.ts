@@ -102,7 +102,7 @@ async function startRun(ignores = []) {
     ],
   });
   const fleet = new Fleet(context, (error) => halt.fail(error));
-  const stageRunner = new StageRunner(plan, fleet, context, halt, { task() {}, stage() {}, finish() {} });
+  const stageRunner = new StageRunner(plan, fleet, context, halt, () => {});
   await fleet.claim([{ name: "a", address: "a:1" }], plan);
   const run = {
     time,

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseManifest, setOf } from "./manifest";
 
-const text = readFileSync(new URL("../../../../test/fixtures/dataset/format-1.json", import.meta.url), "utf8");
+const text = readFileSync(new URL("../../../../../test/fixtures/dataset/format-1.json", import.meta.url), "utf8");
 const fixture = JSON.parse(text);
 const changed = (fields) => () => parseManifest(JSON.stringify({ ...fixture, ...fields }), "m.json");
 
