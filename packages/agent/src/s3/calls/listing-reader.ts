@@ -4,10 +4,12 @@ import { elementText } from "../http1/xml";
 /** Text is decoded in pieces this short, so that it stays in the processor's cache and in V8's young heap. */
 const DECODED_BYTES = 32_768;
 
-function keyIn(entry: string): string {
-  const key = elementText(entry, "Key") ?? "";
-  return /[\x80-\xff]/.test(key) ? elementText(Buffer.from(entry, "latin1").toString(), "Key")! : key;
-}
+/** A key in ASCII with no entity, as weft's own are. */
+const PLAIN_KEY = /<Key>([^<&\x80-\xff]*)</;
+
+/** `entry` was read as Latin-1. */
+const keyIn = (entry: string): string =>
+  PLAIN_KEY.exec(entry)?.[1] ?? elementText(Buffer.from(entry, "latin1").toString(), "Key") ?? "";
 
 /** Picks the keys out of a listing as its bytes arrive, and keeps only the document around its entries. */
 export class ListingReader {

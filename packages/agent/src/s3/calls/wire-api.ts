@@ -162,15 +162,20 @@ export class WireApi implements S3Api {
         ? { versions: "", "key-marker": from?.marker, "version-id-marker": from?.versionMarker }
         : { "list-type": "2", "fetch-owner": "true", "continuation-token": from?.marker }),
     };
-    const keys: string[] = [];
-    const reader = new ListingReader(versions ? "Version" : "Contents", (key) => keys.push(key));
+    let entries = 0;
+    // Only the whole page says whether the server encoded its keys. Others are not kept, since each holds on to its page.
+    const mayBeEncoded: string[] = [];
+    const reader = new ListingReader(versions ? "Version" : "Contents", (key) => {
+      entries++;
+      if (/[%+]/.test(key)) mayBeEncoded.push(key);
+      else onKey?.(key);
+    });
     const request: S3Request = { method: "GET", bucket, key: "", headers: NO_HEADERS, query, sink: reader.take };
     const exchange = await this.client.send(attempt, request);
     const document = checkedDocument(exchange, versions ? "ListVersionsResult" : "ListBucketResult", reader.rest());
-    const entries = keys.length;
-    // Only the whole page says whether the server encoded its keys.
+
     const isEncoded = elementText(document, "EncodingType") === "url";
-    if (onKey) for (const key of keys) onKey(isEncoded ? decodeListedKey(key) : key);
+    for (const key of mayBeEncoded) onKey?.(isEncoded ? decodeListedKey(key) : key);
     if (elementText(document, "IsTruncated") !== "true") return { entries };
     const marker = elementText(document, versions ? "NextKeyMarker" : "NextContinuationToken") ?? "";
     const versionMarker = versions ? elementText(document, "NextVersionIdMarker") : undefined;

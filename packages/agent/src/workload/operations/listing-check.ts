@@ -3,6 +3,18 @@ import { SUFFIX } from "@weft/shared/plan/object-keys";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { Failure } from "../../s3/http1/failure";
 
+/** The number between the prefix and the suffix, or NaN. It runs for each listed key, so it reads the digits itself. */
+function indexIn(key: string, prefix: string): number {
+  const end = key.length - SUFFIX.length;
+  if (end <= prefix.length || key.slice(0, prefix.length) !== prefix || key.slice(end) !== SUFFIX) return Number.NaN;
+  let index = 0;
+  for (let at = prefix.length; at < end; at++) {
+    const digit = key.charCodeAt(at) - 0x30;
+    index = digit >= 0 && digit <= 9 ? 10 * index + digit : Number.NaN;
+  }
+  return index;
+}
+
 /** Holds the keys of one folder's listing against those that it should have. */
 export class ListingCheck {
   lastKey = "";
@@ -22,11 +34,11 @@ export class ListingCheck {
 
   readonly take = (key: string): void => {
     const { prefix, places } = this;
-    const index = Number(key.slice(prefix.length, -SUFFIX.length));
+    const index = indexIn(key, prefix);
     const slot = Math.floor(index / places);
     this.entries++;
     this.lastKey = key;
-    if (!(index % places === this.place && index < this.bound && key.startsWith(prefix) && key.endsWith(SUFFIX))) {
+    if (!(index % places === this.place && index < this.bound)) {
       this.unexpected ??= key;
     } else if (this.seen.has(slot)) {
       this.repeated ??= key;
