@@ -1,7 +1,10 @@
 import { monotonicMs } from "@weft/shared/base/clock";
 import Queue from "denque";
 
-/** Timers count in whole milliseconds and run late, so the last stretch before a precise alarm is napped through. */
+/**
+ * Timers count in whole milliseconds and fire late, so a precise alarm spends its last moments in naps: short sleeps
+ * that block the thread.
+ */
 const NAP_FROM_MS = 1.5;
 /** A reply that arrives during a nap waits at most this long. */
 const NAP_MS = 0.05;
@@ -9,7 +12,7 @@ const NAP_MS = 0.05;
 const LONGEST_TIMER_MS = 3_600_000;
 const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 
-/** The time that this thread has napped, which its event loop counts as work. */
+/** The total time that this thread has napped. Event-loop utilization counts it as busy time. */
 export const naps = { totalMs: 0 };
 
 /** Wakes lanes at due times that never go backwards, with one timer for all. */

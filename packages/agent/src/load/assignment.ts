@@ -14,19 +14,19 @@ export interface Assignment {
   localAddress?: string;
   /** The `monotonicMs()` that records' `startNs` count from. */
   originMs: number;
-  /** Added to `monotonicMs()` it gives the coordinator's wall clock, which requests are signed with. */
+  /** Adding this to `monotonicMs()` gives the coordinator's wall clock, which is used to sign requests. */
   epochOffsetMs: number;
 }
 
 export interface GroupOutcome {
   /** `limit`: every thread met a count or byte limit or ran out of keys. `idle`: no worker on this agent. */
   endedBy: "time" | "limit" | "stop" | "idle";
-  /** Whether `stop.writtenBytes` held a write back. */
+  /** Whether `stop.writtenBytes` prevented a write. */
   hitWriteLimit: boolean;
   /** When the first worker met a limit or ran out of keys, by `monotonicMs()`. */
   ranOutAtMs?: number;
   unmade: number;
-  /** Of an audit: the objects that it has to look at, and the writes and deletes that it leaves out. */
+  /** For an audit: the objects that it must check, and the writes and deletes that it skips as uncertain. */
   audit?: { due: number; uncertain: number };
   /** Why a `mustSucceed` group gave up. */
   failure?: string;
@@ -45,7 +45,7 @@ export interface LoadListener {
   batch(encoded: Uint8Array): void;
   wrote(writes: Writes): void;
   hostEvent(event: HostEvent): void;
-  /** A worker thread did not run for this long, from a `monotonicMs()` time on. */
+  /** A worker thread did not run for `lengthMs`, starting at the `monotonicMs()` time `atMs`. */
   paused(atMs: number, lengthMs: number): void;
   /** About once a second while a stage runs. */
   health(sample: Health): void;

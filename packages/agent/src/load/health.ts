@@ -25,7 +25,7 @@ export class ThreadHealthMeter {
     const { last } = this;
     const now = this.read();
     const spanMs = now.atMs - last.atMs;
-    // The histogram holds whole intervals between probes.
+    // The histogram records the whole interval between probes, so subtract the planned interval.
     const loopDelayMs = Math.max(0, this.delays.percentile(99) / 1e6 - PROBE_MS);
     this.delays.reset();
     this.last = now;
@@ -67,7 +67,7 @@ export class AgentHealthMeter {
     this.sinceMs = Math.max(startAtMs, monotonicMs());
   }
 
-  /** Reports once every running thread has spoken, or one speaks again because another is stuck. */
+  /** Reports once every running thread has sent a sample, or when one sends a second because another is stuck. */
   add(thread: number, sample: ThreadHealth, runningThreads: number): void {
     const isRepeat = this.samples.has(thread);
     this.samples.set(thread, sample);

@@ -2,7 +2,7 @@ import { type Endpoint, endpointLabel, type Target } from "@weft/shared/plan/tar
 import type { Failure } from "../s3/http1/failure";
 import type { HostEvent } from "./assignment";
 
-/** One reset is a request's bad luck. This many in a row are the host's. */
+/** A single reset can happen by chance. This many transport failures in a row mean that the host is down. */
 const FAILURES_TO_BACK_OFF = 3;
 const FIRST_PROBE_MS = 250;
 const SLOWEST_PROBE_MS = 2000;
@@ -26,8 +26,8 @@ export class Host {
 }
 
 /**
- * Chooses each operation's host. A dead host fails fast and so has the fewest operations in flight: it is passed
- * over while another is healthy, and probed with one real operation at a time.
+ * Chooses each operation's host. A dead host fails fast, so it would always look the least busy. It is therefore
+ * skipped while another host is healthy, and probed with one real operation at a time.
  */
 export class HostPool {
   private readonly hosts: Host[];

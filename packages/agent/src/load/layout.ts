@@ -1,82 +1,88 @@
-// Where each worker runs. A group's seats are dealt like cards: in turn to the agents, and on each agent in turn to
-// its threads. The next group of the stage goes on where the last one stopped, so small groups spread out too.
+// Where each worker runs. A group has numbered positions, which are assigned round-robin to the agents, and on each
+// agent round-robin to its threads. The stage's next group continues where the last one stopped, so small groups spread
+// out too.
 
 import { LIMITS } from "@weft/shared/plan/limits";
 import type { Plan } from "@weft/shared/plan/plan";
 import { lengthOf, type Span, share } from "@weft/shared/plan/share";
 import { mostWorkersOf } from "@weft/shared/plan/stage";
-import type { OwnSeats, Placement } from "../workload/keys/placement";
+import type { OwnPositions, Placement } from "../workload/keys/placement";
 import { partOf } from "../workload/keys/placement";
 import type { SetGroup } from "./ownership";
 import { isAudit, setGroupsOf } from "./ownership";
 
-/** So many seats, dealt from a position on. */
-export interface Seats {
+/** `count` consecutive positions, starting at `first`. */
+export interface Positions {
   first: number;
   count: number;
 }
 
 const modulo = (value: number, divisor: number): number => ((value % divisor) + divisor) % divisor;
 
-export const seatsOnAgent = ({ first, count }: Seats, agents: number, agentIndex: number): Span =>
+export const positionsOnAgent = ({ first, count }: Positions, agents: number, agentIndex: number): Span =>
   share(count, agents, modulo(agentIndex - first, agents));
 
-/** An agent's threads in the order in which they are dealt these seats. */
-export const rankOf = ({ first }: Seats, agents: number, agentIndex: number, threads: number, thread: number): number =>
-  modulo(thread - Math.ceil((first - agentIndex) / agents), threads);
+/** A thread's index in the order in which the agent's threads are assigned these positions. */
+export const rankOf = (
+  { first }: Positions,
+  agents: number,
+  agentIndex: number,
+  threads: number,
+  thread: number,
+): number => modulo(thread - Math.ceil((first - agentIndex) / agents), threads);
 
-/** The places of all of a plan's workers. */
+/** The placement of all of a plan's workers. */
 export class Layout {
   /** By stage and group. */
-  private readonly groups: { seats: Seats; home: Seats }[][];
-  private readonly homes = new Map<number, Seats>();
+  private readonly groups: { positions: Positions; owners: Positions }[][];
+  private readonly ownersBySet = new Map<number, Positions>();
 
   constructor(private readonly plan: Plan) {
     const setGroups = setGroupsOf(plan);
-    const placed = new Map<SetGroup, Seats>();
+    const placed = new Map<SetGroup, Positions>();
     this.groups = plan.stages.map(({ groups }) => {
       let next = 0;
       return groups.map((group) => {
         const setGroup = setGroups.get(group);
-        const home = (setGroup && placed.get(setGroup)) ?? { first: next, count: setGroup?.owners ?? group.workers };
-        if (setGroup && !placed.has(setGroup)) for (const set of setGroup.sets) this.homes.set(set, home);
-        if (setGroup) placed.set(setGroup, home);
+        const owners = (setGroup && placed.get(setGroup)) ?? { first: next, count: setGroup?.owners ?? group.workers };
+        if (setGroup && !placed.has(setGroup)) for (const set of setGroup.sets) this.ownersBySet.set(set, owners);
+        if (setGroup) placed.set(setGroup, owners);
         // An audit must reach every owner, however few workers it has.
-        const seats = { ...home, count: isAudit(group) ? home.count : Math.min(home.count, group.workers) };
-        next = Math.max(next, seats.first + seats.count);
-        return { seats, home };
+        const positions = { ...owners, count: isAudit(group) ? owners.count : Math.min(owners.count, group.workers) };
+        next = Math.max(next, positions.first + positions.count);
+        return { positions, owners };
       });
     });
   }
 
-  /** The seats among which a set's objects are divided, if it needs owners. */
-  homeOf(set: number): Seats | undefined {
-    return this.homes.get(set);
+  /** The positions among which a set's objects are divided, if it needs owners. */
+  homeOf(set: number): Positions | undefined {
+    return this.ownersBySet.get(set);
   }
 
   placementOf(stage: number, group: number, agentIndex: number, threadIndex: number, threads: number): Placement {
     const { agents, stages } = this.plan;
-    const dealt = this.groups[stage]![group]!;
-    const rank = rankOf(dealt.seats, agents, agentIndex, threads, threadIndex);
-    const own = (seats: Seats): OwnSeats => {
-      const onAgent = seatsOnAgent(seats, agents, agentIndex);
+    const assigned = this.groups[stage]![group]!;
+    const rank = rankOf(assigned.positions, agents, agentIndex, threads, threadIndex);
+    const own = (positions: Positions): OwnPositions => {
+      const onAgent = positionsOnAgent(positions, agents, agentIndex);
       const { from, to } = share(lengthOf(onAgent), threads, rank);
-      return { from: onAgent.from + from, to: onAgent.from + to, all: seats.count };
+      return { from: onAgent.from + from, to: onAgent.from + to, all: positions.count };
     };
-    const seats = own(dealt.seats);
+    const positions = own(assigned.positions);
     const planned = stages[stage]!.groups[group]!;
-    const allWorkers = Math.max(mostWorkersOf(planned), seats.all);
-    const workers = partOf(allWorkers, seats);
+    const allWorkers = Math.max(mostWorkersOf(planned), positions.all);
+    const workers = partOf(allWorkers, positions);
     return {
       agentIndex,
       threadIndex,
-      threads: Math.min(threads, lengthOf(seatsOnAgent(dealt.seats, agents, agentIndex))),
+      threads: Math.min(threads, lengthOf(positionsOnAgent(assigned.positions, agents, agentIndex))),
       rank,
-      seats,
-      home: own(dealt.home),
+      positions,
+      owners: own(assigned.owners),
       workers,
       allWorkers,
-      startingWorkers: Math.min(lengthOf(workers), Math.max(1, lengthOf(partOf(planned.workers, seats)))),
+      startingWorkers: Math.min(lengthOf(workers), Math.max(1, lengthOf(partOf(planned.workers, positions)))),
     };
   }
 
@@ -88,16 +94,16 @@ export class Layout {
     });
   }
 
-  /** No more threads than have work. A thread reads only the versions that it wrote, so each needs keys of its own. */
+  /** Starts only threads that have work. A thread reads only versions that it wrote, so each needs its own keys. */
   threadsFor(agentIndex: number, mostThreads: number): number {
     const { agents, sets } = this.plan;
-    const seats = this.peak((stage, group) =>
-      lengthOf(seatsOnAgent(this.groups[stage]![group]!.seats, agents, agentIndex)),
+    const positions = this.peak((stage, group) =>
+      lengthOf(positionsOnAgent(this.groups[stage]![group]!.positions, agents, agentIndex)),
     );
     const versioned = sets.flatMap(({ keys }) =>
       keys.kind === "computed" && keys.versions > 0 ? [keys.count / agents / 2] : [],
     );
-    return Math.max(1, Math.floor(Math.min(mostThreads, LIMITS.threadsPerAgent, seats, ...versioned)));
+    return Math.max(1, Math.floor(Math.min(mostThreads, LIMITS.threadsPerAgent, positions, ...versioned)));
   }
 
   private peak(amountOf: (stage: number, group: number) => number): number {

@@ -39,11 +39,14 @@ const IDLE: GroupOutcome = { endedBy: "idle", hitWriteLimit: false, unmade: 0 };
 
 type Post = (message: FromThread, transfer?: ArrayBuffer[]) => void;
 
-/** How long requests may go on after their stage: its duration or 30 s, and the time of the largest at 1 MiB/s. */
+/**
+ * How long requests may continue after their stage ends: the stage's duration, at least 30 s, plus the time to transfer
+ * the largest object at 1 MiB/s.
+ */
 const lastWaitMs = ({ stop }: Group, largestBytes: number): number =>
   Math.max(30_000, stop.durationMs ?? 0) + (1000 * largestBytes) / 2 ** 20;
 
-/** Everything that one worker thread holds for a run. It shares none of it. */
+/** One worker thread's state for a run. None of it is shared with other threads. */
 export class LoadThread {
   readonly store: KeyStore;
   private readonly hosts: HostPool;
@@ -177,7 +180,7 @@ export class LoadThread {
   }
 
   async run(startAtMs: number): Promise<GroupOutcome[]> {
-    // The first tick after the start opens the first sample. A little later, so that it delays no first request.
+    // The first health sample begins shortly after the start, so that it does not delay the first requests.
     this.nextHealthMs = startAtMs + FLUSH_MS;
     this.lastTickMs = monotonicMs();
     const timer = setInterval(() => this.tick(monotonicMs()), this.tickMs);
@@ -215,7 +218,7 @@ export class LoadThread {
     };
   }
 
-  /** The replies may have been waiting all along, so the pause counts toward no time-out. */
+  /** Replies may have arrived while this thread was paused, so the pause does not count toward any time-out. */
   private excuse(atMs: number, lengthMs: number): void {
     for (const group of this.groups) group?.loop.excuse(lengthMs);
     for (const transport of this.transports) transport.excuse?.(lengthMs);

@@ -5,7 +5,7 @@ import type { AccessKeys } from "@weft/shared/plan/target";
 import { startNullServer } from "../test-servers/null/start";
 import type { Assignment, GroupOutcome, LoadListener } from "./assignment";
 import { AgentHealthMeter } from "./health";
-import { Layout, rankOf, seatsOnAgent } from "./layout";
+import { Layout, positionsOnAgent, rankOf } from "./layout";
 import { ThreadHandle } from "./thread-handle";
 import type { ToThread } from "./thread-messages";
 
@@ -33,8 +33,8 @@ export class Load {
   private readonly handles: ThreadHandle[] = [];
   private readonly closers: (() => unknown)[] = [];
   private runningThreads = 0;
-  /** By set. */
-  private readonly dealtKeys = new Map<number, number>();
+  /** By set: how many keys have been handed out to the threads. */
+  private readonly assignedKeys = new Map<number, number>();
   private readonly layout: Layout;
 
   private constructor(
@@ -64,21 +64,22 @@ export class Load {
     return this.handles.length;
   }
 
-  /** Deals a split set's page to the threads that own the set, and gives any other to all of them. */
+  /** Divides a split set's page round-robin among the owning threads. Any other page goes whole to every thread. */
   addKeys(page: KeyPage): void {
     const { plan, agentIndex } = this.assignment;
-    const home = this.layout.homeOf(page.set);
-    const seats = home ? lengthOf(seatsOnAgent(home, plan.agents, agentIndex)) : 0;
-    const dealt = this.dealtKeys.get(page.set) ?? 0;
+    const owners = this.layout.homeOf(page.set);
+    const positions = owners ? lengthOf(positionsOnAgent(owners, plan.agents, agentIndex)) : 0;
+    const assigned = this.assignedKeys.get(page.set) ?? 0;
     for (const [thread, handle] of this.handles.entries()) {
-      const rank = home && rankOf(home, plan.agents, agentIndex, this.threads, thread);
-      const isOwn = (_: unknown, at: number): boolean => !home || ((dealt + at) % seats) % this.threads === rank;
+      const rank = owners && rankOf(owners, plan.agents, agentIndex, this.threads, thread);
+      const isOwn = (_: unknown, at: number): boolean =>
+        !owners || ((assigned + at) % positions) % this.threads === rank;
       handle.tell({
         type: "keys",
         page: { set: page.set, keys: page.keys.filter(isOwn), sizes: page.sizes.filter(isOwn) },
       });
     }
-    this.dealtKeys.set(page.set, dealt + page.keys.length);
+    this.assignedKeys.set(page.set, assigned + page.keys.length);
   }
 
   setKeys(keys: AccessKeys): void {
@@ -107,7 +108,7 @@ export class Load {
     return byThread[0]!.map((_, group) => mergeOutcomes(byThread.map((outcomes) => outcomes[group]!)));
   }
 
-  /** Starts no more operations in this stage. Those still in flight after `graceMs` are aborted and recorded so. */
+  /** Starts no more operations in this stage. Those still in flight after `graceMs` are recorded as aborted. */
   stop(graceMs?: number): void {
     this.tellAll({ type: "stop", graceMs });
   }

@@ -7,7 +7,7 @@ import type { FromThread, ToThread } from "./thread-messages";
 const port = parentPort!;
 const post = (message: FromThread, transfer?: ArrayBuffer[]): void => port.postMessage(message, transfer);
 
-/** Any error but a refusal is a bug, and ends the thread. */
+/** A WeftError is reported as a refusal. Any other error is a bug, and ends the thread. */
 async function answer(work: Promise<GroupOutcome[]>): Promise<void> {
   try {
     post({ type: "done", outcomes: await work });

@@ -5,7 +5,7 @@ import type { AccessKeys } from "@weft/shared/plan/target";
 /** The chain answers from its cache until five minutes before expiry, so asking often costs nothing. */
 const ASK_EVERY_MS = 1000;
 
-/** Gives the machine's own keys now, and again whenever the SDK's chain renews them. Returns what stops that. */
+/** Calls `use` with the machine's own keys now, and whenever the SDK renews them. Returns a function to stop. */
 export async function followOwnCredentials(use: (keys: AccessKeys) => void): Promise<() => void> {
   const chain = fromNodeProviderChain();
   let last = "";

@@ -1,5 +1,5 @@
-// An object of a set that changes belongs to one thread, which alone reads, deletes and audits it. That is how no
-// read meets a delete, though threads share nothing. This decides among how many workers a set is divided.
+// Each object of a changing set belongs to one thread, and only that thread reads, deletes and audits it. So a read
+// never races with a delete, although threads share nothing. This file decides how many owners a set is split among.
 
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Group } from "@weft/shared/plan/stage";
@@ -39,7 +39,9 @@ function usesOf(plan: Plan, group: Group, changed: Set<number>): Use[] {
   return [...uses.values()];
 }
 
-/** As many as the largest group has workers, but no more than a group has that must reach every owner. */
+/**
+ * The number of owners: the worker count of the largest group, capped by that of any group that must reach every owner.
+ */
 function ownersOf({ sets }: Plan, all: Use[]): number {
   const uses = all.some(({ group }) => !isAudit(group)) ? all.filter(({ group }) => !isAudit(group)) : all;
   const dependedOn = new Set(uses.filter(({ effects }) => !effects.has("writes")).map(({ set }) => set));
@@ -52,7 +54,7 @@ function ownersOf({ sets }: Plan, all: Use[]): number {
   return uses.filter(mustReachAll).reduce((least, { group }) => Math.min(least, group.workers), most);
 }
 
-/** The set group of each group that uses a set with owners. */
+/** Maps each worker group that uses a set with owners to its SetGroup. */
 export function setGroupsOf(plan: Plan): Map<Group, SetGroup> {
   const changed = setsChangedIn(plan);
   const usesBySet = new Map<number, Use[]>();

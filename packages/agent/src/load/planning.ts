@@ -1,4 +1,4 @@
-// `@weft/agent/planning`: what the agents will make of a plan, so that the coordinator can know it beforehand.
+// `@weft/agent/planning`: how agents interpret a plan, so that the coordinator can compute the same in advance.
 
 export { ComputedSet } from "../workload/keys/computed";
 export { checkOperations, operationsOf } from "../workload/operations/registry";

@@ -33,7 +33,7 @@ export class Recorder {
 
   constructor(
     private readonly originMs: number,
-    /** The caller adds renewed keys. */
+    /** The caller must add renewed credentials to this scrubber. */
     readonly scrubber: Scrubber,
     private readonly send: (encoded: Uint8Array<ArrayBuffer>) => void,
   ) {}
@@ -50,7 +50,7 @@ export class Recorder {
     const row = builder.addRow(job.key);
     batch.startNs[row] = nanoseconds(startMs - this.originMs);
     batch.durationNs[row] = nanoseconds(fields.endMs - startMs);
-    // An upload's reply has a body too, but its first byte is not what the column means.
+    // An upload's reply may have a body too, but `firstByteNs` is only for downloads.
     const uploaded = attempt.lastByteMs > 0;
     batch.firstByteNs[row] =
       attempt.firstByteMs > 0 && !uploaded ? nanoseconds(attempt.firstByteMs - startMs) : NO_TIME;

@@ -20,7 +20,7 @@ const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 1000;
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** What a key that was refused in a batch is recorded with. */
+/** The empty attempt that is recorded for a key refused in a batch delete. */
 const NO_REQUEST = new Attempt();
 
 export interface LoopParts {
@@ -52,7 +52,7 @@ export class WorkerLoop {
   private endMs = NEVER;
   private stoppedAtMs = NEVER;
   private outOfKeys = false;
-  /** When the first lane that had been at work found no more. */
+  /** When a lane first ran out of work, counting only lanes that had done some. */
   private ranOutAtMs: number | undefined;
   private readonly lanes: Promise<void>[] = [];
   private readonly attempts: Attempt[] = [];
@@ -93,7 +93,7 @@ export class WorkerLoop {
     this.alarm.wakeAll();
   }
 
-  /** Gives the operations in flight back the time in which this thread did not run. */
+  /** Extends the deadlines of operations in flight by the time that this thread was paused. */
   excuse(pausedMs: number): void {
     for (const attempt of this.attempts) attempt.deadlineMs += pausedMs;
   }
@@ -104,7 +104,7 @@ export class WorkerLoop {
     if (first >= placement.workers.to * group.lanesPerWorker) return;
     for (let lane = first; lane < first + group.lanesPerWorker; lane++) {
       this.waitingLanes++;
-      // After the caller has sent its own request.
+      // Start in a microtask, so that the calling lane sends its own request first.
       const started = Promise.resolve().then(() => this.waitingLanes--);
       this.lanes.push(started.then(() => this.runLane(lane)));
     }
@@ -165,11 +165,11 @@ export class WorkerLoop {
       if (tooLate || !budget.admit(storedBytes)) {
         job.settle("refused");
         if (tooLate) return;
-        // Lanes that wait for a later turn would find the same.
+        // Wake the lanes that wait for a later due time, since the budget is spent for them too.
         this.alarm.wakeAll();
         return this.ranOut(fields, dueMs);
       }
-      // The attempts run here, since a function of their own would cost each operation a promise.
+      // The retry loop is inline, since a separate async function would cost each operation a promise.
       let outcome: Outcome = "refused";
       for (fields.attemptNumber = 1; ; fields.attemptNumber++) {
         const host = this.begin(fields, attempt);
@@ -185,7 +185,7 @@ export class WorkerLoop {
         failure = this.record(job, fields, attempt, host, failure);
         const refusal = failure || !job.takeRefusals ? undefined : this.recordRefusals(job, fields);
         failure ??= refusal;
-        // A request that was sent again may have landed the first time, on a server that then died.
+        // A resent request may have taken effect the first time, on a server that then died.
         const mayHaveLanded = !failure?.isRefusal || attempt.resends > 0 || refusal !== undefined;
         if (mayHaveLanded) outcome = failure ? "uncertain" : "done";
         if (!failure || !(await this.awaitRetry(job, fields, failure, mayHaveLanded ? storedBytes : 0))) break;
@@ -205,7 +205,7 @@ export class WorkerLoop {
     return host;
   }
 
-  /** Gives the attempt's failure, which may be that it succeeded too late. */
+  /** Records the attempt and returns its failure, if any. A success after the deadline becomes a timeout. */
   private record(
     job: Job,
     fields: RecordFields,
@@ -216,7 +216,7 @@ export class WorkerLoop {
     const { hosts, recorder, budget, phase } = this.parts;
     fields.startMs = attempt.sentMs || fields.startMs;
     fields.endMs = attempt.repliedMs || Math.max(fields.startMs, monotonicMs());
-    // Before the deadline is looked at, since the tick is what notices a pause.
+    // Tick before checking the deadline, since the tick detects a pause and extends the deadline.
     this.parts.tick(fields.endMs);
     const failure = met ?? (fields.endMs > attempt.deadlineMs ? OVER_TIME : undefined);
     hosts.release(host, failure, fields.endMs);
@@ -231,7 +231,7 @@ export class WorkerLoop {
     return failure;
   }
 
-  /** Gives the failure that decides about another attempt, if any key was refused. */
+  /** Records each refused key, and returns the failure that decides whether to retry. */
   private recordRefusals(job: Job, fields: RecordFields): Failure | undefined {
     const refusals = job.takeRefusals!();
     for (const { key, failure } of refusals) {
@@ -240,7 +240,7 @@ export class WorkerLoop {
     return (refusals.find(({ failure }) => failure.isPassing) ?? refusals[0])?.failure;
   }
 
-  /** Says whether a failed job gets another attempt, which would store so many more bytes. */
+  /** Backs off, and returns whether a failed job may be retried. The retry is charged `storedBytes`. */
   private async awaitRetry(job: Job, fields: RecordFields, failure: Failure, storedBytes: number): Promise<boolean> {
     const { budget, group } = this.parts;
     const mayRetry = failure.isPassing && fields.attemptNumber <= group.retries;

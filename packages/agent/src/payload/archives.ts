@@ -16,12 +16,12 @@ const zeros = (size: number): Content => ({ size, read: (_offset, length, into, 
 function tarHeader({ name, content }: Member): Content {
   const block = Buffer.alloc(TAR_BLOCK_BYTES);
   const header = new Header({ path: name, size: content.size, type: "File", mode: 0o644, mtime: new Date() });
-  // A long or non-ASCII name goes in an extended header. Cut short, it would become a key that cleanup does not know.
+  // A long or non-ASCII name needs an extended header. If truncated, it would become a key unknown to cleanup.
   const needsPax = header.encode(block);
   return bufferContent(needsPax ? Buffer.concat([new Pax({ path: name, size: content.size }).encode(), block]) : block);
 }
 
-/** Only the headers are held: the members' bytes are made as they are sent. */
+/** Only the headers are kept in memory. The members' bytes are generated as they are sent. */
 export const tarOf = (members: Member[]): Content =>
   joined([
     ...members.flatMap((member) => [

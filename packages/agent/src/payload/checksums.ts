@@ -54,7 +54,7 @@ export async function loadChecksum(algorithm: ChecksumAlgorithm): Promise<Checks
   return { algorithm, header: `x-amz-checksum-${algorithm.toLowerCase()}`, start: await starterOf(algorithm) };
 }
 
-/** Digests content ahead of sending it, a piece per turn of the event loop. */
+/** Hashes content before it is sent, one piece per turn of the event loop. */
 export async function digestOf(content: Content, digest: Digest): Promise<string> {
   for (let offset = 0; offset < content.size; offset += PIECE_BYTES) {
     if (offset > 0) await setImmediate();

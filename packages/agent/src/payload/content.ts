@@ -1,6 +1,6 @@
 import { allocateSlab, prefixViewer, type Slab } from "./slab";
 
-/** Bytes that can be read from any offset, any number of times, without being held. */
+/** Bytes that can be read from any offset, any number of times, and need not be kept in memory. */
 export interface Content {
   readonly size: number;
   read(offset: number, length: number, into: Slab, at: number): void;

@@ -5,9 +5,9 @@ import type { Content } from "./content";
 import { allocateSlab, generateBlock, type Slab } from "./slab";
 
 export const BLOCK_BYTES = 4096;
-/** Two windows, one in each half, fit the first-level cache. */
+/** Each block reads one window from each half of the table. Both halves fit in the L1 cache. */
 const HALF_TABLE_BYTES = 8192 + BLOCK_BYTES;
-/** Duplicates are drawn from this few blocks, so that a few megabytes already show the asked ratio. */
+/** Duplicates come from only this many blocks, so that a few megabytes already show the requested ratio. */
 const COMMON_BLOCKS = 8;
 
 const table = allocateSlab(2 * HALF_TABLE_BYTES);
@@ -27,7 +27,7 @@ export class GeneratedContent implements Content {
     readonly size: number,
     private readonly law: ContentLaw,
   ) {
-    // Two mixText in one loop, where the processor overlaps them.
+    // Two `mixText` hashes in one loop, so that the processor can run them in parallel.
     let high = mixWide(1, generation);
     let low = mixWide(2, generation);
     for (let at = 0; at < name.length; at++) {

@@ -9,7 +9,7 @@ interface Generator {
 const { memory, block } = instantiate<Generator>("generator");
 export const generateBlock = block;
 
-/** A buffer in the generator's memory. Content is made straight into it, and sent from it with no copy. */
+/** A buffer in the generator's memory. Content is generated directly into it, and sent from it without a copy. */
 export type Slab = Buffer & { readonly inGeneratorMemory: true };
 
 let usedBytes = 0;
@@ -21,7 +21,10 @@ export function allocateSlab(bytes: number): Slab {
   return Buffer.from(reserve(memory, usedBytes), offset, bytes) as Slab;
 }
 
-/** Gives a slab's first bytes. It keeps the last view, which is costly to make and mostly the same as the one before. */
+/**
+ * Returns a function that views a slab's first bytes. It caches the last view, since views are costly to create and
+ * usually repeat.
+ */
 export function prefixViewer(): (slab: Slab, length: number) => Buffer {
   let viewed: Slab | undefined;
   let view: Buffer = Buffer.alloc(0);

@@ -9,12 +9,12 @@ import { bracketed, type Endpoint } from "@weft/shared/plan/target";
 export type HostRule = (host: string, port: number) => boolean;
 
 export interface Policy {
-  /** None allows every host. */
+  /** If empty or absent, every host is allowed. */
   allowHosts?: HostRule[];
   allowOwnCredentials?: boolean;
 }
 
-/** No exact rule can hold the braces of a numbered bucket, so only a wildcard admits one. */
+/** An exact rule cannot contain the `{n}` of a numbered bucket, so only a wildcard rule matches such a name. */
 const NAME = /^(?:[\w.-]|\{n\})+$/;
 
 const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
@@ -41,7 +41,7 @@ export function parseHostRule(text: string): HostRule {
   return (host, port) => (rule.port ?? port) === port && (wildcard ? isBelow(host) : isSame(host));
 }
 
-/** A numbered bucket stands as `prefix{N}suffix`, for which a wildcard rule is needed. */
+/** A numbered bucket is written as `prefix{N}suffix`, which only a wildcard rule matches. */
 const literalBucket = ({ prefix, selector, suffix }: NamePattern): string => prefix + (selector ? "{N}" : "") + suffix;
 
 function bucketsOf({ sets }: Plan): string[] {
@@ -71,7 +71,7 @@ function* namedPlaces(plan: Plan): Generator<[string, number]> {
   }
 }
 
-/** Why this agent will not run the plan, if it will not. */
+/** The reason that this agent refuses the plan, or undefined if it accepts. */
 export function objectionTo(plan: Plan, { allowHosts = [], allowOwnCredentials }: Policy): string | undefined {
   if (plan.target.credentials.kind === "own" && !allowOwnCredentials) {
     return "it may not use credentials of its own. Give the coordinator keys, or start the agent with --allow-own-credentials";

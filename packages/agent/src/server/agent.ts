@@ -18,7 +18,7 @@ import type { Meter, Settings } from "./settings";
 import { usableCores } from "./settings";
 
 export interface AgentOptions extends Policy {
-  /** By default loopback, or with a token or `noAuth` every interface, which is also what "" means. */
+  /** Defaults to loopback, or to every interface with a token or `noAuth`. "" also means every interface. */
   host?: string;
   /** 0 picks a free one. */
   port?: number;
@@ -30,7 +30,7 @@ export interface AgentOptions extends Policy {
   spoolMaxBytes?: number;
   spoolMemoryBytes?: number;
   healthPort?: number;
-  /** Called when a run has let its threads go. */
+  /** Called after a run's worker threads have closed. */
   afterRun?(): void;
   /** Logs go to stderr. Silent by default. */
   logLevel?: pino.LevelWithSilent;
@@ -105,7 +105,7 @@ function channelServer(token: string | undefined, log: pino.Logger): FastifyInst
   return app as unknown as FastifyInstance;
 }
 
-/** These routes are open to whoever can reach them, so they name no holder, run or target. */
+/** These routes need no authentication, so they reveal no holder, run or target. */
 function addRoutes(app: FastifyInstance, runTable: RunTable): void {
   app.get("/health", async () => ({ ok: true }));
   app.get("/status", async () => ({ state: runTable.active ? "busy" : "idle" }));

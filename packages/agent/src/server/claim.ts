@@ -21,7 +21,7 @@ export class Claim {
   readonly outbox: Outbox;
   readonly job: Job;
   peer?: Peer;
-  /** The coordinator's latest estimate of this clock against the run's timeline. */
+  /** The coordinator's latest estimate of this agent's clock minus the run's timeline. */
   offsetMs: number;
   private readonly holder: string;
   private readonly since = new Date();

@@ -8,10 +8,10 @@ import { Claim, type Peer } from "./claim";
 import type { Refusal, RunTable } from "./run-table";
 import type { Settings } from "./settings";
 
-/** A peer that asks and never reads would otherwise fill the agent's memory with answers. */
+/** Without this limit, a peer that sends requests and never reads would fill the agent's memory with answers. */
 const MAX_UNSENT_ANSWERS = 1000;
 
-/** One WebSocket. Whatever goes wrong on it closes it and nothing else. */
+/** One WebSocket. An error closes only this connection. */
 export class Connection implements Peer {
   private claim?: Claim;
   private unsentAnswers = 0;
@@ -44,7 +44,7 @@ export class Connection implements Peer {
     this.socket.terminate();
   }
 
-  /** The run that this connection holds, unless a newer one has taken it over. */
+  /** The run that this connection holds, unless a newer connection has taken it over. */
   private get held(): Claim | undefined {
     return this.claim?.peer === this ? this.claim : undefined;
   }

@@ -10,12 +10,13 @@ import type { Settings } from "./settings";
 
 export const MAX_PENDING_HANDSHAKES = 128;
 
-/** A TLS socket and the TCP socket under it have this in common. */
+/** A key that is the same for a TLS socket and its underlying TCP socket. */
 const peerOf = ({ remoteAddress, remotePort }: Socket): string => `${remoteAddress} ${remotePort}`;
 
 /**
  * Caps the connections that have not completed a coordinator's handshake, so that they cannot use up the descriptors
- * that the load needs. The oldest gives way, or idle ones would keep the owner out. Returns what exempts a socket.
+ * that the load needs. The oldest is closed first, so idle connections cannot lock out a real coordinator. Returns a
+ * function that exempts a socket from the cap.
  */
 export function limitPendingHandshakes(server: Server): (socket: Socket) => void {
   const pending = new Map<string, Socket>();
@@ -34,7 +35,7 @@ export function limitPendingHandshakes(server: Server): (socket: Socket) => void
 const VERSION_HEADERS = [`${PROTOCOL_HEADER}: ${PROTOCOL}`, `${VERSION_HEADER}: ${VERSION}`];
 
 function refusalOf({ url, headers }: IncomingMessage): { status: number; reason: string } | undefined {
-  // Any web page may open a WebSocket to loopback, and browsers always say which page did.
+  // Any web page may open a WebSocket to loopback, but browsers always send an Origin header.
   if ("origin" in headers || "sec-websocket-origin" in headers)
     return { status: 403, reason: "it came from a browser" };
   if (url !== CHANNEL_PATH) return { status: 404, reason: "it asked for another path" };

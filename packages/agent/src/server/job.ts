@@ -21,13 +21,13 @@ type State =
 
 type Result = Omit<CommandReply, "kind" | "id">;
 
-/** Carries out one run's commands on the worker threads, and puts all that comes of them in the outbox. */
+/** Executes one run's commands on the worker threads, and puts all their results in the outbox. */
 export class Job {
   readonly originMs = monotonicMs();
   private state: State = { kind: "claimed" };
   private scrubber = new Scrubber();
   private lastStage = -1;
-  /** It has done the plan's last stage, so the coordinator has nothing more to ask. */
+  /** The plan's last stage is complete, so the coordinator has no more work to send. */
   isFinished = false;
   private ending?: Promise<void>;
 
@@ -50,7 +50,7 @@ export class Job {
     }
   }
 
-  /** Stops the load, keeps its last records and lets the threads go. */
+  /** Stops the load, keeps its last records and closes the threads. */
   end(reason: string): Promise<void> {
     this.ending ??= this.windDown(reason);
     return this.ending;
@@ -128,7 +128,7 @@ export class Job {
     return { ran: { stage, outcomes: cleaned } };
   }
 
-  /** The run may have ended while a step was under way. */
+  /** Moves to the next state. Returns false if the run ended while the step was in progress. */
   private advance(next: State): boolean {
     if (this.ended) return false;
     this.state = next;

@@ -26,7 +26,7 @@ export class Outbox {
     this.pump();
   }
 
-  /** Adds a measurement. With no room it is discarded, and a gap in the records is marked by one entry. */
+  /** Adds a measurement, or discards it if the spool is full. One `dropped` entry marks each gap in the records. */
   offer(entry: Entry): void {
     const reason = this.spool.offer(this.frameOf(entry));
     if (entry.kind === "batch") {

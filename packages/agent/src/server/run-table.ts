@@ -57,7 +57,7 @@ export class RunTable {
     await Promise.all([...this.runs.values()].map((held) => this.release(held, "it was shut down")));
   }
 
-  /** Kept runs together get as much room as a running one. */
+  /** Ended runs together may use as much spool space as one active run. */
   private evictOldRuns(): void {
     let bytes = 0;
     for (const [age, [run, held]] of [...this.runs].reverse().entries()) {

@@ -25,7 +25,7 @@ function quotaOf(root: string, group: string): number {
   return Number(quota) / Number(period);
 }
 
-/** The cores this process may use: its affinity, held to the CPU quota of its control group and those above it. */
+/** The cores this process may use: its affinity, capped by the CPU quotas of its control group and the parents. */
 export function usableCores(root = "/"): number {
   const membership = readOrEmpty(join(root, "proc/self/cgroup"));
   const [, group = ""] = /^\d+:(?:\w+,)*cpu(?:,\w+)*:(.*)$/m.exec(membership) ?? /^0::(.*)$/m.exec(membership) ?? [];
@@ -42,9 +42,9 @@ export interface Meter {
 
 /** An agent's options with their defaults filled in. */
 export interface Settings extends Policy {
-  /** Random for each start, so that one agent is known under any name and a restarted one is told apart. */
+  /** Random for each start. It identifies an agent under any of its names, and reveals a restart. */
   identity: string;
-  /** What leases are timed by. */
+  /** The clock that times leases. */
   clock: Clock;
   cores: number;
   workers: number;

@@ -12,7 +12,7 @@ export interface SpoolLimits {
   maxBytes: number;
 }
 
-/** Disk space is given back a file at a time. */
+/** Disk space is freed one segment file at a time. */
 const SEGMENT_BYTES = 32 * 2 ** 20;
 
 interface Segment {
@@ -42,7 +42,7 @@ export class Spool {
     return this.trimmed + this.frames.size;
   }
 
-  /** Adds a frame if there is room. Otherwise says why there is none. */
+  /** Adds a frame if it fits. Otherwise returns the reason. */
   offer(frame: Uint8Array): string | undefined {
     const { maxBytes, memoryBytes, directory } = this.limits;
     if (this.bytes + frame.length > maxBytes) return `its spool reached --spool-max (${formatBytes(maxBytes)})`;
@@ -54,7 +54,7 @@ export class Spool {
     }
   }
 
-  /** Adds a small frame that the run cannot do without, whatever the limits. */
+  /** Adds a small, essential frame, ignoring the limits. */
   force(frame: Uint8Array): void {
     this.store(frame);
   }
@@ -90,7 +90,7 @@ export class Spool {
 
   private writeOut(frame: Uint8Array): Stored {
     const segment = this.tail ?? this.openSegment();
-    // After a short write the file's end is unknown, so only a segment that took a whole frame takes another.
+    // After a partial write the file's end is unknown, so a segment is reused only if this write succeeds.
     this.tail = undefined;
     try {
       writeFileSync(segment.descriptor, frame);
@@ -104,7 +104,7 @@ export class Spool {
     return { segment, position, length: frame.length };
   }
 
-  /** The file loses its name at once, so that not even a killed agent leaves it behind. */
+  /** The file is unlinked at once, so that even a killed agent leaves nothing behind. */
   private openSegment(): Segment {
     const path = join(this.limits.directory, `weft-spool-${randomUUID()}`);
     const descriptor = openSync(path, "wx+", 0o600);

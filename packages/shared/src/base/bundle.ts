@@ -4,5 +4,8 @@ declare const WEFT_VERSION: string;
 
 export const VERSION: string = WEFT_VERSION;
 
-/** A built file by name: `x.worker.js` from `x.worker.ts`, `x.browser.js` from `x.browser.ts`, `x.wasm` from `x.wasm.ts`. */
+/**
+ * A built file by name. The build turns `x.worker.ts`, `x.browser.ts` and `x.wasm.ts` into `x.worker.js`,
+ * `x.browser.js` and `x.wasm`.
+ */
 export const bundledFile = (name: string): URL => new URL(name, WEFT_BUNDLE_URL);

@@ -3,7 +3,7 @@ import { performance } from "node:perf_hooks";
 /** `performance.now()` is cheap but may count from the thread's start; `hrtime` is the same on every thread. */
 function measureThreadBaseMs(): number {
   let baseMs = Number.POSITIVE_INFINITY;
-  // A pause between the two readings can only raise the difference, so the least one is the truest.
+  // A pause between the two readings can only increase the difference, so the smallest is the most accurate.
   for (let sample = 0; sample < 20; sample++) {
     const threadMs = performance.now();
     baseMs = Math.min(baseMs, Number(process.hrtime.bigint()) / 1e6 - threadMs);
@@ -18,14 +18,14 @@ export const monotonicMs = (): number => performance.now() + threadBaseMs;
 
 export type Cancel = () => void;
 
-/** Time as a state machine sees it. A test passes one that it moves by hand. */
+/** The time source of a state machine. Tests pass a fake clock that they advance themselves. */
 export interface Clock {
   nowMs(): number;
   after(ms: number, run: () => void): Cancel;
   every(ms: number, run: () => void): Cancel;
 }
 
-/** Node's timers hold 24 days at most. */
+/** Node's timers can wait 24 days at most, so a long wait is split into steps. */
 const LONGEST_TIMER_MS = 86_400_000;
 
 export const systemClock: Clock = {
@@ -47,7 +47,7 @@ export const systemClock: Clock = {
   },
 };
 
-/** Resolves after that time, or as soon as the signal aborts. */
+/** Resolves after `ms`, or as soon as the signal aborts. */
 export function sleepOn(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     if (signal?.aborted) return resolve();

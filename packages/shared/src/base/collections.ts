@@ -28,7 +28,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 export const sortedByName = <Value>(map: Map<string, Value>): [string, Value][] =>
   [...map].sort(([a], [b]) => collator.compare(a, b));
 
-/** Stands for the names past a limit. */
+/** The name under which all names beyond a limit are counted. */
 export const OTHER = "other";
 
 export class Counts extends Map<string, number> {
@@ -42,7 +42,7 @@ export class Counts extends Map<string, number> {
     this.set(name, (this.get(name) ?? 0) + count);
   }
 
-  /** The commonest first. */
+  /** The most frequent first. */
   record(): Record<string, number> {
     return Object.fromEntries(sortedByName(this).sort(([, a], [, b]) => b - a));
   }

@@ -1,7 +1,7 @@
 export const Exit = { done: 0, couldNotRun: 1, usage: 2, partial: 3, checkFailed: 4 } as const;
 export type ExitStatus = (typeof Exit)[keyof typeof Exit];
 
-/** A failure that the user can mend. Its message names the cause and the mend, and is shown without a stack. */
+/** An error that the user can fix. Its message gives the cause and the fix, and is shown without a stack. */
 export class WeftError extends Error {
   constructor(
     readonly code: string,

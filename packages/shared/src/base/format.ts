@@ -6,7 +6,7 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toFixed(power === 0 ? 0 : 2))} ${BINARY_UNITS[power]}`;
 }
 
-/** A span in the grammar that flags take: `250ms`, `4.5s`, `1h30m0s`. */
+/** A duration in the syntax that flags accept: `250ms`, `4.5s`, `1h30m0s`. */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Number(ms.toPrecision(3))}ms`;
   if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))}s`;

@@ -22,8 +22,9 @@ function collector(): Collector {
 export const collectGarbage = (): void => collector()();
 
 /**
- * Runs a minor collection once enough bytes are spent. On a thread that makes many buffers and few objects, V8 would
- * leave the buffers until they force a full collection, about once a second and at fifty times the cost.
+ * Counts the bytes of used buffers, and runs a minor collection when there are enough. On a thread that allocates many
+ * buffers and few objects, V8 would keep the buffers until they force a full collection, about once a second and at
+ * fifty times the cost.
  */
 export function collectAfterSpending(bytes: number): void {
   bufferBytes += bytes;

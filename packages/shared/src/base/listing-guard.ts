@@ -1,7 +1,7 @@
-/** A store may skip deleted keys for some pages, though not for this many. */
+/** A server may return some empty pages while it skips deleted keys, but not this many in a row. */
 const MAX_EMPTY_PAGES = 1000;
 
-/** Brent's method: a sequence that comes round again meets the value that was kept at the last power of two. */
+/** Brent's cycle detection: compares each value with the one saved at the last power-of-two step. */
 class CycleFinder {
   private kept?: string;
   private steps = 0;
@@ -13,13 +13,13 @@ class CycleFinder {
   }
 }
 
-/** Tells, in constant memory, when the pages of one listing will never end. */
+/** Detects, in constant memory, a paginated listing that will never end. */
 export class ListingGuard {
   private readonly cursors = new CycleFinder();
   private readonly lastEntries = new CycleFinder();
   private emptyPages = 0;
 
-  /** Takes each page that has a next one. `lastEntry` is absent for an empty page. */
+  /** Call this for each page that has a next page. `lastEntry` is undefined for an empty page. */
   isEndless(nextCursor: string, lastEntry: string | undefined): boolean {
     this.emptyPages = lastEntry === undefined ? this.emptyPages + 1 : 0;
     if (this.cursors.repeats(nextCursor)) return true;

@@ -1,11 +1,11 @@
 import { Packr } from "msgpackr";
 
-// Without references, a small message cannot stand for a huge or cyclic value.
+// With references disabled, a small message cannot expand to a huge or cyclic value.
 const packr = new Packr({ useRecords: false, structuredClone: false });
-/** Room for a usual batch. msgpackr would otherwise move on to fresh memory with every few. */
+/** A scratch buffer that fits a typical batch. Without it, msgpackr would allocate a new one every few batches. */
 const arena = Buffer.allocUnsafeSlow(512 * 1024);
 
-/** The bytes have a buffer of their own, which may be kept or moved to another thread. */
+/** The result has its own buffer, which may be kept or transferred to another thread. */
 export function pack(value: unknown): Uint8Array<ArrayBuffer> {
   packr.useBuffer(arena);
   return new Uint8Array(packr.pack(value));

@@ -1,7 +1,7 @@
 /** Uniform in [0, 1). */
 export type Random = () => number;
 
-/** A 32-bit mixing step. Stored objects' sizes and bytes derive from it, so it never changes. */
+/** A 32-bit mixing step. Stored objects' sizes and bytes derive from it, so it must never change. */
 export function mix(state: number, value: number): number {
   let hash = (Math.imul(state, 0x9e3779b1) + value + 0x7f4a7c15) | 0;
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
@@ -21,7 +21,7 @@ export function mixText(state: number, text: string): number {
 /** Two 32-bit hashes as a number in [0, 1) with 53 bits. */
 export const toUnit = (high: number, low: number): number => ((high >>> 0) * 2 ** 21 + (low >>> 11)) / 2 ** 53;
 
-/** A repeatable stream of numbers. Each list of integers gives another stream. */
+/** A repeatable stream of numbers. Each list of seeds gives a different stream. */
 export function seededRandom(...seeds: number[]): Random {
   const first = seeds.reduce(mixWide, 1);
   const second = seeds.reduce(mixWide, 2);

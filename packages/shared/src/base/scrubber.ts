@@ -1,14 +1,14 @@
 import { REDACTED } from "./format";
 
-/** A secret this long occurs in no text by chance. A shorter one, such as `benchmark`, may be a bucket's name too. */
+/** A secret this long never occurs in text by chance. A shorter one, such as `benchmark`, may also name a bucket. */
 const UNIQUE_LENGTH = 16;
-/** A secret shorter than this counts only as a whole word. */
+/** A secret shorter than this is redacted only where it is a whole word. */
 const WORD_LENGTH = 8;
 
 const hex = (char: string, digits: number): string => char.charCodeAt(0).toString(16).padStart(digits, "0");
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
-/** The ways in which URLs, JSON, XML and shells spell a secret. */
+/** The encodings of a secret in URLs, JSON, XML and shells. */
 function formsOf(secret: string): string[] {
   const url = encodeURIComponent(secret.toWellFormed());
   const json = JSON.stringify(secret).slice(1, -1);
@@ -34,9 +34,9 @@ function withoutWord(text: string, word: string): string {
   return text.replaceAll(word, (_, at: number) => (isLetter(at - 1) || isLetter(at + word.length) ? word : REDACTED));
 }
 
-/** Knows a run's secrets, and takes them out of text. */
+/** Holds a run's secrets, and redacts them from text. */
 export class Scrubber {
-  /** Each form with its secret's length. Longest first, so that a secret inside another leaves nothing of that one. */
+  /** Maps each form to its secret's length. Longest first, so that a secret containing another is fully redacted. */
   private forms = new Map<string, number>();
 
   add(...secrets: (string | undefined)[]): this {
@@ -48,14 +48,14 @@ export class Scrubber {
     return this;
   }
 
-  /** For text that weft put together, whose names and figures must stay whole. */
+  /** For text that weft wrote. Redacts only long secrets, so that names and figures stay intact. */
   own(text: string): string {
     let clean = text;
     for (const [form, length] of this.forms) if (length >= UNIQUE_LENGTH) clean = clean.replaceAll(form, REDACTED);
     return clean;
   }
 
-  /** For text from a server, a library or the user. It also loses short secrets, and any URL's password. */
+  /** For text from a server, a library or the user. Also redacts short secrets and any URL's password. */
   quoted(text: string): string {
     let clean = text;
     for (const [form, length] of this.forms) {

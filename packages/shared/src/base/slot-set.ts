@@ -1,6 +1,6 @@
 const PAGE_SLOTS = 4096;
 
-/** A set of slot numbers at one bit each, in pages that exist only where a member is. */
+/** A sparse bit set of slot numbers. Only pages that have a member are allocated. */
 export class SlotSet {
   private readonly pages = new Map<number, { bits: Uint32Array; members: number }>();
 
@@ -26,7 +26,7 @@ export class SlotSet {
     if (--page.members === 0) this.pages.delete(number);
   }
 
-  /** The first slot from `slot` on that is no member. */
+  /** The first slot at or after `slot` that is not in the set. */
   nextAbsent(slot: number): number {
     let at = slot;
     while (this.has(at)) {

@@ -12,12 +12,12 @@ export function instantiate<Exports>(name: string): Exports {
     return new WebAssembly.Instance(modules.get(name)!).exports as Exports;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    const mend = "Lift the limit (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler.";
-    throw new WeftError("client-limit", `There is no address space left for WebAssembly's memory. ${mend}`);
+    const hint = "Lift the limit (ulimit -v), or set NODE_OPTIONS=--disable-wasm-trap-handler.";
+    throw new WeftError("client-limit", `There is no address space left for WebAssembly's memory. ${hint}`);
   }
 }
 
-/** Grows a memory to at least so many bytes. Unless it is shared, that voids the views of it. */
+/** Grows a memory to at least `bytes`. Unless the memory is shared, growing invalidates existing views of it. */
 export function reserve(memory: WebAssembly.Memory, bytes: number): ArrayBuffer {
   const missingBytes = bytes - memory.buffer.byteLength;
   if (missingBytes > 0) memory.grow(Math.ceil(missingBytes / PAGE_BYTES));

@@ -11,7 +11,7 @@ const ADDRESS = /^(?:([a-z]+):\/\/)?(?:\[([0-9a-f:.]+(?:%[\w.-]+)?)\]|([\w.-]{1,
 const isIpv6 = (text: string): boolean =>
   /^[0-9a-f:.]+(%[\w.-]+)?$/i.test(text) && URL.canParse(`http://[${text.split("%")[0]}]`);
 
-function mendFor(text: string): string {
+function hintFor(text: string): string {
   if (/[^/]\/[^/]/.test(text)) return "Leave out the path; a bucket goes in --bucket.";
   if (/\s/.test(text)) return "Separate hosts by commas, or in a file by lines.";
   return "Write HOST or HOST:PORT, and an IPv6 address as [::1]:9000.";
@@ -23,7 +23,7 @@ export function parseAddress(text: string): Address {
   if (text.includes("@")) throw new UsageError("A host cannot hold a login. Give keys by their own flags.");
   const [, scheme, ipv6, name, port] = ADDRESS.exec(text) ?? [];
   const host = ipv6 !== undefined && isIpv6(ipv6) ? ipv6 : name;
-  if (host === undefined) throw new UsageError(`"${text.slice(0, 300)}" is not a host. ${mendFor(text)}`);
+  if (host === undefined) throw new UsageError(`"${text.slice(0, 300)}" is not a host. ${hintFor(text)}`);
   if (port !== undefined && !(Number(port) >= 1 && Number(port) <= 65_535)) {
     throw new UsageError(`The port of "${text}" must be from 1 to 65535.`);
   }

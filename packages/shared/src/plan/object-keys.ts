@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { ComputedKeys } from "./object-set";
 
-/** Fixed for good: cleanup finds an old run's keys by trying each of these leading prefixes. */
+/** Must never change: cleanup finds an old run's keys by trying each of these leading prefixes. */
 const LEADING_PREFIXES = 256;
 
 /** A run's or data set's id: 12 random letters and digits, never seeded. */
@@ -14,7 +14,7 @@ export const asFolder = (prefix: string): string => (prefix === "" || prefix.end
 const leading = (id: string, folder: number): string =>
   `${((folder * 157) % LEADING_PREFIXES).toString(16).padStart(2, "0")}-${id}/`;
 
-/** Every key that carries this id starts with one of these, and no other key does. */
+/** The prefixes of all keys that carry this id. No other key starts with one of them. */
 export function ownedPrefixes(id: string, prefix: string): string[] {
   const folders = Array.from({ length: LEADING_PREFIXES }, (_, folder) => leading(id, folder));
   return [`${id}.`, ...folders].map((start) => asFolder(prefix) + start);
@@ -39,8 +39,8 @@ const MOST_DIGITS = 16;
 export const SUFFIX = ".rnd";
 
 /**
- * Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. It works in bytes: V8 would keep
- * each number's text in a cache, and a concatenated key would be walked piece by piece for every use.
+ * Names objects `[prefix/]9d-<id>/17.rnd`, or `[prefix/]<id>.17.rnd` without folders. Keys are built in a buffer. With
+ * strings, V8 would cache each number's text, and every use of a concatenated key would traverse its pieces.
  */
 export function namerOf(naming: Naming): (index: number) => string {
   const starts: Buffer[] = [];

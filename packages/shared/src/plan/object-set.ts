@@ -24,7 +24,7 @@ export type SizeLaw = z.infer<typeof sizeLawSchema>;
 
 const selectorSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("random"), ranges: weightedRanges }),
-  /** `min` to `max` in order, then again. */
+  /** `min` to `max` in order, repeating. */
   z.strictObject({ kind: z.literal("sequence"), min: whole, max: whole }),
 ]);
 export type Selector = z.infer<typeof selectorSchema>;
@@ -44,7 +44,7 @@ const computedKeysSchema = z.strictObject({
   buckets: z.array(bucketName).min(1).max(LIMITS.buckets),
   /** The run's id, or a named data set's. */
   id: setId,
-  /** Keeps apart the keys of sets that have one id: `s<tag>.` goes before each object's number. */
+  /** Separates the keys of sets that share an id: `s<tag>.` goes before each object's number. */
   tag: whole.optional(),
   prefix: keyText.default(""),
   /** How many folders of each bucket the keys spread over; 0 for none. */
@@ -60,7 +60,7 @@ const computedKeysSchema = z.strictObject({
     .optional(),
   /** The objects belong to a named data set. */
   dataset: z.boolean().default(false),
-  /** An earlier run deleted some of them, so a 404 is no fault of the server's. */
+  /** An earlier run deleted some of the objects, so a 404 is not the server's fault. */
   partlyDeleted: z.boolean().default(false),
 });
 export type ComputedKeys = z.infer<typeof computedKeysSchema>;
@@ -72,7 +72,7 @@ const listedKeysSchema = z.strictObject({
   prefix: keyText.default(""),
   flat: z.boolean().default(false),
   limit: whole.min(1).max(LIMITS.ledgerEntries),
-  /** Every key is wanted, so a listing that passes `limit` makes the run partial. */
+  /** Every key is wanted, so a listing that exceeds `limit` makes the run partial. */
   all: z.boolean().default(false),
   skipEmpty: z.boolean().default(false),
   /** Allows deleting without a `prefix`. */
@@ -82,16 +82,16 @@ const listedKeysSchema = z.strictObject({
 });
 export type ListedKeys = z.infer<typeof listedKeysSchema>;
 
-/** Keys that the user spelled out. */
+/** Keys that the user named explicitly. */
 const literalKeysSchema = z.strictObject({
   kind: z.literal("literal"),
   bucket: namePatternSchema,
   object: namePatternSchema,
   /** Visit each bucket and object once over the whole group, then stop. Selectors must be sequences. */
   onePass: z.boolean().default(false),
-  /** A write takes its size from its name instead of drawing it, so that a verified read knows it. */
+  /** A write derives its size from the object's name, not at random, so that a verified read knows the size. */
   sizeByName: z.boolean().default(false),
-  /** For verified reads: the laws by which the objects were written with `sizeByName`. Without any, size is not checked. */
+  /** For verified reads: the size distributions of the `sizeByName` writes. If empty, sizes are not checked. */
   writtenSizes: z.array(sizeLawSchema).max(100).default([]),
 });
 export type LiteralKeys = z.infer<typeof literalKeysSchema>;

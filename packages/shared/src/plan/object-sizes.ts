@@ -17,7 +17,7 @@ export function pickFromRanges(ranges: readonly WeightedRange[], unit: number): 
   return ranges.at(-1)!.max;
 }
 
-/** warp's `--obj.randsize` law, so that both tools offer the same mix. */
+/** The distribution of warp's `--obj.randsize`, so that both tools produce the same mix of sizes. */
 export function logarithmicSize(min: number, max: number, unit: number): number {
   const high = Math.log2(max - 1);
   const low = min > 0 ? Math.log2(Math.max(1, min - 1)) : Math.max(7, high - 8);
@@ -26,7 +26,7 @@ export function logarithmicSize(min: number, max: number, unit: number): number 
   return Math.min(max, size);
 }
 
-/** The size at `unit` in [0, 1) of a law's distribution. */
+/** The size at quantile `unit`, in [0, 1), of the distribution. */
 export function sizeAt(law: SizeLaw, unit: number): number {
   switch (law.kind) {
     case "fixed":

@@ -27,9 +27,9 @@ export type UploadOptions = z.infer<typeof uploadSchema>;
 /** What the coordinator does to the buckets before the first stage. */
 const setupSchema = z.strictObject({
   buckets: z.array(bucketName).max(LIMITS.buckets),
-  /** Create those that are missing. Otherwise a missing one is an error. */
+  /** Create missing buckets. Otherwise a missing bucket is an error. */
   create: z.boolean().default(true),
-  /** First empty the folder `cleanup.prefix`, or without one the buckets. */
+  /** First empty the folder `cleanup.prefix`, or the whole buckets if there is no prefix. */
   wipe: z.boolean().default(false),
   /** What the server must support. Versioning and object lock are turned on where that is safe. */
   needs: z.array(z.enum(["versioning", "object-lock", "append", "zip", "snowball", "fanout", "post"])).default([]),
@@ -40,7 +40,7 @@ export type Setup = z.infer<typeof setupSchema>;
 const cleanupSchema = z.strictObject({
   enabled: z.boolean().default(true),
   prefix: z.string().max(1024).default(""),
-  /** Keys that the user spelled out for this run to write. Set-up refuses one that is in use. */
+  /** Keys that the user named for this run to write. Set-up refuses a key that is already in use. */
   keys: z.array(z.string().max(1024)).max(1000).default([]),
 });
 
@@ -86,7 +86,10 @@ function tagSetsThatShareAnId({ sets, runId }: Plan): void {
   }
 }
 
-/** These deletes take what weft did not write, so they stay inside one folder: `logs` must not reach `logs-archive/`. */
+/**
+ * Deletes of listed keys remove objects that weft did not write, so they stay inside one folder: `logs` must not match
+ * `logs-archive/`.
+ */
 function confineListedDeletes({ sets, stages }: Plan): void {
   for (const { type, set } of stages.flatMap(({ groups }) => groups.flatMap(({ operations }) => operations))) {
     const { keys } = sets[set]!;

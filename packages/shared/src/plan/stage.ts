@@ -31,7 +31,7 @@ const pacingSchema = z.discriminatedUnion("kind", [
     perSecond: z.number().positive().max(1e9),
     arrivals: z.enum(["steady", "poisson"]).default("steady"),
     rampMs: spanMs.default(0),
-    /** Workers are added up to this many, whenever an arrival would have to wait for one. */
+    /** Workers are added, up to this number, whenever an arrival would have to wait for a free worker. */
     maxWorkers: z.int().min(1).optional(),
   }),
 ]);
@@ -44,7 +44,7 @@ const stopSchema = z.strictObject({
   /** Operations, and bytes read and written. The warm-up counts toward neither. */
   count: z.int().min(0).optional(),
   bytes: z.int().min(0).optional(),
-  /** No write starts that would pass this. */
+  /** A write that would exceed this total is not started. */
   writtenBytes: z.int().min(0).optional(),
 });
 export type StopRule = z.infer<typeof stopSchema>;
@@ -53,7 +53,7 @@ const groupSchema = z.strictObject({
   name: z.string().max(256).default(""),
   /** Over the whole cluster. */
   workers: z.int().min(1),
-  /** Operations that one worker has in flight. Each such lane is a `thread` in the records. */
+  /** Operations that one worker has in flight. Each runs in a lane, and each lane is a `thread` in the records. */
   lanesPerWorker: z.int().min(1).max(LIMITS.parts).default(1),
   operations: z.array(operationSchema).min(1).max(100),
   access: accessSchema.default({ kind: "uniform" }),
@@ -64,7 +64,7 @@ const groupSchema = z.strictObject({
   cooldownMs: spanMs.default(0),
   /** Further attempts after a transient error. Each attempt is a record. */
   retries: z.int().min(0).max(100).default(0),
-  /** An operation that fails for good stops the run, as a prepare needs. */
+  /** Stops the run when an operation still fails after its retries. A prepare stage needs this. */
   mustSucceed: z.boolean().default(false),
   /** Check every byte read against the computed content. */
   verify: z.boolean().default(false),
@@ -78,7 +78,7 @@ export const mostWorkersOf = ({ workers, pacing }: Group): number =>
 export const stageSchema = z.strictObject({
   name: z.string().max(256),
   phase: z.enum(["prepare", "measured", "audit"]),
-  /** They run together. A stage with none only pauses. */
+  /** The groups run concurrently. A stage with no groups only pauses. */
   groups: z.array(groupSchema).max(LIMITS.groupsPerStage),
   pauseAfterMs: spanMs.default(0),
 });

@@ -29,7 +29,7 @@ export type AccessKeys = z.infer<typeof keysSchema>;
 const credentialsSchema = z.discriminatedUnion("kind", [
   keysSchema.extend({ kind: z.literal("keys") }),
   z.strictObject({ kind: z.literal("anonymous") }),
-  /** Each machine uses the SDK's credential chain. An agent must have been started with leave to do so. */
+  /** Each machine uses the SDK's credential chain. An agent needs `--allow-own-credentials` for this. */
   z.strictObject({ kind: z.literal("own") }),
 ]);
 export type Credentials = z.infer<typeof credentialsSchema>;
@@ -55,14 +55,14 @@ export const targetSchema = z.strictObject({
   /** Fails a request that has made no progress for this long. */
   stallTimeoutMs: z.number().positive().default(120_000),
   engine: z.enum(["wire", "sdk"]).default("wire"),
-  /** Each agent loads a null server of its own, and contacts no endpoint. */
+  /** Each agent sends its load to its own null server, and contacts no endpoint. */
   nullServer: z.boolean().default(false),
 });
 export type Target = z.infer<typeof targetSchema>;
 
 export const bracketed = (host: string): string => (host.includes(":") ? `[${host}]` : host);
 
-/** `host:port` as the Host header has it, without the scheme's own port. */
+/** `host:port` as in the Host header, which omits the scheme's default port. */
 export const authorityOf = (host: string, port: number, tls: boolean): string =>
   port === (tls ? 443 : 80) ? bracketed(host) : `${bracketed(host)}:${port}`;
 

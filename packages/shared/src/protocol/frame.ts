@@ -3,7 +3,7 @@ import { WeftError } from "../base/errors";
 import { pack, unpack } from "../base/message-pack";
 import { type ToAgent, type ToCoordinator, toAgentSchema, toCoordinatorSchema } from "./messages";
 
-/** Room for a full batch of the longest keys and error texts, or a plan at its limits. */
+/** Large enough for a full batch of the longest keys and error texts, or a plan at its limits. */
 export const MAX_FRAME_BYTES = 32 * 2 ** 20;
 
 export const encodeFrame = (message: ToAgent | ToCoordinator): Uint8Array => pack(message);
@@ -19,7 +19,7 @@ function unpackFrame(frame: Uint8Array): unknown {
 function decodeWith<Message>(schema: z.ZodType<Message>, frame: Uint8Array): Message {
   const result = schema.safeParse(unpackFrame(frame));
   if (result.success) return result.data;
-  // Only the place is named, since the value may be a secret.
+  // Report only the field's path, since the value may be a secret.
   const place = result.error.issues[0]!.path.join(".").slice(0, 200);
   throw new WeftError("bad-message", `a message is malformed${place && ` at ${place}`}`);
 }

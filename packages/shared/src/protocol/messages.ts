@@ -10,15 +10,15 @@ export const AGENT_PORT = 7761;
 
 export const formatAddress = ({ host, port = AGENT_PORT }: Address): string => `${bracketed(host)}:${port}`;
 
-/** An agent's `host:port` in its one spelling, which is also its name in records and reports. */
+/** An agent's `host:port` in canonical form, which is also its name in records and reports. */
 export const agentAddress = (text: string): string => formatAddress(parseAddress(text));
 
-/** How long agents go on without their coordinator, and it waits for a silent agent. */
+/** How long agents keep running without their coordinator, and how long the coordinator waits for a silent agent. */
 export const LEASE_MS = { min: 2000, usual: 60_000, max: 86_400_000 } as const;
 
-/** Raised by any change to a message, to the Plan or to the record batch. */
+/** Increment this on any change to a message, the Plan or the record batch. */
 export const PROTOCOL = 2;
-/** Both sides of the WebSocket handshake carry these, so that a mismatch is told before any message is parsed. */
+/** Both sides send these handshake headers, so that a mismatch is detected before any message is parsed. */
 export const PROTOCOL_HEADER = "weft-protocol";
 export const VERSION_HEADER = "weft-version";
 export const CHANNEL_PATH = "/ws";
@@ -54,7 +54,7 @@ const commandSchema = z.discriminatedUnion("kind", [
 export type Command = z.infer<typeof commandSchema>;
 
 export const toAgentSchema = z.discriminatedUnion("type", [
-  /** `offsetMs` is the agent's clock less the run's timeline. The agent keeps it for whoever collects the run. */
+  /** `offsetMs` is the agent's clock minus the run's timeline. The agent keeps it for `weft collect`. */
   z.object({ type: z.literal("ping"), sentMs: z.number(), offsetMs: agentMs.optional() }),
   z.object({
     type: z.literal("claim"),
@@ -67,7 +67,7 @@ export const toAgentSchema = z.discriminatedUnion("type", [
   }),
   /** Asks for the entries after `after`. With `collect` the run is ended first. */
   z.object({ type: z.literal("resume"), run: label, after: count, collect: z.boolean(), windowBytes }),
-  /** Sent again after a reconnection until it is answered. The agent obeys each id once. */
+  /** Resent after each reconnection until it is answered. The agent executes each id only once. */
   z.object({ type: z.literal("command"), id: count, command: commandSchema }),
   z.object({ type: z.literal("ack"), sequence: count }),
   /** Ends the run and discards its entries. */
@@ -98,7 +98,7 @@ const entrySchema = z.discriminatedUnion("kind", [
   }),
   /** A worker thread did not run for this long. */
   z.object({ kind: z.literal("paused"), atMs: agentMs, lengthMs: z.number().min(0).max(1e13) }),
-  /** From here on batches were discarded, until the spool had room again. */
+  /** Batches were discarded from this time until the spool had free space again. */
   z.object({ kind: z.literal("dropped"), atMs: agentMs, reason: text }),
   /** A command has been carried out. `open` gives `threads`, and `run` gives `ran`. */
   z.object({
@@ -107,7 +107,7 @@ const entrySchema = z.discriminatedUnion("kind", [
     threads: count.optional(),
     ran: z.object({ stage: count, outcomes: z.array(outcomeSchema).max(LIMITS.groupsPerStage) }).optional(),
   }),
-  /** The agent has left the run. Always the last entry. `isFinished`: it had done the plan's last stage. */
+  /** The agent has left the run. Always the last entry. `isFinished`: the agent completed the plan's last stage. */
   z.object({ kind: z.literal("ended"), atMs: agentMs, reason: text, isFinished: z.boolean().optional() }),
 ]);
 /** What an agent reports about a run: numbered, kept until acknowledged, and delivered once and in order. */

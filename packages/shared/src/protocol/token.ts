@@ -1,7 +1,7 @@
 import { hkdfSync, randomBytes } from "node:crypto";
 import { UsageError } from "../base/errors";
 
-/** A recorded handshake lets an eavesdropper guess tokens offline, so a password's length is not enough. */
+/** A recorded handshake lets an eavesdropper guess tokens offline, so a token must be longer than a usual password. */
 const MIN_TOKEN_LENGTH = 32;
 
 export const newToken = (): string => randomBytes(32).toString("hex");

@@ -1,13 +1,13 @@
 import { z } from "zod";
 
-/** An agent sends what it has noted once there is this much. */
+/** An agent sends its write notes as soon as it has this many. */
 export const MAX_WRITE_NOTES = 2048;
 
 const name = z.string().max(2048);
 
-/** What a worker thread has stored and removed since it last said, so that cleanup need not trust a listing. */
+/** What a worker thread has stored and removed since its last report, so that cleanup need not trust a listing. */
 export const writesSchema = z.object({
-  /** Pairs of doubles, in order: a set, then the index of an object that may be stored, or -1 - index once it is gone. */
+  /** Pairs of doubles, in order: a set, then an object's `index` if it may be stored, or `-1 - index` if deleted. */
   objects: z.custom<Uint8Array>((value) => value instanceof Uint8Array && value.length % 16 === 0),
   /** Versions, multipart uploads and, with an empty id, keys that the user named. In order. */
   ids: z
@@ -15,7 +15,7 @@ export const writesSchema = z.object({
       z.object({ of: z.enum(["version", "upload", "name"]), bucket: name, key: name, id: name, isGone: z.boolean() }),
     )
     .max(MAX_WRITE_NOTES),
-  /** An upload may have been started without its id coming back. */
+  /** A multipart upload may have been started whose id was never received. */
   hasUnknownUpload: z.boolean(),
 });
 export type Writes = z.infer<typeof writesSchema>;

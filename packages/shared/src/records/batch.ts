@@ -3,7 +3,7 @@ export const PHASES = ["measured", "prepare", "warmup", "audit"] as const;
 export type PhaseName = (typeof PHASES)[number];
 export const Phase = { measured: 0, prepare: 1, warmup: 2, audit: 3 } as const;
 
-/** The `op` of the audit's look for an object that was deleted. Its reads of stored objects are `AUDIT`. */
+/** The `op` of the audit's check that a deleted object is gone. Its reads of stored objects are `AUDIT`. */
 export const AUDIT_OF_DELETE = "AUDITGONE";
 
 /** Marks a time column that does not apply to a record. */
@@ -14,7 +14,7 @@ export const MAX_BATCH_ROWS = 8192;
 
 /** One attempt at an operation is one row. Times are whole nanoseconds. */
 const COLUMNS = {
-  /** From the run's origin. An agent counts from its own, and the coordinator shifts the column on arrival. */
+  /** From the run's origin. An agent counts from its own origin, and the coordinator shifts the column on arrival. */
   startNs: Float64Array,
   durationNs: Float64Array,
   /** From the start to a download's first body byte, or NO_TIME. */
@@ -61,7 +61,7 @@ export const ROW_BYTES = COLUMN_NAMES.reduce((sum, name) => sum + COLUMNS[name].
 
 type Columns = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] };
 
-/** Columns of so many rows that lie end to end in a buffer, widest first. */
+/** Views of a buffer as consecutive columns of `rows` rows each, widest type first. */
 export function columnsIn(buffer: ArrayBuffer, byteOffset: number, rows: number): Columns {
   let at = byteOffset;
   const columns = COLUMN_NAMES.map((name) => {
@@ -81,7 +81,7 @@ export type RecordBatch = Columns & {
   keys: Uint8Array;
 };
 
-/** A key that the server refused in a batch of deletes has a failed row of its own, which is no request. */
+/** A key that the server refused in a batch delete has its own failed row, which does not count as a request. */
 export const isRefusedKey = ({ errorClass, httpRequests, op, strings }: RecordBatch, row: number): boolean =>
   httpRequests[row] === 0 && errorClass[row] !== 0 && strings[op[row]!] === "DELETE";
 

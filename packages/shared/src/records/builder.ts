@@ -37,7 +37,7 @@ export class BatchBuilder {
     return this.strings.intern(text);
   }
 
-  /** Starts again. Columns keep their old values, so a caller sets the same columns in every row. */
+  /** Empties the batch. Columns keep their old values, so the caller must set the same columns in every row. */
   clear(): void {
     this.batch.count = 0;
     this.keysUsed = 0;

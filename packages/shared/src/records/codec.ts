@@ -28,31 +28,31 @@ export function encodeBatch(batch: RecordBatch): Uint8Array<ArrayBuffer> {
   return pack([count, batch.strings, columnsArena.subarray(0, packedBytes), keys]);
 }
 
-/** Decodes and checks a batch that may be kept. */
+/** Decodes and validates a batch. The caller may keep the result. */
 export const decodeBatch = (bytes: Uint8Array): RecordBatch => checked(unpackBatch(bytes));
 
-/** Decodes without new memory for the columns, so each batch is valid until the next. */
+/** Decodes the columns into one reused buffer, so each batch is valid only until the next call. */
 export class BatchDecoder {
-  private readonly room = new Uint8Array(MAX_BATCH_ROWS * ROW_BYTES);
+  private readonly scratch = new Uint8Array(MAX_BATCH_ROWS * ROW_BYTES);
 
   decode(bytes: Uint8Array): RecordBatch {
-    return checked(unpackBatch(bytes, this.room));
+    return checked(unpackBatch(bytes, this.scratch));
   }
 
-  /** For a batch whose values were checked before this process encoded it. */
+  /** Skips validation. Only for a batch that this process validated and then encoded. */
   decodeOwn(bytes: Uint8Array): RecordBatch {
-    return unpackBatch(bytes, this.room);
+    return unpackBatch(bytes, this.scratch);
   }
 }
 
-function unpackBatch(bytes: Uint8Array, room?: Uint8Array<ArrayBuffer>): RecordBatch {
+function unpackBatch(bytes: Uint8Array, scratch?: Uint8Array<ArrayBuffer>): RecordBatch {
   const [count, strings, packed, keys] = unpackFields(bytes);
   check(Number.isInteger(count) && count >= 0 && count <= MAX_BATCH_ROWS, "row count");
   check(Array.isArray(strings) && strings[0] === "" && strings.every((text) => typeof text === "string"), "strings");
   check(packed instanceof Uint8Array && packed.length === count * ROW_BYTES && keys instanceof Uint8Array, "columns");
 
   // Copied, because typed arrays need alignment.
-  const columns = room ?? new Uint8Array(packed.length);
+  const columns = scratch ?? new Uint8Array(packed.length);
   columns.set(packed);
   return { count, strings, keys, ...columnsIn(columns.buffer, 0, count) };
 }

@@ -11,17 +11,17 @@ export const ErrorClass = {
   badReply: "bad reply",
   /** The agent ran out of descriptors or ports. The message names the limit to raise. */
   clientLimit: "client limit",
-  /** A complete reply with another length or entry count than was written. */
+  /** A complete reply whose length or entry count differs from what was written. */
   wrongSize: "wrong size",
-  /** A ranged read got another range than it asked for, or the whole object. */
+  /** A ranged read got the wrong range, or the whole object. */
   wrongRange: "wrong range",
-  /** A read got another version than it asked for, or a write to a versioned bucket got no version id. */
+  /** A read got the wrong version, or a write to a versioned bucket got no version id. */
   wrongVersion: "wrong version",
   /** The server compressed a body that weft had not asked it to. */
   encodedBody: "encoded body",
   /** A listing repeats a key, lacks one that is stored, or has one that was never written. */
   wrongListing: "wrong listing",
-  /** Verification or the audit read other bytes than were written, or more or fewer. */
+  /** Verification or the audit read bytes that differ from those written, in content or in length. */
   corrupt: "corrupt",
   /** Verification or the audit found no object for an acknowledged write. */
   lost: "lost",
@@ -29,6 +29,6 @@ export const ErrorClass = {
   notDeleted: "not deleted",
   /** A 404 for an object of a named data set that an earlier run deleted from. */
   notInDataset: "missing from data set",
-  /** Still in flight when an interrupted run's grace ran out. */
+  /** Still in flight when an interrupted run's grace period ended. */
   aborted: "aborted",
 } as const;

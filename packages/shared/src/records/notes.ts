@@ -10,7 +10,7 @@ const agent = z.string();
 const index = z.int().min(0);
 const texts = z.record(z.string(), z.string());
 
-/** How hard an agent worked over about a second. */
+/** An agent's resource use over about a second. */
 export const healthSchema = z.object({
   /** CPU-seconds per second of the whole process, and the cores that it may use. */
   cpu: z.number(),
@@ -41,13 +41,13 @@ const filtersSchema = z.object({
   host: z.string().optional(),
   /** Treats the start of each measured window as warm-up. */
   skipMs: z.number().optional(),
-  /** Rows to pass over, then the most to take. */
+  /** The number of rows to skip, and the maximum number to read after that. */
   offset: z.number().optional(),
   limit: z.number().optional(),
 });
 export type Filters = z.infer<typeof filtersSchema>;
 
-/** What a file that was made from other runs keeps of them. */
+/** What a file that was built from other runs records about those runs. */
 export const sourcesSchema = z.object({
   tools: z.array(z.enum(["weft", "warp"])),
   /** Every GET was of a whole object. */
@@ -56,7 +56,7 @@ export const sourcesSchema = z.object({
 });
 export type Sources = z.infer<typeof sourcesSchema>;
 
-/** What a run has to say besides its records. In a run file each note is a line of `# {json}`. */
+/** A run's metadata and events: everything but its records. In a run file each note is a line of `# {json}`. */
 export const noteSchema = z.discriminatedUnion("type", [
   /** Always first. */
   z.object({
@@ -67,18 +67,18 @@ export const noteSchema = z.discriminatedUnion("type", [
     /** The epoch time, in whole milliseconds, that records and notes count from. */
     originMs: z.int(),
     command: z.string(),
-    /** These two are free of secrets. `settings` holds the flags that shape the load, defaults included. */
+    /** `commandLine` and `settings` hold no secrets. `settings` has the flags that shape the load, with defaults. */
     commandLine: z.string(),
     settings: texts,
     labels: texts,
-    /** What is to be checked besides what the plan says, and the records that the thresholds are about. */
+    /** Thresholds to check in addition to the plan's checks, and the records that they apply to. */
     thresholds: z.array(z.string()).optional(),
     thresholdFilters: filtersSchema.optional(),
     /** How many `--at` commands are to run. */
     commands: index.optional(),
-    /** Of a merged file. */
+    /** Only in a merged file. */
     sources: sourcesSchema.optional(),
-    /** Without secrets. Not checked against today's schema, so that old files open. A merged file has none. */
+    /** Without secrets. Not checked against the current schema, so that old files open. A merged file has none. */
     plan: z.custom<Plan>((plan) => typeof plan === "object" && plan !== null).optional(),
   }),
   /** `agent` is the name in the records' `client` column. */
@@ -93,9 +93,9 @@ export const noteSchema = z.discriminatedUnion("type", [
   /** `offsetMs` is how far the agent's wall clock is ahead of the coordinator's. */
   z.object({ type: z.literal("clock"), agent, atMs, offsetMs: z.number(), uncertaintyMs: z.number() }),
   /**
-   * A group's measured time, which leaves out its warm-up. It is written at the start, and a later one replaces it.
-   * Without `endMs` the group was bound by count or ran out of keys: its window is its first start to its last end,
-   * or to `busyUntilMs`, when the first of its workers found no more work.
+   * A group's measured time, without its warm-up. It is written at the start, and a later note replaces it. If `endMs`
+   * is absent, the group had a count limit or ran out of keys. Its window then runs from its first start to its last
+   * end, or to `busyUntilMs`, when the first of its workers ran out of work.
    */
   z.object({
     type: z.literal("window"),
@@ -121,15 +121,15 @@ export const noteSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("unmade"), agent, stage: index, group: index, count: index }),
   /** Writes and deletes that the audit left out because their outcome is unknown. */
   z.object({ type: z.literal("uncertain"), agent, count: index }),
-  /** How many objects this agent's audit had to look at. */
+  /** How many objects this agent's audit had to check. */
   z.object({ type: z.literal("audit-due"), agent, count: index }),
   /** A worker thread did not run for this long. */
   z.object({ type: z.literal("pause"), agent, atMs, lengthMs: z.number() }),
-  /** It follows `end`, since the report comes first. `failure` says what is left. */
+  /** Comes after `end`, because the report is made before cleanup. `failure` says what was not removed. */
   z.object({ type: z.literal("cleanup"), removed: index, failure: z.string().optional() }),
   /** The file holds this agent's messages up to this number. */
   z.object({ type: z.literal("received"), agent, sequence: index }),
-  /** The file is whole. */
+  /** The file is complete. */
   z.object({ type: z.literal("end"), atMs }),
 ]);
 export type Note = z.infer<typeof noteSchema>;

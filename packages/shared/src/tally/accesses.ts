@@ -12,13 +12,13 @@ const MAX_KEYS = 65_536;
 const HASHES_APART = 8;
 const PLACE = 0;
 const SAMPLE = 1;
-// As doubles, the hashes fill its first, and three figures of a read follow.
+// Viewed as doubles, the hashes fill the entry's first element, and three figures of a read follow.
 const FIGURES_APART = 4;
 const START_MS = 1;
 const LATENCY_MS = 2;
 const BYTES = 3;
 
-/** Two views of the same entries, so that a look-up touches one line of the cache. */
+/** Two views of the same entries, so that a lookup touches only one cache line. */
 class ReadTable {
   readonly figures: Float64Array;
   readonly hashes: Int32Array;
@@ -29,13 +29,13 @@ class ReadTable {
   }
 }
 
-// Room for the work of one call.
+// Scratch buffers, reused to avoid allocating for each batch.
 const grouper = new Grouper();
 /** By index into the batch's strings. */
 const bucketHashes = new Int32Array(2 ** 16);
 const batchReads = new ReadTable(MAX_BATCH_ROWS);
 
-/** Makes an entry for each row that has a key, and counts them. */
+/** Writes an entry to `batchReads` for each row that has a key, and returns the number of entries. */
 function enter({ batch, startMs, latency }: Rows, { indices, from, to }: Selection): number {
   const { keys, keyEnd, bucket, bytes } = batch;
   const { hashes, figures } = batchReads;
@@ -63,8 +63,8 @@ function enter({ batch, startMs, latency }: Rows, { indices, from, to }: Selecti
 }
 
 /**
- * Tells first reads from repeats in bounded memory. It keeps each key's earliest read; when there are too many keys it
- * keeps those whose hash starts with `level` zero bits, and each then stands for 2 ** level keys.
+ * Separates first reads from repeats in bounded memory, by keeping each key's earliest read. With too many keys it
+ * samples: it keeps the keys whose hash starts with `level` zero bits, and each represents 2 ** level keys.
  */
 export class Accesses {
   private reads = 0;
@@ -106,7 +106,7 @@ export class Accesses {
       bytes += table.figures[at * FIGURES_APART + BYTES]!;
     }
     const estimate = Math.min(reads, this.keys * 2 ** level);
-    // A sample without repeats that explains the reads to within its error says that each key was read once.
+    // If the sample has no repeats and the estimate is within its error of the read count, each key was read once.
     const objects = this.repeats.count === 0 && estimate > 0.97 * reads ? reads : estimate;
     return {
       objects,

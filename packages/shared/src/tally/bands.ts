@@ -19,7 +19,7 @@ class Band {
   readonly speed = new Histogram(Precision.fine);
 }
 
-/** Successes by size. An operation's latency is that of all its bands together. */
+/** Successes by size band. An operation's overall latency is the merge of all its bands. */
 export class Bands {
   private smallest = Infinity;
   private largest = -Infinity;

@@ -15,10 +15,10 @@ import { noSpan } from "./spans";
 const MAX_CELLS = 10_000;
 const FULL_SIZED_CELLS = 64;
 
-// Room for the work of one call.
+// Scratch buffers, reused to avoid allocating for each batch.
 const rows = new Rows();
 const grouper = new Grouper();
-/** The rows that have yet to be added to their cells, and each one's place among the batch's cells. */
+/** The rows not yet added to their cells, and for each row its cell's index among the batch's cells. */
 const pending = new Selection();
 const cellOfRow = new Uint16Array(MAX_BATCH_ROWS);
 const isWanted = new Uint8Array(MAX_BATCH_ROWS);
@@ -28,7 +28,10 @@ const cellId = (key: CellKey): string => `${groupId(key)}/${key.prepare}/${key.o
 const groupNumberOf = ({ stage, group, phase }: RecordBatch, row: number): number =>
   (stage[row]! * 256 + group[row]!) * 2 + (phase[row] === Phase.prepare ? 1 : 0);
 
-/** Makes rows pending, and gives the first whose cell has no place yet. Places are by the plan's group, then by op. */
+/**
+ * Adds rows to `pending`, and returns the first row whose cell has no index yet, or `to`. `placesByGroup` holds the
+ * cell indices by the plan's group, then by op.
+ */
 function assignCells(from: number, to: number, placesByGroup: Map<number, number[]>): number {
   const { batch } = rows;
   let lastGroup = -1;
@@ -46,7 +49,7 @@ function assignCells(from: number, to: number, placesByGroup: Map<number, number
   return to;
 }
 
-/** Counting by bucket costs time on every row, so it is done only where it can tell something. */
+/** Counting by bucket costs time on every row, so it is done only if the plan uses several buckets. */
 function usesSeveralBuckets(plan: Partial<Plan> | undefined): boolean {
   const names = (plan?.sets ?? []).flatMap(({ keys }): unknown => {
     if (keys?.kind !== "literal") return keys?.kind === "computed" ? keys.buckets : keys?.bucket;
@@ -64,8 +67,8 @@ export function namesHost(given: string, endpoint: string): boolean {
 }
 
 /**
- * Counts the records that pass one set of filters. It keeps no rows, and takes each host's and agent's in
- * their order, so batching changes no figure. Only for hosts past the limit, which are pooled, may a last digit differ.
+ * Counts the records that pass one set of filters. It keeps no rows, and adds each host's and agent's rows in order, so
+ * batching changes no figure. Only the pooled hosts beyond the limit may differ in a last digit.
  */
 export class CellTable implements RunSink {
   readonly notes = new RunNotes();
@@ -111,14 +114,14 @@ export class CellTable implements RunSink {
   get coverage(): { fromStart: boolean; untilMs: number } {
     const { notes, options } = this;
     const { offset = 0, limit = Infinity } = options;
-    // A whole run's windows stand as noted: a paced one may end, after its last arrival, before its deadline.
-    // Agents that were lost may have stopped long before the coordinator heard of it.
+    // A complete run keeps its noted windows: a paced run's last request may end before the deadline. Lost agents may
+    // have stopped long before the coordinator noticed.
     const stopsShort = notes.endMs === undefined || notes.allLost || this.rowsSeen > offset + limit;
     const endMs = stopsShort ? -Infinity : notes.partial ? notes.endMs! : Infinity;
     return { fromStart: offset === 0, untilMs: Math.max(endMs, this.span.endMs) };
   }
 
-  /** Marks the rows that `--analyze.op` and `--analyze.host` leave, if either is given. */
+  /** Marks the rows that match `--analyze.op` and `--analyze.host`, if either is given. */
   private filter({ count, strings, op: ops, endpoint }: RecordBatch): Uint8Array | undefined {
     const { op, host } = this.options;
     if (op === undefined && host === undefined) return undefined;
@@ -144,7 +147,7 @@ export class CellTable implements RunSink {
         op: rows.text("op", row),
         prepare: phase[row] === Phase.prepare,
       };
-      // A new cell may look at how far the others have come.
+      // A new cell's `skipUntil` reads the other cells' spans, so bring them up to date first.
       if (!this.cells.has(cellId(key))) addPending();
       const placesByOp = entryOf(placesByGroup, groupNumberOf(rows.batch, row), () => []);
       placesByOp[rows.batch.op[row]!] = cells.push(this.cellFor(key, rows.startMs[row]!)) - 1;
@@ -173,7 +176,10 @@ export class CellTable implements RunSink {
     });
   }
 
-  /** Without a window to count from, an op counts from its own first start, or that of an op still running beside it. */
+  /**
+   * When `--analyze.skip` ends. Without a window, it counts from the op's first start, or from that of a concurrent op
+   * of the same group.
+   */
   private skipUntil(key: CellKey, windowStartMs: number | undefined, startMs: number): number {
     const { skipMs } = this.options;
     if (!skipMs || key.prepare) return -Infinity;

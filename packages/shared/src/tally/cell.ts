@@ -18,7 +18,7 @@ import { type Cut, type Edge, Volume } from "./volume";
 
 /** A bin is then never wider than 1/4,096 of the time that the cell covers. */
 export const BINS = 8192;
-/** A cell at full detail costs over 1 MiB. Where there are many, the later ones keep less of what is below a second. */
+/** A cell at full detail costs over 1 MiB. If there are many cells, the later ones keep less sub-second detail. */
 const FEW_BINS = 128;
 const FEW_SLICES = 4;
 const MAX_ERROR_CLASSES = 100;
@@ -28,7 +28,7 @@ const READS = new Set(["GET", "STAT"]);
 const bitLengthOf = (bytes: number): number =>
   bytes < 2 ** 32 ? 32 - Math.clz32(bytes) : 64 - Math.clz32(bytes / 2 ** 32);
 
-// Room for the work of one call.
+// Scratch buffers, reused to avoid allocating for each batch.
 const grouper = new Grouper();
 const filtered = new Selection();
 const bitLengthOfRow = new Uint16Array(MAX_BATCH_ROWS);
@@ -42,12 +42,12 @@ export interface CellKey {
 
 /** Everything that is kept about one op of one group. Every reported figure pools some cells. */
 export class Cell {
-  /** Of all rows, filtered or not, and of those among them that are not warm-up. */
+  /** The time span of all rows, and of those that are not warm-up. Both ignore the filters. */
   readonly span = noSpan();
   readonly measuredSpan = noSpan();
-  /** The measured rows that had a planned start, filtered or not. */
+  /** The number of measured rows that had a planned start, ignoring the filters. */
   pacedRows = 0;
-  /** Of the successes, those of the warm-up included. */
+  /** The span, count and total duration of the successes, including the warm-up. */
   readonly successSpan = noSpan();
   successes = 0;
   successNs = 0;
@@ -61,12 +61,12 @@ export class Cell {
   readonly agents: Parts;
   readonly bitLengths?: Parts;
   readonly buckets?: Parts;
-  /** Shared out over each request's time, and counted where it ended. */
+  /** `work` spreads each request over its duration. `finished` counts each request at its end. */
   readonly work: Volume;
   readonly finished: Volume;
-  /** Shared out over time: successes, and the milliseconds that any request waited or ran. */
+  /** Spread over time: successes, and the milliseconds that any request waited or ran. */
   readonly activity: Series;
-  /** Where they ended: successes and failures. */
+  /** Successes and failures, each counted at its end time. */
   readonly endings: Series;
   readonly slices: Slices;
   readonly accesses?: Accesses;
@@ -95,7 +95,7 @@ export class Cell {
     this.segments = segmentTable && !key.prepare ? new SegmentTable(axis, segmentTable === "hosts") : undefined;
   }
 
-  /** A row that is not `wanted` still shapes the window, so that a filter leaves rates comparable. */
+  /** A row that is not `wanted` still affects the window, so that filtered rates stay comparable. */
   add(rows: Rows, all: Selection, wanted?: Uint8Array): void {
     const { strings, client, endpoint, bucket, delayNs } = rows.batch;
     if (this.skipUntilMs > -Infinity) rows.skipUntil(this.skipUntilMs, all);
@@ -116,7 +116,7 @@ export class Cell {
     this.count(rows, selection);
   }
 
-  /** Follows a change of the window's end, unless rows have already been cut at the old one or passed the new one. */
+  /** Moves the expected window's end, unless rows already extend past the old end or the new one. */
   expectEnd(endMs: number): void {
     if (this.span.endMs <= Math.min(endMs, this.expected.endMs)) this.expected.endMs = endMs;
   }

@@ -54,18 +54,18 @@ export interface WorkingSet {
   repeatAccessMs?: Latency;
 }
 
-/** Objects, each by its last attempt. */
+/** The audit's counts of objects. Each object is judged by its last attempt. */
 export interface Audit {
-  /** It passes only if it ran to its end and read every object. */
+  /** The audit passes only if it ran to its end and read every object. */
   verdict: "passed" | "failed" | "inconclusive";
-  /** All that it had to look at, stored and deleted. */
+  /** All objects that the audit had to check, stored and deleted. */
   due: number;
-  /** The stored ones that it tried to read. */
+  /** The stored objects that the audit tried to read. */
   objects: number;
   intact: number;
   lost: number;
   corrupt: number;
-  /** Of those whose delete the server acknowledged. */
+  /** `gone` and `notDeleted` count the objects whose delete the server acknowledged. */
   gone: number;
   notDeleted: number;
   /** Could not be read, for a reason that says nothing about the data. */
@@ -75,18 +75,18 @@ export interface Audit {
   firstFailures: Failure[];
 }
 
-/** What `--verify` found. Failures count in the warm-up too. A count of 0 is left out, but for the first two. */
+/** What `--verify` found. Failures count in the warm-up too. Counts of 0 are omitted, except for the first two. */
 export interface Verification {
   /** Downloads. */
   intact: number;
   corrupt: number;
-  /** HEADs and listings that were right. */
+  /** HEADs and listings that were correct. */
   heads?: number;
   listings?: number;
   /** Reads that got 404 for a stored object. `--audit` looks for these too. */
   lost?: number;
   wrongListings?: number;
-  /** Downloads with another range, version or encoding than was asked for. */
+  /** Downloads whose range, version or encoding was not the requested one. */
   unverifiable?: number;
   /** Some downloads were of objects whose size weft does not know. */
   sizesUnknown?: true;

@@ -13,7 +13,7 @@ const FIELDS = [
   "rssBytes",
 ] as const;
 
-/** The mean of some samples in a row. */
+/** The mean of consecutive samples. */
 interface Stretch {
   mean: Health & { atMs: number };
   samples: number;
@@ -29,7 +29,7 @@ function absorb(into: Stretch, next: Stretch): Stretch {
   return into;
 }
 
-/** One agent's samples, averaged in ever longer stretches. */
+/** One agent's samples, averaged over intervals that get longer as the run goes on. */
 export class HealthLog {
   private stretches: Stretch[] = [];
   private samplesEach = 1;
@@ -51,7 +51,7 @@ export class HealthLog {
     return this.stretches.map(({ mean }) => ({ ...mean }));
   }
 
-  /** A sample tells of the second before it, so it belongs where the middle of that second lies. */
+  /** A sample covers the second before its timestamp, so it is placed at the middle of that second. */
   within({ startMs, endMs }: Window): Stretch | undefined {
     const [first, ...rest] = this.stretches.filter(
       ({ mean }) => mean.atMs - 500 >= startMs && mean.atMs - 500 <= endMs,

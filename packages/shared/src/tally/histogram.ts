@@ -4,9 +4,9 @@ import type { Selection } from "./selection";
 
 const FINEST_BITS = 7;
 
-/** How many buckets a doubling has, as a power of two. */
+/** The base-2 logarithm of the number of buckets for each doubling of the value. */
 export const Precision = {
-  /** Within 0.8%, and exact where a bucket's values are equal, since it keeps their sum. */
+  /** Within 0.8%. Exact if all values in a bucket are equal, since each bucket keeps its sum. */
   fine: FINEST_BITS,
   /** Within 0.8%, in a quarter of the memory. */
   compact: 6,
@@ -20,7 +20,7 @@ const floatBits = new Int32Array(float.buffer);
 /** A float's exponent and leading mantissa bits rise with its value, which makes them a logarithmic scale. */
 const onScale = (value: number): number => (value > 1e-4 ? Math.min(value, 1e15) : 1e-4);
 
-/** A batch's values with their places on the scale, worked out once for the several histograms that take them. */
+/** A batch's values with their positions on the scale, computed once and shared by several histograms. */
 export class Samples {
   readonly values = new Float64Array(MAX_BATCH_ROWS);
   private readonly floats = new Float32Array(MAX_BATCH_ROWS);
@@ -38,7 +38,7 @@ export const nearestRank = (quantile: number, count: number): number =>
 
 const NO_BUCKETS = new Float64Array(0);
 
-/** Holds only the range of buckets in use, so that thousands of them stay small. */
+/** Stores only the range of buckets in use, so that thousands of histograms need little memory. */
 export class Histogram {
   count = 0;
   sum = 0;
@@ -74,11 +74,11 @@ export class Histogram {
     if (value > this.max) this.max = value;
   }
 
-  /** Passes over negative values. */
+  /** Skips negative values. */
   addAll(samples: Samples, selection: Selection): void {
     const at = this.addHeld(samples, selection, selection.from);
     if (at === selection.to) return;
-    // One growth for all that is left, since each costs an allocation.
+    // Grow once for all remaining values, since each growth costs an allocation.
     let [low, high] = [Infinity, -Infinity];
     for (let next = at; next < selection.to; next++) {
       const row = selection.indices[next]!;
@@ -104,7 +104,7 @@ export class Histogram {
     this.max = Math.max(this.max, other.max);
   }
 
-  /** The values at rising ranks from 1 to `count`. */
+  /** The values at the given ranks, which must ascend and lie between 1 and `count`. */
   atRanks(ranks: number[]): number[] {
     let at = -1;
     let seen = 0;
@@ -134,14 +134,14 @@ export class Histogram {
     return this.count > 0 ? this.latency() : undefined;
   }
 
-  /** Keeps it out of a report. */
+  /** Keeps histograms out of JSON reports. */
   toJSON(): undefined {}
 
   private bucketOf(bits: number): number {
     return bits >> (23 - FINEST_BITS + this.shift);
   }
 
-  /** Stops at the first value that has no bucket yet. A loop that never grows keeps its sums in registers. */
+  /** Returns at the first value that has no bucket yet. A loop that never resizes keeps its sums in registers. */
   private addHeld({ values, bits }: Samples, { indices, to }: Selection, from: number): number {
     const { counts, sums, first, shift } = this;
     let { count, sum, squares, min, max } = this;
@@ -174,7 +174,7 @@ export class Histogram {
     return float[0]!;
   }
 
-  /** Grows by whole doublings until these buckets are held. */
+  /** Extends the range by whole doublings until it includes buckets `low` to `high`. */
   private reach(low: number, high: number = low): void {
     const doubling = 1 << (FINEST_BITS - this.shift);
     const floor = low - (low % doubling);

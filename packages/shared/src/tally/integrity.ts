@@ -76,7 +76,7 @@ export class Integrity {
       return;
     }
     const isDeleted = rows.text("op", row) === AUDIT_OF_DELETE;
-    // An object has one first attempt, and a success or a fault is always its last.
+    // Each object has exactly one first attempt, and a success or a data fault is always its last attempt.
     if (rows.batch.attempt[row]! <= 1) counts[isDeleted ? "deleted" : "objects"]++;
     if (!rows.failed[row]) counts[isDeleted ? "gone" : "intact"]++;
     else if (AUDIT_FAULTS.includes(errorClass)) {

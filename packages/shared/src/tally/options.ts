@@ -3,9 +3,9 @@ import type { Filters } from "../records/notes";
 
 /** Which records count, and how finely time is cut. */
 export interface AnalysisOptions extends Filters {
-  /** The timeline's segment. */
+  /** The length of a timeline segment. */
   segmentMs?: number;
-  /** Keeps figures by the bit length of the size, as warp's document has them. */
+  /** Also groups figures by the bit length of the size, as warp's JSON does. */
   byBitLength?: boolean;
   /** Keeps the table that `--analyze.out` writes, for all hosts together or also for each. */
   segmentTable?: "total" | "hosts";
@@ -17,7 +17,7 @@ export function filtersOf({ op, host, skipMs, offset, limit }: Filters): Filters
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** As the flags that set them: `--analyze.op GET --analyze.skip 10s` */
+/** The filters written as flags: `--analyze.op GET --analyze.skip 10s` */
 export const filtersText = ({ op, host, skipMs, offset, limit }: Filters): string =>
   Object.entries({ op, host, skip: skipMs && formatDuration(skipMs), offset, limit })
     .flatMap(([name, value]) => (value ? `--analyze.${name} ${value}` : []))

@@ -10,7 +10,10 @@ import { noSpan } from "./spans";
 import { Threads } from "./threads";
 import { Volume } from "./volume";
 
-/** Few, since there may be thousands of parts. They only divide the whole's rate, and only at a late edge. */
+/**
+ * Small, since there may be thousands of parts. These bins only split the cell's rate among its parts, and only at a
+ * `late` window edge.
+ */
 const PART_BINS = 128;
 
 export class Tally {
@@ -55,7 +58,7 @@ export class Part {
   readonly latency = new Histogram(Precision.compact);
   readonly ttfb = new Histogram(Precision.compact);
   readonly work: Volume;
-  /** Of an agent. */
+  /** Filled only in an agent's part. */
   readonly threads = new Threads();
 
   constructor(

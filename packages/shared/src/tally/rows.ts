@@ -9,7 +9,7 @@ type TextColumn = "op" | "client" | "endpoint" | "bucket" | "errorClass" | "erro
 const column = (): Float64Array => new Float64Array(MAX_BATCH_ROWS);
 const NONE = Selection.range(0, 0);
 
-/** A selection by what became of its rows. */
+/** A selection, split by the outcome of its rows. */
 export interface Outcomes {
   succeeded: Selection;
   measured: Selection;
@@ -30,10 +30,13 @@ export class Rows {
   readonly objects = column();
   readonly failed = new Uint8Array(MAX_BATCH_ROWS);
   readonly measured = new Uint8Array(MAX_BATCH_ROWS);
-  /** One is 1 and the other 0. A hole in a data set is no fault of the service, so it counts as served. */
+  /**
+   * For each row, one of these two is 1 and the other 0. An object missing from a data set is not the server's fault,
+   * so it counts as served.
+   */
   readonly served = column();
   readonly unserved = column();
-  /** What the row's cell calls its failure. */
+  /** The error class under which the row's cell counts its failure. */
   readonly errorClass: string[] = new Array(MAX_BATCH_ROWS).fill("");
   hasFailures = false;
   private hasWarmup = false;
@@ -45,7 +48,7 @@ export class Rows {
     this.loadOutcomes(batch);
   }
 
-  /** Makes warm-up of the rows that start before a time. */
+  /** Marks the rows that start before `untilMs` as warm-up. */
   skipUntil(untilMs: number, { indices, from, to }: Selection): void {
     const { startMs, measured } = this;
     for (let at = from; at < to; at++) {
@@ -67,7 +70,7 @@ export class Rows {
     };
   }
 
-  /** Makes the span cover the rows. */
+  /** Extends the span to cover the rows. */
   stretch(span: Window, { indices, from, to }: Selection): void {
     const { startMs, endMs } = this;
     let first = span.startMs;
@@ -81,12 +84,12 @@ export class Rows {
     span.endMs = last;
   }
 
-  /** Another tool's clock may have stepped back during a request. */
+  /** Never negative, although another tool's clock may have stepped back during a request. */
   durationMs(row: number): number {
     return Math.max(0, this.batch.durationNs[row]!) / 1e6;
   }
 
-  /** It failed on a hole in a data set. */
+  /** Whether the row failed because its object is missing from a data set. */
   isMissing(row: number): boolean {
     return this.failed[row] === 1 && this.served[row] === 1;
   }

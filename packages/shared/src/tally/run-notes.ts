@@ -9,7 +9,7 @@ const MAX_EVENTS_PER_CODE = 1000;
 const MAX_WARNINGS_PER_CODE = 1024;
 const MAX_SPANS = 1000;
 
-/** Adds a span to those before it. Past the limit the last one grows, which can only overstate. */
+/** Appends a span. At the limit the last span is extended instead, which can only overstate the total. */
 function extend(spans: Window[], span: Window): void {
   const last = spans.at(-1);
   const touchesLast = last && span.startMs <= last.endMs && span.endMs >= last.startMs;
@@ -32,7 +32,7 @@ export class AgentNotes {
   readonly health = new HealthLog();
 }
 
-/** What a run's notes have said so far. */
+/** The state built from a run's notes so far. */
 export class RunNotes {
   run?: NoteOf<"run">;
   endMs?: number;
@@ -41,10 +41,10 @@ export class RunNotes {
   uncertain = 0;
   auditDue = 0;
   cleanupFailure?: string;
-  /** By host: the times in which it got only probes. One that has not ended lasts for ever. */
+  /** By host: the periods in which it was down and got only probes. An open period ends at Infinity. */
   readonly downtimes = new Map<string, Window[]>();
   readonly windows = new Map<string, NoteOf<"window">>();
-  /** By `groupId`. */
+  /** Arrivals that never started, by `groupId`. */
   readonly unmade = new Counts();
   readonly agents = new Map<string, AgentNotes>();
   readonly events: Omit<NoteOf<"event">, "type">[] = [];

@@ -1,6 +1,9 @@
 import { isRefusedKey, NO_TIME, PHASES, type RecordBatch } from "../records/batch";
 
-/** Histogram bounds. With five to a decade, a quantile read from them is off by less than its bucket's 67%. */
+/**
+ * Histogram bounds, five per decade. A bucket's upper bound is at most 67% above its lower one, which limits the error
+ * of a quantile.
+ */
 export const BOUNDS_NS: readonly number[] = [1e5, 1e6, 1e7, 1e8, 1e9, 1e10]
   .flatMap((decade) => [1, 1.5, 2.5, 4, 6].map((step) => step * decade))
   .concat(1e11);
@@ -11,7 +14,7 @@ export class Timing {
   sumNs = 0;
   minNs = Number.POSITIVE_INFINITY;
   maxNs = 0;
-  /** Not cumulative. The last is for what exceeds every bound. */
+  /** Not cumulative. The last bucket counts values above every bound. */
   readonly buckets = new Float64Array(bounds.length + 1);
 
   add(ns: number): void {
@@ -56,22 +59,22 @@ export class RunningTotals {
 
 type LabelColumn = "op" | "client" | "endpoint" | "errorClass";
 
-/** Stands for a label's values beyond its limit. */
+/** Replaces a label's values beyond its limit. */
 const OTHER = "other";
 
 export interface Label {
   name: string;
   column: LabelColumn;
-  /** How many values it may take. Servers choose error codes, so without this they would choose the memory used. */
+  /** The maximum number of distinct values. Servers choose error codes, so memory would otherwise be unbounded. */
   limit: number;
 }
 
-/** Splits rows into tallies by their phase and up to three string columns. */
+/** Splits rows into running totals by their phase and up to three string columns. */
 export class RunningTotalsTable {
   private readonly byLabels = new Map<string, RunningTotals>();
   private readonly seen: Set<string>[];
 
-  /** `relabel` may change a tally's labels; rows whose labels then agree share one. */
+  /** `relabel` may change the labels. Rows whose labels are then equal share one RunningTotals. */
   constructor(
     private readonly labels: Label[],
     private readonly relabel: (labels: Record<string, string>) => Record<string, string> = (same) => same,

@@ -8,7 +8,7 @@ export const MAX_SEGMENTS = 250_000;
 export class Segment {
   bytes = 0;
   objects = 0;
-  /** Successes that lie wholly and partly within it. */
+  /** Successes that lie fully, and partly, within the segment. */
   full = 0;
   partial = 0;
   started = 0;
@@ -17,9 +17,9 @@ export class Segment {
   errors = 0;
 }
 
-/** Segments of one fixed length for `--analyze.out`, which alone among the figures grow with the run. */
+/** Fixed-length segments for `--analyze.out`. These are the only figures whose memory grows with the run. */
 export class SegmentTable {
-  /** All hosts together are under the empty name. */
+  /** The total over all hosts has the empty string as its key. */
   readonly byHost = new Map<string, Map<number, Segment>>();
   overflowed = false;
   private size = 0;

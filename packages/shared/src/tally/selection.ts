@@ -2,7 +2,7 @@ import { MAX_BATCH_ROWS } from "../records/batch";
 
 const EVERY_ROW = new Uint16Array(MAX_BATCH_ROWS).map((_, row) => row);
 
-/** Some of a batch's rows, in order: those whose numbers lie in `indices` from `from` up to `to`. */
+/** An ordered subset of a batch's rows. Their row numbers are `indices[from]` to `indices[to - 1]`. */
 export class Selection {
   from = 0;
   to = 0;
@@ -27,7 +27,7 @@ export class Selection {
     return sum;
   }
 
-  /** Becomes those of the source's rows that have this flag. */
+  /** Sets this selection to the source's rows whose entry in `flags` equals `flag`. */
   pick({ indices, from, to }: Selection, flags: Uint8Array, flag: 0 | 1): this {
     const picked = this.indices;
     let count = 0;
@@ -43,11 +43,11 @@ function isUniform({ indices, from, to }: Selection, keys: Uint16Array): boolean
   return true;
 }
 
-/** Divides selections by a column's values. A visit may not use the same Grouper. */
+/** Groups a selection by a column's values. Not reentrant: `visit` must not use the same Grouper. */
 export class Grouper {
   private readonly group = new Selection();
   private readonly keysMet = new Uint16Array(MAX_BATCH_ROWS);
-  /** By key: how many rows have it, and then where its next one goes. All 0 between calls. */
+  /** By key: first its row count, then the position for its next row. All 0 between calls. */
   private readonly places = new Uint16Array(2 ** 16);
 
   /** The groups come in the order of their first rows. */

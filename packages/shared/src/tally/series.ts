@@ -16,7 +16,7 @@ export type Pair = [number, number];
 /** The two sums between any two times: exact on bin edges, and linear between them. */
 export type Curve = (fromMs: number, toMs: number) => Pair;
 
-/** Columns that give each row a span, which may be an instant, and two amounts to share evenly over it. */
+/** Columns that give each row a span, which may be an instant, and two amounts to spread evenly over it. */
 export interface Amounts {
   startMs: Float64Array;
   endMs: Float64Array;
@@ -34,15 +34,21 @@ export class Series {
   widthMs: number;
   private low = Infinity;
   private high = -Infinity;
-  /** The bin that last held a whole span. Most requests fall in it too. */
+  /** Caches the last bin that contained a whole span, since most requests fall in the same bin. */
   private latestStartMs = Infinity;
   private latestEndMs = -Infinity;
   private latestAt = 0;
-  /** Rings of pairs. A step is a change in what each later bin gains, so a long request costs the same as a short one. */
+  /**
+   * Ring buffers of pairs. A step is added to its own bin and all later ones (a difference array), so a long request
+   * costs the same as a short one.
+   */
   private sums: Float64Array;
   private steps: Float64Array;
 
-  /** Both are powers of two. `capacity` grows to `mostBins` before any bin gets wider than the axis's unit. */
+  /**
+   * `capacity` and `mostBins` are powers of two. `capacity` grows to `mostBins` before any bin gets wider than the
+   * axis's unit.
+   */
   constructor(
     private readonly axis: Axis,
     private capacity: number,
@@ -138,7 +144,7 @@ export class Series {
     }
   }
 
-  /** The bins may have to widen, which changes their numbers. */
+  /** Extends the range to include bins `first` to `last`. This may widen the bins, which renumbers them. */
   private reach(first: number, last: number): void {
     const low = Math.min(this.low, first);
     const high = Math.max(this.high, last);

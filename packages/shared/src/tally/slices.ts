@@ -8,7 +8,7 @@ import { type Axis, finestWidth } from "./series";
 const MAX_NARROW_SLICES = 64;
 const MAX_SLICES = 1280;
 
-/** The requests that ended in one stretch of time. */
+/** The requests that ended in one time interval. */
 export class Slice {
   readonly latency = new Histogram(Precision.rough);
   errors = 0;
@@ -55,7 +55,7 @@ export class Slices {
     this.widthMs = finestWidth(axis);
   }
 
-  /** Visits each run of rows that end in one slice. */
+  /** Visits each sequence of consecutive rows that end in the same slice. */
   each(endMs: Float64Array, { indices, from, to }: Selection, visit: (slice: Slice, run: Selection) => void): void {
     const run = new Selection(indices);
     for (run.from = from; run.from < to; run.from = run.to) {
@@ -65,7 +65,7 @@ export class Slices {
     }
   }
 
-  /** Those that the window touches by more than a rounding error. */
+  /** The slices that overlap the window by more than a rounding error. */
   within({ startMs, endMs }: Window): Slice[] {
     const marginMs = this.widthMs / 1e4;
     const first = Math.max(this.low, this.binOf(startMs + marginMs));

@@ -1,7 +1,7 @@
 import { greatestOf, leastOf, sumOf } from "../base/collections";
 import type { Window } from "./figures";
 
-/** Holds nothing until it is stretched. */
+/** An empty span, to be extended later. */
 export const noSpan = (): Window => ({ startMs: Infinity, endMs: -Infinity });
 
 export const lengthOf = ({ startMs, endMs }: Window): number => Math.max(0, endMs - startMs);
@@ -11,7 +11,7 @@ export const overlapOf = (a: Window, b: Window): Window => ({
   endMs: Math.min(a.endMs, b.endMs),
 });
 
-/** From the first start to the last end; 0 to 0 for nothing. */
+/** From the first start to the last end, or 0 to 0 if there are no spans. */
 export function hullOf(spans: Window[]): Window {
   const startMs = leastOf(spans, (span) => span.startMs);
   return startMs === Infinity ? { startMs: 0, endMs: 0 } : { startMs, endMs: greatestOf(spans, (span) => span.endMs) };
@@ -34,6 +34,6 @@ export const unionOf = (spans: Window[], gapMs: number = 0): Window[] =>
 
 export const perSecond = (amount: number, overMs: number): number => (overMs > 0 ? (amount * 1000) / overMs : 0);
 
-/** The time that lies in one of `spans` and in one of `windows`. Neither list may overlap itself. */
+/** The total time that is in both `spans` and `windows`. The entries of one list must not overlap each other. */
 export const sharedMsOf = (spans: Window[], windows: Window[]): number =>
   sumOf(spans, (span) => sumOf(windows, (window) => lengthOf(overlapOf(span, window))));

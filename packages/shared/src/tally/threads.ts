@@ -27,7 +27,7 @@ export class Threads {
     for (const [thread, at] of other.slots) this.stretch(thread, other.times[at]!, other.times[at + 1]!);
   }
 
-  /** While every thread was at work. It may end before it starts. */
+  /** The period in which every thread was active. If there was none, its end is before its start. */
   shared(): Window {
     const window = { startMs: -Infinity, endMs: Infinity };
     for (let at = 0; at < this.times.length; at += 2) {

@@ -4,7 +4,10 @@ import type { Selection } from "./selection";
 import type { Amounts } from "./series";
 import { type Axis, type Pair, Series } from "./series";
 
-/** An edge of the final window: no request crosses it, it is where it was expected, or it was learned too late. */
+/**
+ * An edge of the final window. `clear`: no request crosses it. `expected`: it is where it was expected. `late`: it
+ * became known only after rows were counted.
+ */
 export type Edge = "clear" | "expected" | "late";
 
 export interface Cut extends Window {
@@ -15,8 +18,8 @@ export interface Cut extends Window {
 const shareOf = (partMs: number, wholeMs: number): number => (partMs > 0 ? Math.min(1, partMs / wholeMs) : 0);
 
 /**
- * Successful bytes and objects over time. What lies outside the expected window is summed as rows arrive,
- * which is exact. The series serves for an edge that was not known by then.
+ * Successful bytes and objects over time. Work outside the expected window is summed as rows arrive, which is exact.
+ * The series is used for an edge that was not yet known at that time.
  */
 export class Volume {
   readonly series: Series;
@@ -27,7 +30,7 @@ export class Volume {
     axis: Axis,
     bins: number,
     private readonly expected: Window,
-    /** A request's work is shared out from this time to its end. */
+    /** A request's work is spread evenly from this time to its end. */
     private readonly from: "startMs" | "endMs" = "startMs",
     mostBins: number = bins,
   ) {
@@ -57,7 +60,7 @@ export class Volume {
     return [inside(0), inside(1)];
   }
 
-  /** Tells whether any row reaches outside the expected window. */
+  /** Adds to the totals, and returns whether any row extends outside the expected window. */
   private addToAll({ startMs, endMs, a: bytes, b: objects }: Amounts, { indices, from, to }: Selection): boolean {
     const { sums } = this;
     const { startMs: opensMs, endMs: closesMs } = this.expected;

@@ -6,7 +6,7 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
     transform(input: Uint8Array, output: (bytes: Uint8Array) => void): boolean;
     flush(output: (bytes: Uint8Array) => void): boolean;
     end(output: (bytes: Uint8Array) => void): boolean;
-    /** Frees the stream's share of the heap. Nothing else does. */
+    /** Frees the stream's heap memory, which is not garbage-collected. */
     delete(): void;
   }
 
@@ -20,7 +20,7 @@ declare module "zstd-codec/lib/zstd-codec-binding-wasm.js" {
     compressBound(length: number): number;
     /** Gives the frame's length, or a negative number. */
     compress(into: Vector, from: Vector, level: number): number;
-    /** What a frame's header says that it holds, or a negative number if it does not say. */
+    /** The content size in the frame's header, or a negative number if the header has none. */
     contentSize(frame: Vector): number;
     decompress(into: Vector, frame: Vector): number;
     delete(): void;

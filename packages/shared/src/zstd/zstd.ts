@@ -1,7 +1,7 @@
 import { createXXHash64 } from "hash-wasm";
 import type { Codec, Vector, ZstdBinding, ZstdStream } from "zstd-codec/lib/zstd-codec-binding-wasm.js";
 
-/** The codec's heap is fixed at 16 MiB, so longer input goes in by slices, which is four times slower. */
+/** The codec's heap is fixed at 16 MiB, so longer input is streamed in slices, which is four times slower. */
 const AT_ONCE_BYTES = 2 * 2 ** 20;
 const SLICE_BYTES = 128 * 1024;
 const SHORT_BYTES = 64 * 1024;
@@ -40,10 +40,10 @@ class KeptVector {
     return this.vector !== undefined && length <= this.capacity;
   }
 
-  /** Its content is undefined. */
+  /** Returns the vector with capacity for `length` bytes. Its content is unspecified. */
   atLeast(length: number): Vector {
     if (!this.vector || !this.holds(length)) {
-      // Left to grow by itself it would double, and hold both sizes for a moment, which the heap has no room for.
+      // Automatic growth would double the vector and briefly hold both copies, which would not fit in the heap.
       this.free();
       this.vector = new this.binding.VectorU8();
       this.capacity = length + (length >> 4);
@@ -61,7 +61,7 @@ class KeptVector {
 /** Works on whole frames in one call. */
 class Workbench {
   private readonly codec: Codec;
-  /** An input must have its exact length. Short ones have their own vector, so that the other stays long. */
+  /** An input vector must have the exact length. Short inputs use their own, so the long one need not regrow. */
   private readonly shortInput: KeptVector;
   private readonly longInput: KeptVector;
   private readonly output: KeptVector;
@@ -82,7 +82,7 @@ class Workbench {
     return this.binding.toTypedArrayView(output).subarray(0, length);
   }
 
-  /** The bytes are valid until the next call. Undefined for a frame that is long, damaged, or silent about its length. */
+  /** The bytes are valid until the next call. Undefined if the frame is too long, damaged or has no content size. */
   decompress(frame: Uint8Array): Uint8Array | undefined {
     if (frame.length > AT_ONCE_BYTES) return undefined;
     const input = this.load(frame);
@@ -93,7 +93,7 @@ class Workbench {
     return length < 0 ? undefined : this.binding.toTypedArrayView(output).subarray(0, length);
   }
 
-  /** Makes room for a stream. */
+  /** Frees the vectors, so that a stream fits in the heap. */
   clear(): void {
     this.shortInput.free();
     this.longInput.free();
@@ -107,7 +107,7 @@ class Workbench {
 
   private load(bytes: Uint8Array): Vector {
     const isShort = bytes.length <= SHORT_BYTES;
-    // With all vectors freed, the larger ones find their room in one piece.
+    // Free all vectors first, so that the larger ones can get contiguous memory.
     if (!isShort && !this.longInput.holds(bytes.length)) this.clear();
     const input = isShort ? this.shortInput.atLeast(SHORT_BYTES) : this.longInput.atLeast(bytes.length);
     input.resize(bytes.length, 0);
@@ -148,11 +148,11 @@ function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number
   const pieces: Uint8Array[] = [];
   const keep = (piece: Uint8Array): void => void pieces.push(piece);
   try {
-    let sound = stream.begin(level);
-    for (let at = 0; sound && at < bytes.length; at += SLICE_BYTES) {
-      sound = stream.transform(bytes.subarray(at, at + SLICE_BYTES), keep);
+    let ok = stream.begin(level);
+    for (let at = 0; ok && at < bytes.length; at += SLICE_BYTES) {
+      ok = stream.transform(bytes.subarray(at, at + SLICE_BYTES), keep);
     }
-    if (!sound || !stream.end(keep)) throw new Error("zstd could not compress");
+    if (!ok || !stream.end(keep)) throw new Error("zstd could not compress");
     return Buffer.concat(pieces);
   } finally {
     stream.delete();
@@ -161,8 +161,8 @@ function compressBySlices(binding: ZstdBinding, bytes: Uint8Array, level: number
 
 export interface Decompressor {
   /**
-   * What this much more input yields, valid until the next call; `corrupt` for bad data, `too-large` for a window
-   * beyond the heap.
+   * Returns the output for this input, valid until the next call. Returns `corrupt` for bad data, and `too-large` if
+   * the window does not fit in the heap.
    */
   push(input: Uint8Array, isWholeFrame?: boolean): Uint8Array[] | "corrupt" | "too-large";
   close(): void;

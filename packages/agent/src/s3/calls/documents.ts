@@ -1,4 +1,4 @@
-// How the XML replies of S3 are judged. Both engines use these, so that they count the same replies as errors.
+// Checks of S3's XML replies. Both engines use them, so that they count the same replies as errors.
 
 import { failureIn } from "../http1/call";
 import type { Reply } from "../http1/exchange";

@@ -13,7 +13,9 @@ const keyIn = (entry: string): string =>
 
 /** Picks the keys out of a listing as its bytes arrive, and keeps only the document around its entries. */
 export class ListingReader {
-  /** What both of an entry's tags end in. It is quicker to find than `<`, which starts every tag. */
+  /**
+   * The common ending of an entry's opening and closing tags. Faster to search for than `<`, which starts every tag.
+   */
   private readonly tagEnd: string;
   /** The text so far of the entry that is being read. */
   private entry: string | undefined;
@@ -45,7 +47,7 @@ export class ListingReader {
   private scan(text: string): void {
     const { tagEnd } = this;
     let decided = 0;
-    // Text cannot hold a `<`, so every match after one is a tag.
+    // XML text cannot contain `<`, so a match that follows `<` or `</` is always a tag.
     for (let at = text.indexOf(tagEnd); at >= 0; at = text.indexOf(tagEnd, at + tagEnd.length)) {
       const opens = text[at - 1] === "<";
       if (!opens && !(text[at - 1] === "/" && text[at - 2] === "<")) continue;

@@ -14,7 +14,7 @@ export interface Form {
   content: Content;
   /** Covered by the policy. */
   fields: Record<string, string>;
-  /** Left out of it. */
+  /** Not covered by the policy. */
   extraFields?: Record<string, string>;
 }
 

@@ -96,7 +96,7 @@ export class WireApi implements S3Api {
     };
   }
 
-  /** The digests that go ahead of content: the run's MD5, and the given checksum. */
+  /** The digest headers, computed before sending: Content-MD5 if the run uses it, and the given checksum. */
   async integrityHeaders(content: Content, checksum: Checksum | undefined): Promise<Headers> {
     return {
       ...(this.plan.upload.md5 && { "content-md5": await digestOf(content, createHash("md5")) }),
@@ -104,7 +104,7 @@ export class WireApi implements S3Api {
     };
   }
 
-  /** Sends an XML document, with the Content-MD5 that S3 demands of most. */
+  /** Sends an XML document with a Content-MD5, which S3 requires for most documents. */
   sendDocument(attempt: Attempt, request: S3Request, document: string): Promise<Exchange> {
     const bytes = Buffer.from(document);
     const headers = {
@@ -163,7 +163,8 @@ export class WireApi implements S3Api {
         : { "list-type": "2", "fetch-owner": "true", "continuation-token": from?.marker }),
     };
     let entries = 0;
-    // Only the whole page says whether the server encoded its keys. Others are not kept, since each holds on to its page.
+    // Only the whole page says whether keys are encoded, so keys that might be must wait. The other keys are passed on
+    // at once, since a kept substring holds its page in memory.
     const mayBeEncoded: string[] = [];
     const reader = new ListingReader(versions ? "Version" : "Contents", (key) => {
       entries++;

@@ -1,7 +1,7 @@
 import type { AccessKeys, Endpoint } from "@weft/shared/plan/target";
 import type { Failure } from "./failure";
 
-/** One try at an operation: where it goes, and what its HTTP requests leave for the record. A lane reuses one. */
+/** One attempt at an operation: its endpoint, and the times and counts of its HTTP requests. A lane reuses one. */
 export class Attempt {
   endpoint!: Endpoint;
   /** Times are by `monotonicMs()`, and all but the deadline are 0 until they happen. */
@@ -10,7 +10,7 @@ export class Attempt {
   sentMs = 0;
   firstByteMs = 0;
   lastByteMs = 0;
-  /** When the latest reply was whole, which is a moment before the job hears of it. */
+  /** When the latest reply was complete, which is slightly before the job is notified. */
   repliedMs = 0;
   httpRequests = 0;
   resends = 0;
@@ -32,7 +32,7 @@ export class Attempt {
   }
 }
 
-/** What a thread needs of whatever carries its requests, besides the S3 calls. */
+/** What a thread needs from an engine's transport, besides the S3 calls. */
 export interface Transport {
   readonly traffic: { receivedBytes: number; sentBytes: number };
   setKeys(keys: AccessKeys): void;

@@ -5,7 +5,7 @@ import type { Slab } from "../../payload/slab";
 import type { PrefixedHmac } from "../signing/hmac";
 import { ALGORITHM, EMPTY_SHA256, type Stamp } from "../signing/sigv4";
 
-/** Room in a slab, beyond a slice of content, for a request's head and the chunks' framing. */
+/** Extra space in a slab, besides a slice of content, for a request's head and the chunks' framing. */
 export const HEAD_ROOM_BYTES = 4096;
 export const FRAMING_ROOM_BYTES = 2048;
 

@@ -29,7 +29,7 @@ export class Call<Result> implements ExchangeListener {
   onReply(exchange: Exchange): void {
     try {
       if (!exchange.succeeded) throw failureIn(exchange, exchange.text());
-      // S3 may send its status before it knows the outcome.
+      // S3 may send a 200 before it knows the outcome, and then an error document.
       if (exchange.hasText && isErrorDocument(exchange.text())) throw failureIn(exchange, exchange.text());
       this.settle.resolve(this.read(exchange));
     } catch (failure) {
@@ -45,7 +45,7 @@ export class Call<Result> implements ExchangeListener {
   }
 }
 
-/** The failure that an S3 error document describes. Its other elements echo the request's headers, so they are dropped. */
+/** The failure in an S3 error document. Its other elements echo the request's headers, so they are dropped. */
 export function failureIn(reply: Reply, document: string): Failure {
   const code = elementText(document, "Code") ?? reply.header("x-minio-error-code");
   const requestId = reply.header("x-amz-request-id") ?? elementText(document, "RequestId");

@@ -16,7 +16,7 @@ export interface ClientOptions {
   /** The most requests that the whole agent has in flight, which sizes the upload buffers. */
   agentLanes: number;
   localAddress?: string;
-  /** Added to `monotonicMs()` it gives the time to sign with. */
+  /** Adding this to `monotonicMs()` gives the time used for signing. */
   epochOffsetMs: number;
 }
 
@@ -77,7 +77,7 @@ export class WireClient implements Network, Transport {
     return this.call(attempt, request, (exchange) => exchange);
   }
 
-  /** As `send`, but resolves with what `read` makes of the reply, which spares the caller a promise of its own. */
+  /** Like `send`, but resolves with the result of `read` on the reply, which saves the caller a promise. */
   call<Result>(attempt: Attempt, request: S3Request, read: (exchange: Exchange) => Result): Promise<Result> {
     return new Call(attempt, request, read, this.transmit).result;
   }

@@ -16,7 +16,7 @@ import type { Uplink } from "./uplink";
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const IDLE_TIMEOUT_MS = 90_000;
-/** The longest wait for a server's system to reject a request that came after the server's close. */
+/** The longest wait for the server's TCP stack to reject a request that arrived after the server closed. */
 const MAX_REJECTION_WAIT_MS = 1000;
 
 /** The server had closed the connection before the request reached it. */
@@ -29,7 +29,7 @@ function failureOf(error: unknown): Failure {
 
 const prefixOf = prefixViewer();
 
-/** A TLS socket takes no write at once, and may never finish an empty one. */
+/** A TLS socket never completes a write synchronously, and may never finish an empty write. */
 const isPlain = (socket: Socket): boolean => !("encrypted" in socket);
 
 /** What a connection needs of the pool that holds it. */
@@ -51,7 +51,7 @@ export class Connection implements SocketEvents, ReplyListener {
   private readonly hangUp: () => void;
   private exchange: Exchange | undefined;
   private slab: Slab | undefined;
-  /** Time is known only to the last `check`, which spares the hot path a clock reading. */
+  /** Progress sets a flag, and `check` turns it into a time. This keeps clock reads out of the hot path. */
   private progressed = true;
   private progressMs = monotonicMs();
   private quietMs = 0;
@@ -93,7 +93,7 @@ export class Connection implements SocketEvents, ReplyListener {
     else this.limitQuiet(this.exchange ? stallTimeoutMs : IDLE_TIMEOUT_MS, "No progress");
   }
 
-  /** Does not hold a pause of this thread against the server. */
+  /** Excludes a pause of this thread from the time without progress. */
   excuse(pausedMs: number): void {
     this.progressMs += pausedMs;
   }
@@ -149,7 +149,7 @@ export class Connection implements SocketEvents, ReplyListener {
 
   onEnd(error?: unknown): void {
     const { exchange } = this;
-    // An error's status says more than the way in which its body ended.
+    // For an error reply, the status is more informative than how the body ended.
     if (exchange?.reply && (!exchange.succeeded || (!error && this.parser.endsAtClose))) {
       this.parser.reusable = false;
       this.finish(exchange);
@@ -165,8 +165,8 @@ export class Connection implements SocketEvents, ReplyListener {
   }
 
   /**
-   * A system answers bytes that come after its server's close with a reset, and the next write then fails with EPIPE.
-   * If that write succeeds instead, the server had taken the whole request.
+   * Decides whether the request may be resent. TCP answers bytes that arrive after a close with a reset, and the next
+   * write then fails with EPIPE. If that write succeeds instead, the server had received the whole request.
    */
   private judgeSilentClose(error: unknown): void {
     const afterMs = monotonicMs() - this.writtenMs;

@@ -1,5 +1,6 @@
-// A server may close an idle connection just as a request sets out on it. Only such a request is sent again. One that
-// the server may have read is an error, or a server that drops requests would show none.
+// A server may close an idle connection just as a request is sent on it, so that the two cross. Only such a request is
+// resent. A request that the server may have read counts as an error, or a server that drops requests would show no
+// errors.
 
 /** No server closes a connection for being idle sooner than this. */
 const SHORTEST_IDLE_LIMIT_MS = 500;
@@ -15,7 +16,7 @@ export interface SilentClose {
   /** From writing the request to the close. */
   afterMs: number;
   roundTripMs: number;
-  /** The server's system rejected bytes of the request, because the server had closed its socket before they came. */
+  /** The server's TCP stack rejected bytes of the request, because the socket was closed before they arrived. */
   wasRejected: boolean;
   /** The request went out in one write, so the server cannot have closed halfway through it. */
   wasOneWrite: boolean;
@@ -25,6 +26,6 @@ export function crossedRequest(close: SilentClose): boolean {
   if (close.afterMs > 2 * close.roundTripMs + SLACK_MS) return false;
   if (close.wasRejected && close.wasOneWrite) return true;
   if (close.idleMs < SHORTEST_IDLE_LIMIT_MS) return false;
-  // A firewall that has forgotten a connection leaves no proof, but it cannot be the cause after a usual pause.
+  // A firewall that drops an idle connection leaves no proof, so assume it only after an unusually long idle time.
   return close.wasRejected || close.idleMs > 1.5 * close.survivedIdleMs;
 }

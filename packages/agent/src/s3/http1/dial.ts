@@ -8,8 +8,8 @@ import { bracketed, type Endpoint, type Target } from "@weft/shared/plan/target"
 import { replyFailure } from "./failure";
 
 /**
- * Node destroys a socket when a write fails, and with it a reply that has arrived but was not yet read. A server that
- * refuses an upload early and closes causes just that. After this call the first such error goes to `onError` instead, and
+ * When a write fails, Node destroys the socket and loses any reply that has arrived but is not yet read. This happens
+ * when a server rejects an upload early and closes. After this call the first such error goes to `onError` instead, and
  * the socket is read to its end.
  */
 export function keepReadingAfterWriteError(socket: Duplex, onError: (error: Error) => void): void {
@@ -36,7 +36,7 @@ export interface SocketEvents {
   onEnd(error?: unknown): void;
 }
 
-/** Opens a socket, and returns what closes it at any stage. */
+/** Opens a socket, and returns a function that closes it at any stage. */
 export type Dial = (events: SocketEvents) => () => void;
 
 const contexts = new WeakMap<object, SecureContext>();
@@ -49,7 +49,7 @@ function tlsOptions(tls: NonNullable<Target["tls"]>, host: string): object {
 
 function watch(socket: Socket, openEvent: string, events: SocketEvents): () => void {
   socket.setNoDelay(true);
-  // After the server's close, a write tells whether it had read the request.
+  // Stay writable after the server closes: a write then shows whether the server had read the request.
   socket.allowHalfOpen = true;
   socket.once(openEvent, () => events.onOpen(socket));
   socket.on("error", (error) => events.onEnd(error)).on("end", () => events.onEnd());

@@ -16,14 +16,14 @@ export function limitDocument(bytes: number): void {
 export type Sink = (bytes: Buffer, from: number, to: number) => void;
 export const discard: Sink = () => {};
 
-/** Hears once how an exchange ended. */
+/** Is told exactly once how an exchange ended. */
 export interface ExchangeListener {
-  /** The reply is whole, whatever its status. */
+  /** The reply is complete, whatever its status. */
   onReply(exchange: Exchange): void;
   onFailure(failure: Failure): void;
 }
 
-/** A whole reply, as either engine shows it. */
+/** A complete reply, from either engine. */
 export interface Reply {
   readonly status: number;
   readonly bodyBytes: number;

@@ -6,7 +6,7 @@ export class Failure {
   constructor(
     readonly errorClass: string,
     readonly message: string,
-    /** Of an S3 error reply, otherwise 0. */
+    /** The HTTP status of an S3 error reply, otherwise 0. */
     readonly status: number = 0,
     readonly requestId: string = "",
   ) {}
@@ -16,22 +16,22 @@ export class Failure {
     return TRANSPORT.has(this.errorClass);
   }
 
-  /** Another attempt may succeed. */
+  /** Whether the error is transient, so that another attempt may succeed. */
   get isPassing(): boolean {
     if (this.status === 0) return this.isTransport || this.errorClass === ErrorClass.clientLimit;
-    return (this.status >= 500 && this.status !== 501) || PASSING_REPLY.test(this.errorClass);
+    return (this.status >= 500 && this.status !== 501) || TRANSIENT_REPLY.test(this.errorClass);
   }
 
   /** The server certainly changed nothing. */
   get isRefusal(): boolean {
-    // A 408 or 499 says that somebody stopped waiting, perhaps a gateway in front of a server that went on.
+    // A 408 or 499 may come from a gateway that stopped waiting, while the server behind it did the work.
     if (this.status === 408 || this.status === 499) return false;
     return (this.status >= 300 && this.status < 500) || NEVER_SENT.has(this.errorClass);
   }
 }
 
 const NEVER_SENT = new Set<string>([ErrorClass.refused, ErrorClass.dns, ErrorClass.clientLimit]);
-const PASSING_REPLY = /^(408|429|499)\b|RequestTimeout|SlowDown|OperationAborted|InternalError/;
+const TRANSIENT_REPLY = /^(408|429|499)\b|RequestTimeout|SlowDown|OperationAborted|InternalError/;
 const TRANSPORT = new Set<string>([
   ErrorClass.timeout,
   ErrorClass.refused,

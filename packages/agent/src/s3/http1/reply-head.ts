@@ -1,6 +1,6 @@
 import { badReply, type Failure } from "./failure";
 
-/** An enum, because the bundler inlines its values and turns constants into variables. */
+/** An enum, because the bundler inlines enum values but turns constants into variables. */
 enum Char {
   carriageReturn = 13,
   space = 32,
@@ -22,7 +22,7 @@ function isNamed(text: string, at: number, name: string): boolean {
   if (at + name.length >= text.length || text.charCodeAt(at + name.length) !== Char.colon) return false;
   for (let index = 0; index < name.length; index++) {
     const char = text.charCodeAt(at + index);
-    // The second test keeps a CR from passing for a hyphen.
+    // The second test stops a CR from matching a hyphen, since `CR | 0x20` is "-".
     if ((char | 0x20) !== name.charCodeAt(index) || char < Char.space) return false;
   }
   return true;
@@ -38,11 +38,11 @@ function numberAt(text: string, from: number, to: number): number {
   return value;
 }
 
-/** A reply's status line and headers. One pass over the lines settles what most replies need; the rest is on demand. */
+/** A reply's status line and headers. One pass extracts what most replies need. The rest is parsed on demand. */
 export class ReplyHead {
   status = 0;
   byteLength = 0;
-  /** -1 without a Content-Length, and NaN unless there is just one, written plainly. */
+  /** -1 without a Content-Length. NaN if the header is repeated or unusually formatted. */
   private plainLength = -1;
   private hasEncoding = false;
   private hasConnection = false;
@@ -50,7 +50,7 @@ export class ReplyHead {
 
   private constructor(private readonly text: string) {}
 
-  /** The head that the Latin-1 text starts with, or undefined if it does not end there. */
+  /** Parses the head at the start of the Latin-1 text. Undefined if the head is incomplete. */
   static read(text: string): ReplyHead | undefined {
     const head = new ReplyHead(text);
     for (let line = 0, end = text.indexOf("\n"); end >= 0; line = end + 1, end = text.indexOf("\n", line)) {

@@ -21,11 +21,11 @@ export class ReplyParser {
   private state: State = "done";
   private bodiless = false;
   private remainingBytes = 0;
-  /** The start of a head or line that a piece ended in. */
+  /** The incomplete head or line at the end of the previous piece. */
   private partial = "";
   /** Interim heads and trailers count too, so that a server cannot send them for ever. */
   private headBytes = 0;
-  /** So much is decoded at first, which holds the head and little of the body. */
+  /** How many bytes to decode first: enough for the head, and little of the body. */
   private usualHeadBytes = 1024;
 
   constructor(private readonly listener: ReplyListener) {}
@@ -43,7 +43,7 @@ export class ReplyParser {
     return this.state === "body-to-close";
   }
 
-  /** Takes `bytes[0, length)` and says whether the reply is whole. */
+  /** Parses `bytes[0, length)` and returns whether the reply is complete. */
   feed(bytes: Buffer, length: number): boolean {
     let at = 0;
     while (at < length && this.state !== "done") at = this.step(bytes, at, length);

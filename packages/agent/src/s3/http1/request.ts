@@ -23,7 +23,7 @@ export interface S3Request {
   /** A Range header's value. It needs no signature, which keeps `headers` the same from request to request. */
   range?: string;
   content?: Content;
-  /** The content's bytes, where they are held anyway. Not every server takes a document as `aws-chunked`. */
+  /** The content's bytes, if already in memory. They are sent plain: some servers reject `aws-chunked` documents. */
   whole?: Buffer;
   /** Sent after the content, where `canTrail` allows. */
   checksum?: Checksum;
@@ -41,7 +41,7 @@ export interface Signing {
   chunkBytes: number;
 }
 
-/** Short content is hashed ahead. Anything longer would hold up the thread, so it is hashed as it streams. */
+/** Short content is hashed before sending. Longer content would block the thread, so it is hashed as it streams. */
 const isStreamed = (content: Content): boolean => content.size > PIECE_BYTES;
 
 /** Whether a request's checksum can follow its content, or must be worked out ahead and passed as a header. */
@@ -99,7 +99,7 @@ export function messageOf(
 
   if (request.range) lines = `range: ${request.range}\r\n${lines}`;
   if (body || method === "PUT" || method === "POST") lines = `content-length: ${body?.length ?? 0}\r\n${lines}`;
-  // Signed lines stop where the signature goes.
+  // The signed header lines end just before the signature.
   const end = signature ? `${signature}\r\n\r\n` : "\r\n";
   return { head: `${method} ${route.origin}${path}${query && "?"}${query}${route.commonLines}${lines}${end}`, body };
 }

@@ -1,5 +1,5 @@
 // A thread works in rounds: it reads every ready socket, then lets those lanes record and sign, then writes all their
-// requests. Replies are timed without waiting for other lanes, and each kind of work costs far less done in a row.
+// requests. Replies are timed without waiting for other lanes, and each kind of work is far cheaper when batched.
 import Queue from "denque";
 
 /** A reply that arrives during a round waits for its end, so a round is kept to a few tenths of a millisecond. */
@@ -22,7 +22,7 @@ function roundStep(schedule: (run: () => void) => unknown, mostTasks: number): (
 
 export const afterReads = roundStep(setImmediate, ROUND_TASKS);
 
-/** A tick runs once every promise that can continue has done so. */
+/** A `nextTick` callback queued from a promise runs after all pending promise callbacks. */
 export const afterSigning = roundStep(process.nextTick, Number.POSITIVE_INFINITY);
 
 /** One slice of one upload is made in each round, however many are running. */

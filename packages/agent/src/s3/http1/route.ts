@@ -18,7 +18,7 @@ export interface Network {
   readonly connections: Set<Connection>;
 }
 
-/** The way to one host name and port, and its idle connections. */
+/** How to connect to one host name and port, and the pool of idle connections to it. */
 export class Route implements ConnectionHome {
   readonly uplink: Uplink;
   readonly traffic: Network["traffic"];
@@ -31,7 +31,7 @@ export class Route implements ConnectionHome {
   readonly commonLines: string;
   survivedIdleMs = 0;
   private readonly dial: Dial;
-  private readonly idlers: Connection[] = [];
+  private readonly idleConnections: Connection[] = [];
   private readonly opening = new Map<Connection, (failure?: Failure) => void>();
 
   constructor(
@@ -54,12 +54,12 @@ export class Route implements ConnectionHome {
   }
 
   get idleCount(): number {
-    return this.idlers.length;
+    return this.idleConnections.length;
   }
 
-  /** The connection used last, so that spare ones age and close. */
+  /** Takes the most recently used connection, so that spare ones stay idle and close. */
   take(): Connection {
-    return this.idlers.pop() ?? this.open();
+    return this.idleConnections.pop() ?? this.open();
   }
 
   open(): Connection {
@@ -68,20 +68,20 @@ export class Route implements ConnectionHome {
     return connection;
   }
 
-  /** Opens a connection for later. Resolves when it is open, or with why it is not. */
+  /** Opens a connection for later. Resolves when it is open, or with the failure. */
   openSpare(): Promise<Failure | undefined> {
     return new Promise((resolve) => this.opening.set(this.open(), resolve));
   }
 
   idle(connection: Connection): void {
-    this.idlers.push(connection);
+    this.idleConnections.push(connection);
     if (this.opening.size > 0) this.opened(connection);
   }
 
   closed(connection: Connection, failure: Failure | undefined): void {
     this.network.connections.delete(connection);
-    const at = this.idlers.indexOf(connection);
-    if (at >= 0) this.idlers.splice(at, 1);
+    const at = this.idleConnections.indexOf(connection);
+    if (at >= 0) this.idleConnections.splice(at, 1);
     this.opened(connection, failure);
   }
 
@@ -93,8 +93,8 @@ export class Route implements ConnectionHome {
 
 /** More at once would overflow a server's accept queue. */
 const CONNECTS_AT_ONCE = 128;
-/** A host that takes longer over one connection is left for the run to find out about. */
-const PATIENCE_MS = 1000;
+/** Warming skips a host that takes longer than this to connect. The run's own requests will show the problem. */
+const WARM_TIMEOUT_MS = 1000;
 
 /** Opens a connection for each lane before the start, so that the first requests measure the server alone. */
 export async function warmConnections(routes: Route[], lanes: number): Promise<void> {
@@ -106,7 +106,7 @@ export async function warmConnections(routes: Route[], lanes: number): Promise<v
   const connectNext = async (): Promise<void> => {
     for (let route = wanted.pop(); route; route = wanted.pop()) {
       if (givenUp.has(route)) continue;
-      const failure = await Promise.race([route.openSpare(), sleep(PATIENCE_MS, "slow" as const, { ref: false })]);
+      const failure = await Promise.race([route.openSpare(), sleep(WARM_TIMEOUT_MS, "slow" as const, { ref: false })]);
       if (failure !== "slow" && failure?.errorClass === ErrorClass.clientLimit)
         throw new WeftError("client-limit", failure.message);
       if (failure) givenUp.add(route);

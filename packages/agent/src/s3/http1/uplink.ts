@@ -1,14 +1,14 @@
 import { allocateSlab, type Slab } from "../../payload/slab";
 import { type Body, FRAMING_ROOM_BYTES, HEAD_ROOM_BYTES } from "./body";
 
-/** Each blocked upload holds one slab. This is what an agent's uploads may hold together. */
+/** The most memory that all of an agent's uploads may hold. Each blocked upload holds one slab. */
 const BUDGET_BYTES = 256 * 2 ** 20;
-/** Every write has a fixed cost, but replies that arrive during one are timed after it. */
+/** Larger slices spread the fixed cost of a write, but a reply that arrives during a write is timed only after it. */
 const MAX_SLICE_BYTES = { uploadsOnly: 512 * 1024, plain: 256 * 1024, hashed: 128 * 1024 };
 /** S3's smallest signed chunk is 8 KiB. */
 const MIN_SLICE_BYTES = 8192;
 
-/** Lends a thread's uploads their buffers. */
+/** A pool of buffers for a thread's uploads. */
 export class Uplink {
   /** The most content that a slab holds. */
   readonly slabBytes: number;
@@ -26,7 +26,7 @@ export class Uplink {
     return Math.min(this.slabBytes, body.isHashed ? MAX_SLICE_BYTES.hashed : MAX_SLICE_BYTES.plain);
   }
 
-  /** The slab returned last is lent first, while it is still in the cache. */
+  /** Reuses the most recently returned slab first, while it is still in the CPU cache. */
   borrow(): Slab {
     return this.free.pop() ?? allocateSlab(HEAD_ROOM_BYTES + this.slabBytes + FRAMING_ROOM_BYTES);
   }

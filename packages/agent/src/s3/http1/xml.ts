@@ -3,7 +3,7 @@ import { XMLParser } from "fast-xml-parser";
 // `htmlEntities` is what turns on numeric references, which Go's servers write for quotes.
 const parser = new XMLParser({ parseTagValue: false, trimValues: false, htmlEntities: true });
 
-/** The text of the first element of that name. Replies are searched, not parsed: a parser would cost more than the request. */
+/** The text of the first `name` element. Found by search, since a parser would cost more than the request. */
 export function elementText(document: string, name: string): string | undefined {
   const start = document.indexOf(`<${name}>`);
   const end = start < 0 ? -1 : document.indexOf("<", start + 1);
@@ -12,7 +12,7 @@ export function elementText(document: string, name: string): string | undefined 
   return text.includes("&") ? parser.parse(`<text>${text}</text>`).text : text;
 }
 
-/** Line breaks are escaped too, or the server would normalise them and name another key. */
+/** Line breaks are escaped too, or the server would normalise them and get a different key. */
 const SPECIAL = /[<>&\r\n\t\u0085\u2028]/;
 const EVERY_SPECIAL = new RegExp(SPECIAL, "g");
 

@@ -206,7 +206,7 @@ export class SdkApi implements S3Api {
     return (await this.transport.call(attempt, (client, options) => client.send(command, options))).VersionId;
   }
 
-  /** The SDK signs the bytes of a buffer, and leaves a stream's unsigned. */
+  /** The SDK signs the payload of a buffer, but not of a stream. */
   private async payload(
     attempt: Attempt,
     content: Content,

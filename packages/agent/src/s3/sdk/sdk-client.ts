@@ -78,7 +78,7 @@ function readEarlyReplies(agent: HttpAgent): void {
   const connect = agent.createConnection.bind(agent);
   agent.createConnection = (...args) => {
     const socket = connect(...args);
-    // It must not go back to the pool afterwards.
+    // After a write error the socket must not return to the pool.
     if (socket) keepReadingAfterWriteError(socket, () => socket.prependOnceListener("free", () => socket.destroy()));
     return socket;
   };
@@ -106,7 +106,7 @@ function signingOf(target: Target, { host }: Endpoint, { keys }: SdkClientOption
   return {
     credentials: async () => {
       const { accessKey, secretKey, sessionToken } = await current();
-      // The SDK keeps keys that do not expire for good.
+      // The SDK caches keys for ever unless they expire, so mark renewable keys as already expired.
       const expiration = keys && new Date();
       return { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken, expiration };
     },
@@ -153,7 +153,7 @@ export function createSdkClient(target: Target, endpoint: Endpoint, options: Sdk
     maxAttempts: options.maxAttempts ?? 1,
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
-    // Measured requests are signed by this clock, so the preflight must see it fail.
+    // Measured requests are signed by the coordinator's clock, so the preflight must fail if that clock is skewed.
     disableClockSkewCorrection: true,
     expectContinueHeader: false,
     // `auto` would ask the metadata address.

@@ -34,7 +34,7 @@ async function judgedBody({ statusCode, headers, body }: SdkResponse, root: stri
   return Readable.from(bytes, { objectMode: false });
 }
 
-/** Judges each 2xx reply but a download by the rules of weft's own client, before the SDK parses it. */
+/** Checks each 2xx reply, except downloads, by the rules of weft's own client before the SDK parses it. */
 export function judgeReplies(client: S3Client): void {
   client.middlewareStack.add(
     (next, { commandName = "" }) =>
@@ -42,7 +42,7 @@ export function judgeReplies(client: S3Client): void {
         const result = await next(args);
         const response = result.response as SdkResponse;
         if (response.statusCode >= 300 || commandName === "GetObjectCommand") return result;
-        // The SDK would remake anything that is not an Error.
+        // Wrap a Failure, since the SDK would replace anything that is not an Error.
         response.body = await judgedBody(response, ROOTS[commandName]).catch((cause) => {
           throw cause instanceof Failure ? new Error(cause.message, { cause }) : cause;
         });
@@ -52,7 +52,7 @@ export function judgeReplies(client: S3Client): void {
   );
 }
 
-/** Why a reply's body broke off. `where` follows "ended". */
+/** The failure for a body that ended early. `where` completes "The connection ended … of the body". */
 export const bodyFailure = (error: unknown, where: string): unknown =>
   (error as Error).name === "TimeoutError"
     ? error

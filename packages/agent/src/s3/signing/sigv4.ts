@@ -17,12 +17,12 @@ export const headerLines = (headers: Headers): string =>
     .map(([name, value]) => `${name}: ${value}\r\n`)
     .join("");
 
-/** One set of headers as the canonical request and the wire have them, cut where a host or a payload's hash goes. */
+/** One set of headers in canonical form and in wire form, split where the host or the payload hash is inserted. */
 interface Template {
   stamp: Stamp;
   canonical: [beforeHost: string, beforeHash: string, beforeHashAgain: string];
   lines: [beforeHash: string, beforeSignature: string];
-  /** The same with the hash of an empty payload in place. Each piece less is a copy less for every read. */
+  /** The same with the empty payload's hash already inserted. Fewer pieces mean fewer copies for every read. */
   empty?: { afterHost: string; beforeSignature: string };
 }
 
@@ -90,8 +90,8 @@ export class SignerV4 {
   }
 
   /**
-   * The lines of `headers` and of those that signing adds, the last of which ends in the signature. `path` and `query`
-   * are canonical.
+   * Returns the lines of `headers` and of the headers that signing adds. The caller appends `signature` to the last
+   * line. `path` and `query` must be canonical.
    */
   sign(
     stamp: Stamp,

@@ -19,6 +19,6 @@ export const canonicalQuery = (query: Query): string =>
     .map(([name, value]) => `${name}=${value}`)
     .join("&");
 
-/** `encoding-type=url` writes a key as a form's value. Somebody's key that is not UTF-8 must not end a listing. */
+/** `encoding-type=url` uses form encoding. Decoding is lenient, so a key that is not UTF-8 cannot fail a listing. */
 export const decodeListedKey = (key: string): string =>
   /[%+]/.test(key) ? querystring.unescape(key.replaceAll("+", " ")) : key;

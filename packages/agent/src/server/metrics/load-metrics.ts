@@ -15,7 +15,7 @@ export const METRICS_CONTENT_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 interface Sample {
   labels: Record<string, string | number>;
   value: number;
-  /** In place of the family's name. */
+  /** Overrides the family's name. */
   metricName?: string;
 }
 
@@ -38,9 +38,9 @@ const HEALTH_GAUGES: [name: string, help: string, read: (sample: Health) => numb
 ];
 
 /**
- * The Prometheus metrics that agents and the coordinator both have, each under a prefix of its own, so that a sum
- * over everything scraped counts no request twice. Rows go into plain tallies, which are read only on a scrape:
- * the library's own counters hash their labels on every call.
+ * The Prometheus metrics that both agents and the coordinator export. Each uses its own prefix, so that a sum over
+ * everything scraped counts no request twice. Rows go into plain running totals, which are read only on a scrape,
+ * because the library's counters hash their labels on every call.
  */
 export class LoadMetrics {
   private readonly registry = new Registry();
@@ -82,7 +82,7 @@ export class LoadMetrics {
     this.byClass.add(batch, "failures");
   }
 
-  /** With no sample, the agent's gauges go away rather than repeat its last one. */
+  /** Without a sample, the agent's gauges are removed so that they do not repeat stale values. */
   health(agent: string, sample: Health | undefined): void {
     if (sample) this.healthByAgent.set(agent, sample);
     else this.healthByAgent.delete(agent);
@@ -105,7 +105,7 @@ export class LoadMetrics {
 
   family(suffix: string, type: "counter" | "gauge" | "histogram", help: string, collect: () => Sample[]): void {
     const name = `${this.prefix}_${suffix}`;
-    // The registry asks nothing more of a metric than this.
+    // The registry needs only these two members of a metric.
     const metric = { name, get: async () => ({ name, type, help, values: collect() }) };
     this.registry.registerMetric(metric as unknown as Metric);
   }

@@ -48,7 +48,7 @@ export interface EmbeddedS3 {
   close(): Promise<void>;
 }
 
-/** An in-memory S3 server on loopback. It takes any keys, and has no versions. */
+/** An in-memory S3 server on loopback. It accepts any credentials, and has no versioning. */
 export async function startEmbeddedS3(options: EmbeddedS3Options = {}): Promise<EmbeddedS3> {
   const store = new Store(options.maxBytes);
   for (const name of options.buckets ?? []) store.create(name);

@@ -31,7 +31,7 @@ export class Quota {
   }
 }
 
-/** About what an entry takes besides its content, so that empty objects also meet the cap. */
+/** An entry's approximate memory overhead, so that empty objects also count toward the cap. */
 export const ENTRY_BYTES = 512;
 const costOf = (object?: StoredObject): number => (object ? ENTRY_BYTES + lengthOf(object.chunks) : 0);
 

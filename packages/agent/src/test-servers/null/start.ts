@@ -8,7 +8,7 @@ export interface NullServer {
   close(): void;
 }
 
-/** Starts a null server on loopback. It is a process of its own, so that the agent's CPU time is the client's alone. */
+/** Starts a null server on loopback, in a separate process so that its CPU time does not count as the agent's. */
 export async function startNullServer(): Promise<NullServer> {
   const child = fork(bundledFile("null-server.worker.js"), { execArgv: [], env: {}, stdio: "ignore" });
   const [port] = await once(child, "message", { signal: AbortSignal.timeout(30_000) });

@@ -41,5 +41,5 @@ export function pickerOf(access: Access, random: Random, own: Span): Picker {
   }
 }
 
-/** The pass of a thread that has its objects to itself. */
+/** The `own` range for a thread that shares its objects with no other thread. */
 export const EVERYTHING: Span = { from: 0, to: Number.POSITIVE_INFINITY };

@@ -32,7 +32,7 @@ export class ComputedSet {
     return { bucket: bucketOf(this.keys, index), key, versionId, size, contentName: key, generation, index, slot };
   }
 
-  /** The indices at some positions of the list of those that a fill must write. */
+  /** The object indices at the given positions in the list of objects that a fill must write. */
   *unwritten(positions: Span): Generator<number, undefined> {
     let position = 0;
     for (const [from, to] of this.unwrittenRanges) {

@@ -33,7 +33,8 @@ function drawerOf(
   const sliceOf = (worker: number): Span => share(lengthOf(whole), slices, worker % slices);
   const hasMadePass = (worker: number): boolean => (turns.get(worker) ?? 0) >= lengthOf(sliceOf(worker));
   let laggard = placement.workers.from;
-  // A thread's workers share one count, so a quick one finishes a slow one's first pass, or values would be left out.
+  // A thread's workers share one operation count, so a fast worker helps to finish a slow worker's first pass.
+  // Otherwise some values would be skipped.
   const standInFor = (worker: number): number => {
     if (selector?.kind !== "sequence" || !hasMadePass(worker)) return worker;
     while (laggard < placement.workers.to && hasMadePass(laggard)) laggard++;
@@ -51,10 +52,10 @@ function drawerOf(
 
 type NumberSource = (worker: number) => [bucket: number, object: number] | undefined;
 
-function onePass({ bucket, object }: LiteralKeys, { seats }: Placement): NumberSource {
+function onePass({ bucket, object }: LiteralKeys, { positions }: Placement): NumberSource {
   const buckets = spanOf(bucket.selector);
   const objects = spanOf(object.selector);
-  const own = partOf(lengthOf(buckets) * lengthOf(objects), seats);
+  const own = partOf(lengthOf(buckets) * lengthOf(objects), positions);
   let next = own.from;
   return () => {
     if (next === own.to) return undefined;
@@ -63,7 +64,7 @@ function onePass({ bucket, object }: LiteralKeys, { seats }: Placement): NumberS
   };
 }
 
-/** Keys that the user spelled out. Nothing is tracked: which of them exist is the user's design. */
+/** Keys that the user named explicitly. Nothing is tracked: the user is responsible for which of them exist. */
 export function literalSource(keys: LiteralKeys, sizes: SizeLaw, placement: Placement, random: Random): KeySource {
   const drawBucket = drawerOf(keys.bucket, placement, random);
   const drawObject = drawerOf(keys.object, placement, random);

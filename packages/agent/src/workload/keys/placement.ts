@@ -1,7 +1,7 @@
 import { portion, type Span } from "@weft/shared/plan/share";
 
-/** One thread's seats, numbered so that each thread's are in a row. */
-export interface OwnSeats extends Span {
+/** One thread's range out of `all` positions, renumbered so that each thread's positions are consecutive. */
+export interface OwnPositions extends Span {
   all: number;
 }
 
@@ -9,19 +9,19 @@ export interface OwnSeats extends Span {
 export interface Placement {
   agentIndex: number;
   threadIndex: number;
-  /** The agent's threads that have workers of this group, and this one's place among them. */
+  /** How many of the agent's threads have workers of this group, and this thread's index among them. */
   threads: number;
   rank: number;
-  /** They decide this thread's part of the group's rate, limits and keys. */
-  seats: OwnSeats;
-  /** They decide which objects this thread owns, of the sets that need an owner. */
-  home: OwnSeats;
-  /** Those that an arrival rate may add are included. */
+  /** Determines this thread's part of the group's rate, limits and keys. */
+  positions: OwnPositions;
+  /** Determines which objects this thread owns, in the sets that need owners. */
+  owners: OwnPositions;
+  /** This thread's workers, including those that an arrival rate may add later. */
   workers: Span;
   allWorkers: number;
-  /** How many of them run from the start. */
+  /** How many of this thread's workers run from the start. */
   startingWorkers: number;
 }
 
-/** The part of `total` that falls to a thread. The parts of all threads add up to it exactly. */
-export const partOf = (total: number, seats: OwnSeats): Span => portion(total, seats, seats.all);
+/** The part of `total` that belongs to a thread. The parts of all threads add up to `total` exactly. */
+export const partOf = (total: number, positions: OwnPositions): Span => portion(total, positions, positions.all);

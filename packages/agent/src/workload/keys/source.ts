@@ -10,9 +10,9 @@ export const UNKNOWN_SIZE = -1;
 export interface ObjectRef extends Located {
   /** Or UNKNOWN_SIZE. */
   readonly size: number;
-  /** Further sizes that it may have, where several writers could have been the last. */
+  /** Other valid sizes, when any of several writers may have written last. */
   readonly otherSizes?: readonly number[];
-  /** What its bytes derive from. */
+  /** The name and generation from which its bytes are generated. */
   readonly contentName: string;
   readonly generation: number;
   /** Its number in a computed set. */
@@ -26,7 +26,8 @@ export type Outcome = "done" | "refused" | "uncertain";
 
 /**
  * One thread's view of an object set. An object that is being read is never handed out for deleting, and one that is
- * being written or deleted never for reading. Each method gives undefined when it has no object to offer now.
+ * being written or deleted is never handed out for reading. Each `to…` method returns undefined when no object is
+ * available now.
  */
 export interface KeySource {
   /** `worker` is the caller's number in its group, over the whole cluster. */
@@ -40,11 +41,14 @@ export interface KeySource {
   hasBusyObjects?(): boolean;
 }
 
-/** What a thread knows to be stored and to be gone, which outlives a stage. */
+/** A thread's record of which objects are stored and which are deleted. It is kept across stages. */
 export interface Ledger {
   /** Writes and deletes whose outcome is unknown. */
   readonly uncertain: number;
-  /** How many objects a whole audit looks at. Past LIMITS.ledgerEntries that is more than the next two give. */
+  /**
+   * How many objects a full audit must check. Beyond LIMITS.ledgerEntries, this exceeds what `acknowledged` and
+   * `deleted` return.
+   */
   readonly auditSize: number;
   /** Every object that the server acknowledged and was not then asked to delete. */
   acknowledged(): Iterable<ObjectRef>;

@@ -51,14 +51,14 @@ export class KeyStore {
     return this.changing.has(set);
   }
 
-  /** A set that needs no owners gets a new one each time, for the caller's part of it. */
+  /** A set that needs no owners gets a new ledger on each call, which covers the caller's part of the set. */
   ledger(set: number, placement: Placement): AnyLedger {
     let ledger = this.ledgers.get(set);
     if (!ledger) {
       const computed = this.computed(set, placement);
       const { count, versions } = computed.keys;
-      if (this.isFixed(set)) return new WindowLedger(computed, partOf(count, placement.seats));
-      const owned = partOf(count, placement.home);
+      if (this.isFixed(set)) return new WindowLedger(computed, partOf(count, placement.positions));
+      const owned = partOf(count, placement.owners);
       ledger =
         versions > 0 ? new VersionLedger(computed, owned, hasAudit(this.plan)) : new WindowLedger(computed, owned);
       this.ledgers.set(set, ledger);
@@ -71,7 +71,7 @@ export class KeyStore {
     if (keys.kind === "literal") return literalSource(keys, sizes, placement, random);
     if (!this.isFixed(set)) return this.ledger(set, placement).source(pickerOf(access, random, EVERYTHING), random);
     const computed = this.computed(set, placement);
-    return unchangingSource(computed, pickerOf(access, random, partOf(computed.keys.count, placement.seats)));
+    return unchangingSource(computed, pickerOf(access, random, partOf(computed.keys.count, placement.positions)));
   }
 
   private isFixed(set: number): boolean {

@@ -6,24 +6,24 @@ import type { Picker } from "./access";
 import type { ComputedSet } from "./computed";
 import type { KeySource, Ledger, ObjectRef } from "./source";
 
-/** Objects that cannot be computed, held one by one. */
+/** A ledger with one entry for each object, for objects that cannot be computed. */
 abstract class TableLedger<Entry> implements Ledger {
   uncertain = 0;
   protected readonly entries: Entry[] = [];
   private readonly lent = new Map<ObjectRef, Entry>();
   private readonly readers = new Map<Entry, number>();
   /** The server refused to delete these. Trying again would concentrate the load on them. */
-  private readonly spared: Entry[] = [];
+  private readonly refusedDeletes: Entry[] = [];
 
   private readonly gone: Entry[] = [];
-  /** Writes and deletes that found the tables full. */
+  /** Writes and deletes that were not kept in the tables, usually because the tables were full. */
   protected forgotten = 0;
 
   /** Only an audit needs the deleted objects. */
   constructor(private readonly keepsDeleted: boolean) {}
 
   get auditSize(): number {
-    return this.entries.length + this.spared.length + this.gone.length + this.forgotten;
+    return this.entries.length + this.refusedDeletes.length + this.gone.length + this.forgotten;
   }
 
   protected abstract objectOf(entry: Entry): ObjectRef;
@@ -46,7 +46,7 @@ abstract class TableLedger<Entry> implements Ledger {
       toDelete: () => this.toDelete(random),
       wasDeleted: (object, outcome) => {
         const entry = this.takeBack(object);
-        if (outcome === "refused") this.spared.push(entry);
+        if (outcome === "refused") this.refusedDeletes.push(entry);
         else if (outcome === "uncertain") this.uncertain++;
         else if (this.keepsDeleted && this.gone.length < LIMITS.ledgerEntries) this.gone.push(entry);
         else this.forgotten++;
@@ -55,7 +55,7 @@ abstract class TableLedger<Entry> implements Ledger {
   }
 
   *acknowledged(): Generator<ObjectRef, undefined> {
-    for (const entry of [...this.spared, ...this.entries]) yield this.objectOf(entry);
+    for (const entry of [...this.refusedDeletes, ...this.entries]) yield this.objectOf(entry);
   }
 
   *deleted(): Generator<ObjectRef, undefined> {

@@ -19,13 +19,13 @@ export class WindowLedger implements Ledger {
   private writing = new Set<number>();
   private readonly unwritten = new SlotSet();
   /** Behind the head, but the server refused the delete. */
-  private readonly spared = new SlotSet();
+  private readonly refusedDeletes = new SlotSet();
   /** Behind the head, but the delete has no known outcome. */
-  private readonly doubtful = new SlotSet();
+  private readonly uncertainDeletes = new SlotSet();
   private readers = new Map<number, number>();
   private takenSinceRenewal = 0;
-  /** Behind the head, and to be deleted once the request in flight on them ends. */
-  private readonly doomed = new Set<number>();
+  /** Behind the head, and to be deleted once their requests in flight end. */
+  private readonly pendingDeletes = new Set<number>();
 
   constructor(
     private readonly set: ComputedSet,
@@ -51,30 +51,30 @@ export class WindowLedger implements Ledger {
       },
       toDelete: () => this.toDelete(),
       wasDeleted: ({ slot }, outcome) => {
-        if (outcome === "refused") this.spared.add(slot);
+        if (outcome === "refused") this.refusedDeletes.add(slot);
         if (outcome !== "uncertain") return;
-        this.doubtful.add(slot);
+        this.uncertainDeletes.add(slot);
         this.uncertain++;
         this.auditSize--;
       },
-      hasBusyObjects: () => this.doomed.size > 0,
+      hasBusyObjects: () => this.pendingDeletes.size > 0,
     };
   }
 
   *acknowledged(): Generator<ObjectRef, undefined> {
-    for (const slot of this.spared) yield this.objectAt(slot);
-    for (const slot of this.doomed) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
+    for (const slot of this.refusedDeletes) yield this.objectAt(slot);
+    for (const slot of this.pendingDeletes) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
     for (let slot = this.head; slot < this.tail; slot++) if (!this.unwritten.has(slot)) yield this.objectAt(slot);
   }
 
   *deleted(): Generator<ObjectRef, undefined> {
-    const kept = [this.unwritten, this.spared, this.doubtful, this.doomed];
+    const kept = [this.unwritten, this.refusedDeletes, this.uncertainDeletes, this.pendingDeletes];
     for (let slot = 0; slot < this.head; slot++) if (!kept.some((slots) => slots.has(slot))) yield this.objectAt(slot);
   }
 
   /**
-   * Call it as a listing starts. At the listing's end, the result gives the indices of the objects that were stored all
-   * the while, of those that leave `remainder` when divided by `step`.
+   * Call this when a listing starts, and call the returned function when it ends. That function returns the indices,
+   * with `index % step === remainder`, of the objects that were stored for the whole time.
    */
   watch(remainder: number, step: number): () => number[] {
     const { tail, owned, set } = this;
@@ -93,7 +93,10 @@ export class WindowLedger implements Ledger {
       });
   }
 
-  /** V8 rebuilds a busy old table in the old heap, which then grows for minutes. A copy is young again. */
+  /**
+   * V8 rehashes a long-lived, often changed Map or Set in the old generation, which then grows for minutes. A fresh
+   * copy is in the young generation again.
+   */
   private renewTables(): void {
     if (++this.takenSinceRenewal < RENEWAL_TAKES + 8 * (this.readers.size + this.writing.size)) return;
     this.takenSinceRenewal = 0;
@@ -131,18 +134,18 @@ export class WindowLedger implements Ledger {
   }
 
   private toDelete(): ObjectRef | undefined {
-    for (const slot of this.doomed) {
+    for (const slot of this.pendingDeletes) {
       if (this.isBusy(slot)) continue;
-      this.doomed.delete(slot);
+      this.pendingDeletes.delete(slot);
       if (!this.unwritten.has(slot)) return this.objectAt(slot);
     }
     for (;;) {
       this.head = this.unwritten.nextAbsent(this.head);
-      // Passing a write in flight is for a slow one; with nothing readable after it there is nothing to gain.
+      // The head may skip a slow write in flight, but only if there is a readable object after it.
       if (this.nextReadable(this.head) === undefined) return undefined;
       const slot = this.head++;
       if (!this.isBusy(slot)) return this.objectAt(slot);
-      this.doomed.add(slot);
+      this.pendingDeletes.add(slot);
     }
   }
 

@@ -15,7 +15,7 @@ export class WriteLog {
     private readonly send: (writes: Writes) => void,
   ) {}
 
-  /** The same keys, whose writes and deletes are noted if cleanup is to remove them. */
+  /** Wraps a key source so that its writes and deletes are logged, if cleanup will remove that set's objects. */
   follow<Keys extends Pick<KeySource, "wasWritten"> & Partial<KeySource>>(set: number, source: Keys): Keys {
     const { cleanup, sets, runId } = this.plan;
     const { keys } = sets[set]!;
@@ -34,7 +34,7 @@ export class WriteLog {
     return { ...source, ...noted };
   }
 
-  /** Passes on the outcome of CreateMultipartUpload. */
+  /** Logs the outcome of CreateMultipartUpload, and passes it on. */
   async starting(creation: Promise<Upload>): Promise<Upload> {
     try {
       const upload = await creation;

@@ -43,7 +43,8 @@ export default defineOperation({
       const state = growing.get(worker) ?? begin(worker);
       if (!state) return undefined;
       const bytes = sizeAt(set.sizes, random());
-      // After a failure the object's length is in doubt, and each append is a part, of which S3 allows only so many.
+      // Start a new object after a failure, which leaves the length unknown, or at S3's part limit, since each append
+      // is a part.
       const settle = (outcome: Outcome): void => {
         if (outcome !== "done" || state.writes + 2 >= LIMITS.parts) growing.delete(worker);
         else growing.set(worker, { object: state.object, size: state.size + bytes, writes: state.writes + 1 });

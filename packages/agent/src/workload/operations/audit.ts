@@ -12,7 +12,7 @@ import { defineOperation, type OperationContext } from "./operation";
 
 const MOST_HOSTS_ASKED = 8;
 
-/** A node that has just restarted may deny objects that the others serve, so one host's 404 proves no loss. */
+/** A node that has just restarted may answer 404 for objects that others serve, so one 404 does not prove a loss. */
 async function readBack(context: OperationContext, attempt: Attempt, object: ObjectRef): Promise<number> {
   const { endpoints, tls } = context.plan.target;
   const first = endpoints.indexOf(attempt.endpoint);
@@ -26,7 +26,7 @@ async function readBack(context: OperationContext, attempt: Attempt, object: Obj
     } catch (failure) {
       if (!(failure instanceof Failure)) throw failure;
       if (failure.status === 404) denial = failure;
-      // A host that is still dead has no say. Any other failure leaves the question open.
+      // After a 404, skip a host that refuses connections. Any other failure leaves the object unchecked.
       else if (!denial || failure.errorClass !== ErrorClass.refused) throw failure;
     } finally {
       attempt.servedBy = endpointLabel(attempt.endpoint, tls !== undefined);
@@ -35,7 +35,7 @@ async function readBack(context: OperationContext, attempt: Attempt, object: Obj
   throw denial;
 }
 
-/** It succeeds on a 404. */
+/** Checks that a deleted object is gone, so a 404 is a success. */
 const confirmGone = ({ s3 }: OperationContext, object: ObjectRef): Job => ({
   op: AUDIT_OF_DELETE,
   bucket: object.bucket,

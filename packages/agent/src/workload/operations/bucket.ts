@@ -37,20 +37,20 @@ export const createBucket = defineOperation({
     return eachBucket("CREATEBUCKET", context, async (attempt, bucket) => {
       const request = bucketRequest("PUT", bucket);
       try {
-        // S3 refuses to be told its default region.
+        // S3 rejects a LocationConstraint that names its default region.
         await (region === "" || region === "us-east-1"
           ? wire.client.send(attempt, request)
           : wire.sendDocument(attempt, request, location));
       } catch (failure) {
         if (!(failure instanceof Failure) || failure.status !== 409) throw failure;
-        // Servers disagree on the code for one's own bucket, so ask whether it can be used.
+        // Servers use different error codes for a bucket that the caller already owns, so check access with HEAD.
         await wire.client.send(attempt, bucketRequest("HEAD", bucket));
       }
     });
   },
 });
 
-/** It looks first, because some servers delete a bucket together with its objects. */
+/** Checks first that the bucket is empty, because some servers delete a bucket together with its objects. */
 export const deleteBucket = defineOperation({
   options: z.strictObject({}),
   records: () => ({ DELETEBUCKET: "no bytes" }),

@@ -9,7 +9,7 @@ import { defineOperation, type Job } from "./operation";
 
 const MAX_KEYS_PER_REQUEST = 1000;
 
-/** How soon a delete looks again for an object that was being read. */
+/** How long a delete waits before it checks again for an object that was being read. */
 const BUSY_WAIT_MS = 2;
 
 class DeleteJob implements Job {
@@ -37,7 +37,7 @@ class DeleteJob implements Job {
   }
 }
 
-/** It succeeds if any key is deleted. Each of the others is then a failure of its own. */
+/** Succeeds if any key is deleted. Each key that was not deleted is then recorded as a separate failure. */
 class BatchDeleteJob implements Job {
   readonly op = "DELETE";
   readonly bucket: string;
@@ -99,7 +99,7 @@ class BatchDeleteJob implements Job {
       const meant = objects.filter(
         (object) => object.key === key && (!versionId || (object.versionId ?? versionId) === versionId),
       );
-      // An error that names no key of the request leaves all of them in doubt.
+      // If an error names no key of the request, the outcome of every key is unknown.
       if (meant.length === 0) throw failure;
       for (const object of meant) this.refused.set(object, failure);
     }

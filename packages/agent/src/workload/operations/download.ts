@@ -26,7 +26,7 @@ export class Verifier {
 
   readonly take = (bytes: Buffer, from: number, to: number): void => {
     for (let at = from; at < to && this.wrongAt === undefined; ) {
-      // Whole blocks are made in place, where part of one would have to be copied.
+      // Generate whole blocks: they are written in place, while a partial block needs a copy.
       const skip = this.offset % BLOCK_BYTES;
       const length = Math.min(PIECE_BYTES - skip, to - at);
       const blocks = pieceOf(this.expected, this.offset - skip, Math.ceil((skip + length) / BLOCK_BYTES) * BLOCK_BYTES);
@@ -41,7 +41,7 @@ export class Verifier {
 
 const CONTENT_RANGE = /^bytes (\d+)-(\d+)\/(\d+|\*)$/i;
 
-/** GETs one object, or the part of it in `expected`, and checks what came. */
+/** GETs one object, or the part of it in `expected`, and checks the reply. */
 export class Download implements Read<Reply> {
   private verifier: Verifier | undefined;
 

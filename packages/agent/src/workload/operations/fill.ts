@@ -18,7 +18,7 @@ export function filling(
   const keys: Pick<KeySource, "wasWritten"> =
     versions > 0 ? context.keys() : context.log.follow(setIndex, { wasWritten() {} });
   function* objects(): Generator<ObjectRef, undefined> {
-    const own = partOf(set.unwrittenCount, placement.seats);
+    const own = partOf(set.unwrittenCount, placement.positions);
     for (let generation = 0; generation < Math.max(1, versions); generation++) {
       for (const index of set.unwritten(own)) yield set.objectAt(index, generation, index);
     }

@@ -6,7 +6,7 @@ import { Download } from "./download";
 import { ReadJob } from "./jobs";
 import { defineOperation } from "./operation";
 
-/** `bytes` long, or by the law of random sizes, at a uniform offset. */
+/** A range at a uniformly random offset. Its length is `bytes`, or else drawn from the logarithmic distribution. */
 function rangeIn(size: number, bytes: number | undefined, random: Random): Span | undefined {
   if (size < 1) return undefined;
   const length = Math.min(size, bytes ?? (size > 3 ? logarithmicSize(0, size - 2, random()) + 1 : 1));

@@ -1,4 +1,4 @@
-// The shapes of job that most operations have: read one object, or write one.
+// The two kinds of job that most operations use: read one object, or write one.
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import type { Attempt } from "../../s3/http1/attempt";
 import { Failure } from "../../s3/http1/failure";
@@ -8,7 +8,7 @@ import type { Job, OperationContext } from "./operation";
 /** One way to read an object. */
 export interface Read<Result = number> {
   start(attempt: Attempt, object: ObjectRef): Promise<Result>;
-  /** Gives the payload bytes read, or throws a Failure. Without it, they are what `start` resolved with. */
+  /** Returns the number of payload bytes read, or throws a Failure. If absent, `start` resolves with that number. */
   check?(result: Result, object: ObjectRef): number;
 }
 

@@ -51,7 +51,7 @@ const listingOf = (keys: ComputedKeys, options: ListOptions, place: number): Lis
   prefix: folderPrefix(keys, folderOf(keys, place)),
 });
 
-/** Each worker lists its own folder, in one bucket after another, or all take the places in turn. */
+/** Each worker lists its own folder, in one bucket after another. With `inTurn`, workers cycle through all places. */
 function listFixedSet(context: OperationContext, keys: ComputedKeys, options: ListOptions, inTurn: boolean): JobSource {
   const { s3, placement, group } = context;
   const buckets = keys.buckets.length;
@@ -60,7 +60,7 @@ function listFixedSet(context: OperationContext, keys: ComputedKeys, options: Li
   const classOfGap = keys.partlyDeleted
     ? ErrorClass.notInDataset
     : ErrorClass[group.verify ? "wrongListing" : "wrongSize"];
-  let turn = partOf(filledPlaces, placement.seats).from;
+  let turn = partOf(filledPlaces, placement.positions).from;
   return (worker) => {
     const place = (inTurn ? turn++ : worker * buckets + (turn++ % buckets)) % filledPlaces;
     const listing = listingOf(keys, options, place);

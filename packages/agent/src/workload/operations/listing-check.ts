@@ -3,7 +3,7 @@ import { SUFFIX } from "@weft/shared/plan/object-keys";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { Failure } from "../../s3/http1/failure";
 
-/** The number between the prefix and the suffix, or NaN. It runs for each listed key, so it reads the digits itself. */
+/** The number between the prefix and the suffix, or NaN. Parsed inline for speed, since it runs for each key. */
 function indexIn(key: string, prefix: string): number {
   const end = key.length - SUFFIX.length;
   if (end <= prefix.length || key.slice(0, prefix.length) !== prefix || key.slice(end) !== SUFFIX) return Number.NaN;
@@ -15,7 +15,7 @@ function indexIn(key: string, prefix: string): number {
   return index;
 }
 
-/** Holds the keys of one folder's listing against those that it should have. */
+/** Compares the keys in one folder's listing with the expected keys. */
 export class ListingCheck {
   lastKey = "";
   private entries = 0;
@@ -24,7 +24,7 @@ export class ListingCheck {
   private repeated: string | undefined;
   private unexpected: string | undefined;
 
-  /** The folder holds the objects whose index leaves `place` when divided by `places`, and is below `bound`. */
+  /** The folder holds the objects with `index % places === place` and `index < bound`. */
   constructor(
     private readonly prefix: string,
     private readonly place: number,
@@ -48,7 +48,7 @@ export class ListingCheck {
     }
   };
 
-  /** For a folder that nothing changes, in which each key has so many versions. */
+  /** For an unchanging folder, in which each key has `versions` versions. */
   requireAll(versions: number, classOfGap: string): void {
     this.requireNoExtras(versions > 1);
     const keys = Math.ceil((this.bound - this.place) / this.places);

@@ -3,7 +3,7 @@ import type { KeySource } from "../keys/source";
 import type { Job, JobSource, OperationContext } from "./operation";
 import type { ResolvedOperation } from "./registry";
 
-/** Steps of this size fill an interval evenly, so every stretch of a run has the asked shares. */
+/** Golden-ratio steps cover an interval evenly, so every part of a run has the requested mix. */
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
 interface Choice {
@@ -11,7 +11,7 @@ interface Choice {
   /** The end of its share of [0, 1). */
   upTo: number;
   writes: boolean;
-  /** Another operation of the group makes keys for this one, so having none now is not the end. */
+  /** Another operation of the group writes keys for this one, so running out of keys is only temporary. */
   isFed: boolean;
   once: boolean;
 }

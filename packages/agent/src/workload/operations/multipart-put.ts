@@ -36,7 +36,7 @@ class SharedUpload {
     const keys = this.context.keys();
     const object = keys.toWrite(this.worker);
     if (!object) return undefined;
-    // Nothing reads these objects, so the ledger need not follow them.
+    // Nothing reads these objects, so the ledger need not track their real outcome.
     keys.wasWritten(object, "done");
     Object.assign(this, { object, upload: undefined, parts: [], partsBegun: 0, failed: false });
     return this.job("CREATEUPLOAD", 0, async (attempt) => {

@@ -17,14 +17,14 @@ export interface Job<Result = unknown> {
   readonly op: string;
   readonly bucket: string;
   readonly key: string;
-  /** What a success counts. `run` or `accept` may set them. */
+  /** The bytes and objects recorded for a success. `run` or `accept` may set them. */
   bytes: number;
   objects: number;
   /** Makes the requests and checks the replies. Rejects with a Failure. */
   run(attempt: Attempt): Promise<Result>;
-  /** Takes what `run` resolved with, and may throw a Failure. Checking here spares a small request one more promise. */
+  /** Checks the result of `run`, and may throw a Failure. Checking here saves a small request one promise. */
   accept?(result: Result): void;
-  /** What a failure means to this job. */
+  /** Reclassifies a failure with what this job knows, such as a 404 that means lost data. */
   explain?(failure: Failure): Failure;
   /** After a success: the keys of a batch that the server refused. Another attempt takes only these. */
   takeRefusals?(): Refusal[];
@@ -53,8 +53,8 @@ export interface OperationContext {
 }
 
 /**
- * Gives a worker's next job, or undefined if it has no key to work on. A promise's time is not measured, so it suits
- * packing a body or waiting for another lane.
+ * Returns a worker's next job, or undefined if it has no key to work on. Waiting for a returned promise is not timed,
+ * so use one to build a body or to wait for another lane.
  */
 export type JobSource = (worker: number) => Job | undefined | Promise<Job | undefined>;
 
@@ -62,13 +62,13 @@ export interface OperationKind<Options extends z.ZodType = z.ZodType> {
   options: Options;
   /** The `op` of its records, and whether those move bytes. */
   records(options: z.output<Options>): Record<string, "bytes" | "no bytes">;
-  /** It does each of its objects once. In a group of only such operations, one that has finished leaves the rest going. */
+  /** It handles each object once. In a group of only such operations, the others continue when one finishes. */
   once?: boolean;
-  /** The bytes that it stores do not follow from their key, so nothing can verify them. */
+  /** The bytes that it stores cannot be computed from their key, so they cannot be verified. */
   unverifiable?: boolean;
   /** `writes` and `deletes` change which keys exist. `fills` writes keys that the set already counts. */
   effect: "reads" | "fills" | "writes" | "deletes";
-  /** The set that the effect falls on, if not the operation's own. */
+  /** The set that `effect` applies to, if not the operation's own. */
   affectedSet?(options: z.output<Options>): number;
   /** How many objects of the set's size one job writes, if not one. */
   objectsPerWrite?(options: z.output<Options>): number;

@@ -11,7 +11,7 @@ import { writeObject } from "./write-object";
 /** How many parts of one object are sent at once. */
 export const partLanes = z.int().min(1).max(1024).default(4);
 
-/** Without its id a version cannot be read again, and a read would get whichever is the newest. */
+/** Without its id a version cannot be read again: a read would get the newest version instead. */
 function requireVersionId(versionId: string | undefined): string {
   if (versionId && versionId !== "null") return versionId;
   throw new Failure(ErrorClass.wrongVersion, "The reply has no version id, so the server does not keep versions here.");

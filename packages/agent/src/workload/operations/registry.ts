@@ -67,7 +67,7 @@ export function operationsOf(plan: Plan, group: Group): ResolvedOperation[] {
   });
 }
 
-/** Refuses what the agents would, before anything is set up. */
+/** Rejects a plan that the agents would reject, before anything is set up. */
 export function checkOperations(plan: Plan): void {
   const all = plan.stages.flatMap(({ groups }) =>
     groups.flatMap((group) => operationsOf(plan, group).map((operation) => ({ ...operation, group }))),
@@ -91,7 +91,7 @@ const setsChangedBy = (operations: ResolvedOperation[]): Set<number> =>
       .map(({ affectedSet }) => affectedSet),
   );
 
-/** The bytes that one of the largest of these operations' writes stores. */
+/** The bytes that a large write stores: the greatest 99.9th-percentile size among these operations. */
 export const largeWriteBytes = ({ sets }: Plan, operations: ResolvedOperation[]): number =>
   Math.max(
     ...operations.map(({ kind, options, set }) =>
@@ -99,7 +99,7 @@ export const largeWriteBytes = ({ sets }: Plan, operations: ResolvedOperation[])
     ),
   );
 
-/** Eight of the longest slices, so that a wait behind one is a small part of such an upload's time. */
+/** Eight times the largest slice, so that waiting for one slice is a small part of such an upload's time. */
 const LARGE_UPLOAD_BYTES = 4 * 2 ** 20;
 
 export const areAllLargeWrites = ({ sets }: Plan, operations: ResolvedOperation[]): boolean =>

@@ -38,7 +38,7 @@ export default defineOperation({
     return async (worker) => {
       const object = keys().toWrite(worker);
       if (!object) return undefined;
-      // Under compression the members are alike, or there would be nothing to compress.
+      // With compression all members have the same content, or there would be nothing to compress.
       const entries = memberKeys(object.key, { members }).map((name) => ({
         name,
         content: memberContent(set, compress ? object.key : name),

@@ -12,7 +12,7 @@ export default defineOperation({
     const stat: Read = {
       start: (attempt, object) => context.s3.head(attempt, object),
       check(size, object) {
-        // A reply without a length is no evidence against the object.
+        // A reply without a length does not prove that the object is corrupt.
         checkSize(object.size, size, context.group.verify && size >= 0);
         return 0;
       },

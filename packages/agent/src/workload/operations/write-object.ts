@@ -55,7 +55,7 @@ async function writeInParts(
       parts[index] = await s3.uploadPart(attempt, upload, index + 1, slice);
     }
   };
-  // All lanes end before the attempt does, because its lane reuses it.
+  // Wait for every part, even after a failure, because the worker loop reuses the Attempt object.
   await Promise.all(
     Array.from({ length: Math.min(lanes, count) }, () => sendParts().catch((failure) => failures.push(failure))),
   );

@@ -8,7 +8,7 @@ import { defineOperation } from "./operation";
 import { writeObject } from "./write-object";
 
 const options = z.strictObject({ files: z.int().min(1).max(1_000_000) });
-/** MinIO looks inside only those objects whose names end so. */
+/** MinIO looks inside an object only if its name ends in `.zip`. */
 const archiveKey = (key: string): string => `${key}.zip`;
 const memberName = (index: number): string => `${index}.rnd`;
 

@@ -10,15 +10,18 @@ export class Budget {
   private bytes: number;
   private writtenBytes: number;
 
-  /** `writeBytes` is the size of a large write. The limit is shared out in those, since part of one is of no use. */
-  constructor(stop: StopRule, { seats }: Placement, writeBytes: number) {
+  /**
+   * `writeBytes` is the size of a large write. The write limit is split in multiples of it, since a thread cannot use a
+   * fraction of a write.
+   */
+  constructor(stop: StopRule, { positions }: Placement, writeBytes: number) {
     const own = (total: number | undefined): number =>
-      total === undefined ? Number.POSITIVE_INFINITY : lengthOf(partOf(total, seats));
+      total === undefined ? Number.POSITIVE_INFINITY : lengthOf(partOf(total, positions));
     this.operations = own(stop.count);
     this.bytes = own(stop.bytes);
     const { writtenBytes } = stop;
     const unit = Math.max(1, writeBytes);
-    const remainder = seats.to === seats.all ? (writtenBytes ?? 0) % unit : 0;
+    const remainder = positions.to === positions.all ? (writtenBytes ?? 0) % unit : 0;
     this.writtenBytes = own(writtenBytes && Math.floor(writtenBytes / unit)) * unit + remainder;
   }
 
@@ -26,14 +29,14 @@ export class Budget {
     return this.operations <= 0 || this.bytes <= 0 || this.hitWriteLimit;
   }
 
-  /** Takes one operation that stores so many bytes. */
+  /** Charges one operation that stores `storedBytes`. Returns false if the budget does not allow it. */
   admit(storedBytes: number): boolean {
     if (this.isSpent || !this.store(storedBytes)) return false;
     this.operations--;
     return true;
   }
 
-  /** A failed write keeps its charge, since it may have left parts or a version. So its retry pays again. */
+  /** A failed write is not refunded, since it may have left parts or a version. Its retry is charged again. */
   store(bytes: number): boolean {
     if (bytes > this.writtenBytes) {
       this.hitWriteLimit = true;
@@ -43,7 +46,7 @@ export class Budget {
     return true;
   }
 
-  /** The count is of measured operations, or a warm-up could use it all up. */
+  /** Refunds a warm-up operation. Only measured operations count, or the warm-up could use up the limit. */
   uncount(): void {
     this.operations++;
   }

@@ -2,7 +2,7 @@ import { seededRandom } from "@weft/shared/base/random";
 import { expect, test } from "vitest";
 import { scheduleOf } from "./schedule";
 
-const ALONE = { seats: { from: 0, to: 1, all: 1 } };
+const ALONE = { positions: { from: 0, to: 1, all: 1 } };
 const open = (settings, placement = ALONE) =>
   scheduleOf(
     { pacing: { kind: "open", arrivals: "steady", rampMs: 0, ...settings }, warmupMs: 0 },
@@ -14,7 +14,7 @@ const take = (schedule, count, nowMs = 0) => Array.from({ length: count }, () =>
 
 test("three threads interleave into one even stream", () => {
   const times = [0, 1, 2].flatMap((thread) =>
-    take(open({ perSecond: 100 }, { seats: { from: thread * 4, to: thread * 4 + 4, all: 12 } }), 3),
+    take(open({ perSecond: 100 }, { positions: { from: thread * 4, to: thread * 4 + 4, all: 12 } }), 3),
   );
   expect(times.map(Math.round).sort((a, b) => a - b)).toEqual([0, 10, 20, 30, 40, 50, 60, 70, 80]);
 });

@@ -37,7 +37,7 @@ function open(perMs: number, rampMs: number, warmupMs: number, gap: () => number
   return {
     isOpenLoop: true,
     take(nowMs) {
-      // What the warm-up left undone is dropped, or an overloaded server would spend the measured time on it.
+      // Drop the warm-up's backlog, or an overloaded server would spend the measured time on it.
       if (nowMs >= warmupMs && position < measuredFrom) position += Math.ceil(measuredFrom - position);
       const dueMs = position < inRamp ? rampMs * Math.sqrt(position / inRamp) : rampMs + (position - inRamp) / perMs;
       position += gap();
@@ -53,14 +53,14 @@ function open(perMs: number, rampMs: number, warmupMs: number, gap: () => number
 /** Undefined for a closed loop, which never waits. */
 export function scheduleOf(
   { pacing, warmupMs }: Pick<Group, "pacing" | "warmupMs">,
-  { seats }: Placement,
+  { positions }: Placement,
   lanes: number,
   random: Random,
 ): Schedule | undefined {
   if (pacing.kind === "closed") return undefined;
-  const perMs = (pacing.perSecond / 1000) * (lengthOf(seats) / seats.all);
+  const perMs = (pacing.perSecond / 1000) * (lengthOf(positions) / positions.all);
   // Staggers the threads, so that together they make one even stream.
-  const phase = seats.from / seats.all;
+  const phase = positions.from / positions.all;
   if (pacing.kind === "limited") return limited(1 / perMs, phase, lanes);
   if (pacing.arrivals === "steady") return open(perMs, pacing.rampMs, warmupMs, () => 1, phase);
   const gap = (): number => -Math.log1p(-random());
