@@ -31,7 +31,7 @@ export interface RunPlanOptions
     Pick<RunOptions, "analysis" | "observers" | "startAtMs" | "agentsOnly"> {
   /** No progress on stderr. */
   quiet?: boolean;
-  /** `host` or `host:port` each, as many as the plan's `agents`. Without any, an agent runs in this process. */
+  /** One `host` or `host:port` for each of the plan's `agents`. If there are none, an agent runs in this process. */
   agents?: string[];
   /** The run file's path, or false to keep none. By default a new name in the working directory. */
   file?: string | false;
@@ -40,7 +40,7 @@ export interface RunPlanOptions
 
 /**
  * Checks the plan, sets up its buckets, runs its stages and cleans up. Rejects with a WeftError if it could not run.
- * Failed requests and lost agents are no error: the result's `summary` and `exitStatus` tell of them.
+ * Failed requests and lost agents do not reject: the result's `summary` and `exitStatus` report them.
  */
 export async function runPlan(input: PlanInput, options: RunPlanOptions = {}): Promise<RunResult> {
   // The bundled SDK supports Node 20, so its warning about later releases is not the caller's concern.

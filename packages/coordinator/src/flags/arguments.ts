@@ -9,21 +9,21 @@ export function ignoredFlag(notice: string, placeholder?: string): Flag<unknown>
   return placeholder === undefined ? switchFlag(options) : textFlag(placeholder, options);
 }
 
-/** A switch of warp's that would change what is measured, and that weft lacks. Turning it off is accepted. */
-export function refusedFlag(feature: string, mend: string, env?: string[]): Flag<undefined> {
-  const flag = switchFlag({ help: `Refused: weft has no ${feature} support. ${mend}`, hidden: true, env });
+/** A warp switch that would change what is measured, and that weft does not support. Turning it off is accepted. */
+export function refusedFlag(feature: string, advice: string, env?: string[]): Flag<undefined> {
+  const flag = switchFlag({ help: `Refused: weft has no ${feature} support. ${advice}`, hidden: true, env });
   return {
     ...flag,
     read(texts) {
       if (flag.read(texts))
-        throw new UsageError(`weft has no ${feature} support, and would measure something else. ${mend}`);
+        throw new UsageError(`weft has no ${feature} support, and would measure something else. ${advice}`);
       return undefined;
     },
   };
 }
 
 export interface Arguments {
-  /** By each flag's main name, with the text of every repeat. */
+  /** The text of every occurrence of each flag, by the flag's main name. */
   texts: Map<string, string[]>;
   args: string[];
 }
@@ -38,17 +38,20 @@ export function flagNames(table: FlagTable): Map<string, string> {
 }
 
 /** warp's commands and flags for these features all start with the feature's name. */
-const LACKED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg", tables: "Iceberg" };
+const UNSUPPORTED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg", tables: "Iceberg" };
 
-/** The refusal of a command, flag or key that belongs to a feature of warp's which weft lacks. */
+/** The error message for a command, flag or key that belongs to a warp feature which weft does not support. */
 export function lackedFeature(name: string): string | undefined {
-  const feature = Object.entries(LACKED_FEATURES).find(([start]) => name.replace(/^-+/, "").startsWith(start))?.[1];
+  const feature = Object.entries(UNSUPPORTED_FEATURES).find(([start]) =>
+    name.replace(/^-+/, "").startsWith(start),
+  )?.[1];
   return feature && `${name} is refused: weft has no ${feature} support.`;
 }
 
-/** Why a name is no flag of a command, and what may have been meant. */
+/** The error message for an unknown flag, with a suggestion of what was meant. */
 export function unknownFlagMessage(command: string, name: string, table: FlagTable): string {
-  // The rest of such a name is a value, which may be a secret. A container's list of arguments often has this mistake.
+  // A flag and its value may have come as one argument, a common mistake in a container's `args`. The value may be a
+  // secret, so it is cut off.
   const [start] = /^[\w.-]*/.exec(name)!;
   const joined = Object.keys(table).find(
     (flag) => table[flag]!.secret && name.startsWith(flag) && name.length > flag.length + 2,

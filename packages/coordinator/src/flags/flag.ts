@@ -8,19 +8,19 @@ export interface FlagOptions {
   /** As the user would type it. */
   default?: string;
   aliases?: string[];
-  /** Variables that set the flag, the first that is set winning. `WEFT_X` is implied before each `WARP_X`. */
+  /** Environment variables that set the flag. The first that is set wins. `WEFT_X` is implied before each `WARP_X`. */
   env?: string[];
   /** Its value is left out of the stored command line. With `true`, it is also scrubbed from all other text. */
   secret?: true | "here";
-  /** What may be stored of a value that can have a secret inside it. */
+  /** Returns the form of the value that is safe to store, for a value that can contain a secret. */
   stored?(text: string): string;
   /** The files that a value names for writing. See `outputFlag`. */
   outputs?(text: string): Output[];
-  /** Left out of `--help`, though not of the reference. */
+  /** Left out of `--help`, but still listed in the flag reference. */
   hidden?: boolean;
   /** The heading that help lists it under. See `inSection`. */
   section?: string;
-  /** Why the flag, which warp has, does nothing here. Printed when it is given. */
+  /** Why this warp flag does nothing in weft. Printed when the flag is given. */
   notice?: string;
 }
 
@@ -29,7 +29,7 @@ export interface Flag<Value> extends FlagOptions {
   /** The value's name in help. A switch has none, and takes a value only after `=`. */
   placeholder?: string;
   choices?: readonly string[];
-  /** Its repeats add up. */
+  /** The flag may be given several times, and every value counts. */
   repeatable?: boolean;
   /** Turns every text given for the flag, or else its default, into the value. Throws a UsageError. */
   read(texts: string[]): Value;
@@ -54,7 +54,7 @@ export function valueFlag<Value, Options extends FlagOptions>(
   return { ...options, placeholder, read } as Flag<Defaulted<Options, Value>>;
 }
 
-/** A flag whose repeats add up. */
+/** A repeatable flag whose values are collected in a list. */
 export const listFlag = <Value>(
   placeholder: string,
   parse: (text: string) => Value,

@@ -6,7 +6,7 @@ import { type FlagTable, inSection, switchFlag } from "./flag";
 import type { Invocation } from "./invocation";
 import { checkOutputFlags } from "./output-flags";
 
-/** Every command takes these. One that reads them spreads them into its own table, for the types. */
+/** Every command takes these flags. A command that reads them spreads them into its own table to get their types. */
 export const globalFlags = inSection("General", {
   quiet: switchFlag({ help: "Show no progress.", aliases: ["q"] }),
   "no-color": switchFlag({ help: "Use no colours, as when NO_COLOR is set." }),
@@ -30,7 +30,7 @@ export async function runCommand(
     const { notice } = table[name]!;
     if (notice) printNotice(`--${name} has no effect: ${notice}`);
   }
-  // Not in a dry run, since a script may make its folders just before the real one.
+  // A dry run skips this check, since a script may create its folders just before the real run.
   if (!flags["dry-run"]) await checkOutputFlags(table, flags, args);
   return command.run(invocation);
 }

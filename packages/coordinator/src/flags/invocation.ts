@@ -72,7 +72,7 @@ export function invocationOf<Table extends FlagTable>(
     given,
     fromEnvironment,
     args,
-    // Worked out when it is read, since a profile or a file may yet bring more secrets.
+    // Computed on each read, since a profile or a file may add more secrets later.
     get commandLine() {
       return secrets.own(commandLineOf(name, table, given, args));
     },
@@ -85,7 +85,7 @@ export interface Invocation<Table extends FlagTable> {
   flags: FlagValues<Table>;
   /** The flags that the user set, by any means, with the text given. */
   given: ReadonlyMap<string, string[]>;
-  /** Those of them that a variable set, which may have been meant for another run or program. */
+  /** The given flags that came from environment variables, which may have been meant for another run or program. */
   fromEnvironment: ReadonlySet<string>;
   args: string[];
   /** The command and its set flags, with secrets redacted. */

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** The same for `concurrent-parts` and `part.concurrent`. */
+/** Gives the same result for `concurrent-parts` and `part.concurrent`. */
 const wordsOf = (name: string): string =>
   name
     .toLowerCase()

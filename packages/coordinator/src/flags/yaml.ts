@@ -19,7 +19,7 @@ const TOO_MANY = `The file has more than ${MAX_VALUES} values.`;
 export const yamlError = (value: Pick<YamlValue, "where">, message: string): UsageError =>
   new UsageError(`${value.where}: ${message}`);
 
-/** What text that was copied from a web page brings along. */
+/** A hint about stray characters in text that was copied from a web page. */
 function pastingHint(text: string): string {
   if (/^```/m.test(text)) return " Remove the ``` lines.";
   return text.includes("\u00a0") ? " The file has no-break spaces; type them again as plain ones." : "";
@@ -28,7 +28,7 @@ function pastingHint(text: string): string {
 /** A value takes up to ten lexemes, with its key, indentation and comment. */
 const MAX_LEXEMES = 10 * MAX_VALUES;
 
-/** The library builds its whole tree before anything can be counted, so a first pass stops at the limits. */
+/** The YAML library builds its whole tree before anything can be counted, so this first pass enforces the limits. */
 function refuseOversized(text: string, where: string): void {
   const parser = new Parser();
   let [lexemes, values] = [0, 0];
@@ -104,7 +104,7 @@ export function readYaml(text: string, fileName: string): YamlValue {
   return convert(document.contents, placeOf(document.contents?.range[0]), 0);
 }
 
-/** A map's entries without the empty ones. With `known`, any other key is refused with the nearest right one. */
+/** A map's non-empty entries. With `known`, any other key is refused, and the error suggests the closest known key. */
 export function mapOf(value: YamlValue, name: string, known?: readonly string[]): Map<string, YamlValue> {
   if (value.kind === "empty") return new Map();
   if (value.kind !== "map") throw yamlError(value, `"${name}" must hold keys and values, indented below it.`);

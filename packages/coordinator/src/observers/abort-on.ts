@@ -16,7 +16,7 @@ const RECENT_SECONDS = 5;
 const CHECK_EVERY_MS = 250;
 /** How long a second's last records may take to arrive. */
 const SETTLE_MS = 1000;
-/** A share of errors or a percentile means little below this, unless all the seconds have passed. */
+/** Below this many requests an error rate or a percentile means little, so it is judged only after RECENT_SECONDS. */
 const FEW_REQUESTS = 20;
 
 /** One op's requests that ended in one second. */
@@ -57,12 +57,12 @@ function gatedOf(seconds: Second[], overMs: number): Gated {
 const newSecond = (): Second => new Second();
 const newOps = (): Map<string, Second> => new Map();
 
-/** Ends the measured stage once a condition holds for the last few seconds. A long good start does not delay that. */
+/** Ends the measured stage once a condition holds over the last few seconds, however well the run went before. */
 export class AbortObserver implements RunObserver {
   private readonly rows = new Rows();
   /** By the second since the run's origin, then by op. */
   private readonly seconds = new Map<number, Map<string, Second>>();
-  /** Those of the latest stage. */
+  /** The windows of the latest stage. */
   private windows: NoteOf<"window">[] = [];
   private cancel?: Cancel;
   private stops = 0;
@@ -88,7 +88,7 @@ export class AbortObserver implements RunObserver {
     rows.load(batch);
     const { startMs } = hullOf(this.windows.map((window) => ({ endMs: 0, ...window })));
     for (let row = 0; row < batch.count; row++) {
-      // Under overload, the first seconds see only requests of the warm-up end.
+      // Under overload, the only requests that end in the first seconds are warm-up requests.
       const endsInWindow = batch.phase[row] === Phase.warmup && rows.endMs[row]! >= startMs;
       if (batch.phase[row] !== Phase.measured && !endsInWindow) continue;
       const ops = entryOf(this.seconds, Math.floor(rows.endMs[row]! / 1000), newOps);
@@ -116,7 +116,7 @@ export class AbortObserver implements RunObserver {
       const seconds = recent.filter(([op]) => op === (condition.op ?? op)).map(([, second]) => second);
       const figures = gatedOf(seconds, overMs);
       if (overMs < RECENT_SECONDS * 1000 && (isRate(condition) || figures.requests < FEW_REQUESTS)) continue;
-      // Silence is a rate of 0, but says nothing of latency or errors.
+      // No requests means a rate of 0, but says nothing about latency or errors.
       const { passed: holds, actualText } = judgeFigures(
         condition,
         isRate(condition) || hasData(condition, figures) ? figures : undefined,

@@ -57,7 +57,7 @@ export class Autoterm implements RunObserver {
   private check(startMs: number): void {
     const { stableMs, percent, skipMs } = this.rule;
     const { timeline, bytes, latencyMs } = unfiltered(this.run.summary()).total;
-    // A request's bytes are shared over its whole time, so a segment is settled only once its requests have ended.
+    // A request's bytes are spread over its duration, so a segment is final only once its requests have ended.
     const settledMs = this.run.nowMs() - ARRIVAL_MS - latencyMs.p99;
     const to = Math.floor((settledMs - timeline.startMs) / timeline.segmentMs);
     const from = to - Math.max(2, Math.ceil(stableMs / timeline.segmentMs));

@@ -26,7 +26,7 @@ export const gateFlags = inSection("Gates", {
 export const gateObservers = (flags: FlagValues<typeof gateFlags>): RunObserver[] =>
   flags["abort-on"].length > 0 ? [new AbortObserver(flags["abort-on"])] : [];
 
-/** Refuses before any load what could only fail after it: a comparison or a filter that no record will ever meet. */
+/** Refuses, before any load, a threshold or filter that no record can match. It would otherwise fail after the run. */
 export function checkGates(plan: Plan, flags: FlagValues<typeof gateFlags>, { op: onlyOp, host }: Filters): void {
   const operations = plan.stages
     .flatMap(({ phase, groups }) => (phase === "measured" ? groups : []))

@@ -19,7 +19,7 @@ export class ServerProfiler implements RunObserver {
 
   constructor(private readonly profilers: string[]) {}
 
-  /** Starts at once, to refuse a server that cannot profile before any load. */
+  /** Starts profiling at once, so that a server that cannot profile is refused before any load. */
   async start(run: LiveRun): Promise<void> {
     this.run = run;
     try {
@@ -35,7 +35,7 @@ export class ServerProfiler implements RunObserver {
     }
   }
 
-  /** Starting again drops what was profiled during the prepare. */
+  /** Restarting the profiler discards what it recorded during the prepare stage. */
   note(note: Note): void {
     if (note.type !== "window" || note.stage === 0 || this.run.plan.stages[note.stage]?.phase !== "measured") return;
     this.restart ??= this.startProfiling().catch((error) =>

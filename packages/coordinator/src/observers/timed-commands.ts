@@ -15,7 +15,7 @@ import type { LiveRun, RunObserver } from "../run/observer";
 /** How long the report waits for commands that are still running, since their exit status is part of the verdict. */
 const LAST_WAIT_MS = 5000;
 
-/** The shell gets the command by a variable, since every user of a machine can read its arguments. */
+/** The command reaches the shell in an environment variable, since any user can read a process's arguments. */
 const RUN_VARIABLE =
   process.platform === "win32" ? "%WEFT_AT_COMMAND%" : 'eval "unset WEFT_AT_COMMAND; $WEFT_AT_COMMAND"';
 
@@ -106,7 +106,8 @@ export class TimedCommands implements RunObserver {
       if (this.run) this.run.note({ type: "warning", code: "command-failed", message });
       else printNotice(message);
     };
-    // Detached, so that a server which the command restarts outlives weft and a Ctrl-C. Stdout is the report's alone.
+    // Detached, so that a server which the command restarts survives weft's exit and Ctrl-C. Stdout is reserved for the
+    // report.
     const child = spawn(RUN_VARIABLE, {
       env: { ...process.env, WEFT_AT_COMMAND: command },
       shell: true,
@@ -129,11 +130,11 @@ export interface TimedCommand {
   /** From the start of the measured time. */
   afterMs: number;
   command: string;
-  /** All that is stored or printed of the command, since its arguments may hold a password. */
+  /** The only part of the command that is stored or printed, since its arguments may hold a password. */
   program: string;
 }
 
-/** The first word after any plain `NAME=VALUE`. Whatever is harder to read counts as the shell's own. */
+/** The first word after any plain `NAME=VALUE`, or `sh` if the command is too complex to parse. */
 function programOf(command: string): string {
   const word = /^(?:[A-Za-z_]\w*=(?:'[^']*'|"[^"\\`$]*"|[^\s'"\\`()])*\s+)*([\w./+-]+)(?:[\s;&|<>]|$)/.exec(
     command,

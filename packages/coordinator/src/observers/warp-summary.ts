@@ -3,7 +3,10 @@ import { unfiltered } from "../results/summary/summary";
 import { warpDocument } from "../results/warp-json/from-summary";
 import type { LiveRun, RunObserver, RunResult } from "../run/observer";
 
-/** Saves warp's JSON document where scripts written for warp look for it. A run without records leaves an older one. */
+/**
+ * Saves warp's JSON document where scripts written for warp look for it. A run without records does not replace an
+ * older document.
+ */
 export function warpSummaryWriter(): RunObserver {
   let run: LiveRun;
   async function save({ summary }: RunResult): Promise<void> {

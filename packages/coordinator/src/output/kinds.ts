@@ -1,12 +1,12 @@
 /** A kind of file that weft writes. An output replaces only a file of its own kind, or an empty one. */
 export interface FileKind {
-  /** Follows "is not". */
+  /** The kind's name in error messages, where it follows "is not". */
   name: string;
   /** Matches the first bytes of such a file, read as Latin-1. */
   start: RegExp;
 }
 
-/** What the files of one run are called after their common name. */
+/** The files of one run, by the suffix after their common base name. */
 export const RUN_FILES = {
   ".csv.zst": { name: "a run file", start: /^\(\xb5\/\xfd/ },
   ".json.zst": { name: "a run's summary", start: /^\(\xb5\/\xfd/ },
@@ -32,6 +32,6 @@ export const SUITE_NOTE: FileKind = { name: "a suite's note", start: /^\{\n {2}"
 export interface Output {
   path: string;
   kind: FileKind;
-  /** A missing folder is made, and not refused. */
+  /** A missing folder is created instead of refused. */
   makesFolder?: boolean;
 }

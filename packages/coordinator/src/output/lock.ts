@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { UsageError } from "@weft/shared/base/errors";
 
 const TOUCH_MS = 2000;
-/** A holder on another machine cannot be asked, so its lock counts only while it keeps touching it. */
+/** A process on another machine cannot be checked, so its lock expires unless it touches the file within this time. */
 const STALE_MS = 15_000;
 
 function isRunning(pid: number): boolean {
@@ -24,7 +24,10 @@ function holderOf(lockPath: string): string | undefined {
   return pid ? `process ${pid} on ${host}` : "it has just started";
 }
 
-/** Keeps other weft processes from writing at a path until the result is called. A killed holder's lock is taken over. */
+/**
+ * Keeps other weft processes from writing to a path until the returned function is called. The lock of a killed process
+ * is taken over.
+ */
 export function lock(path: string, advice: string): () => void {
   const lockPath = join(dirname(path), `.${basename(path)}.lock`);
   const create = (): void => writeFileSync(lockPath, `process ${process.pid} on ${hostname()}`, { flag: "wx" });
@@ -33,7 +36,7 @@ export function lock(path: string, advice: string): () => void {
       create();
       isTaken = true;
     } catch (error) {
-      // Where no lock can be written, no output can be either, and that failure has the better message.
+      // If the lock cannot be written, neither can the output, and that failure has the clearer message.
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") return () => {};
       const holder = holderOf(lockPath);
       if (holder) throw new UsageError(`Another weft is writing ${path} (${holder}). ${advice}`);

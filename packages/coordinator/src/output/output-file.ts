@@ -37,7 +37,7 @@ async function refusalOf(path: string, kind: FileKind, inputs: string[]): Promis
   return (await isOfKind(path, kind)) ? undefined : `it exists and is not ${kind.name}, so weft leaves it alone`;
 }
 
-/** Refuses a path that cannot be written, or at which something would be lost. */
+/** Refuses a path that cannot be written, or where writing would destroy data. */
 export async function checkOutput(path: string, kind: FileKind, inputs: string[] = []): Promise<void> {
   const refusal = await refusalOf(path, kind, inputs).catch(reasonOf);
   if (refusal) throw new UsageError(`Cannot write ${path}: ${refusal}. Choose another path.`);
@@ -55,11 +55,13 @@ export async function makeFolder(folder: string): Promise<void> {
 interface Draft {
   path: string;
   finalPath: string;
-  /** Runs just before the file takes its name. */
+  /** Runs just before the draft is renamed to its final path. */
   makeWay?(draftPath: string): Promise<void>;
 }
 
-/** Every file that weft writes. It holds whole pieces only, and takes an older file's place only when committed. */
+/**
+ * Used for every file that weft writes. The file holds only whole pieces, and replaces an older file only on commit.
+ */
 export class OutputFile {
   private constructor(
     private readonly handle: FileHandle,
@@ -67,7 +69,7 @@ export class OutputFile {
     private draft?: Draft,
   ) {}
 
-  /** A file that `grows` is of use before its end, so it has its name from the start if that is free. */
+  /** A file that `grows` is useful before it is complete, so it gets its final name at once if that name is free. */
   static async create(
     path: string,
     kind: FileKind,
@@ -84,7 +86,7 @@ export class OutputFile {
     });
   }
 
-  /** Goes on with a file of weft's own, after its first `keptBytes`. */
+  /** Reopens a file that weft wrote, to continue after its first `keptBytes`. */
   static resume(path: string, keptBytes: number): Promise<OutputFile> {
     return refusingUnwritable(path, async () => {
       const handle = await open(path, "a");
@@ -108,7 +110,7 @@ export class OutputFile {
   async commit(): Promise<void> {
     const { draft } = this;
     if (!draft) return;
-    // Some file systems say only now that they are full.
+    // Some file systems report a full disk only on sync.
     await this.handle.sync();
     await draft.makeWay?.(draft.path);
     if (draft.path !== draft.finalPath) await rename(draft.path, draft.finalPath);
@@ -134,7 +136,7 @@ async function refusingUnwritable(path: string, opening: () => Promise<OutputFil
   }
 }
 
-/** Writes a whole file, or leaves what was at its path. */
+/** Writes a whole file. On failure, any existing file at the path is unchanged. */
 export async function writeOutput(
   path: string,
   kind: FileKind,
@@ -152,6 +154,6 @@ export async function writeOutput(
   }
 }
 
-/** For one output of several: if it fails, the others are still made, and the command does not exit with 0. */
+/** Writes one of several outputs. If it fails, the others are still written, and the exit status is not 0. */
 export const saveOutput = (path: string, kind: FileKind, pieces: Iterable<string>): Promise<void> =>
   writeOutput(path, kind, pieces).catch(reportLoss);

@@ -7,13 +7,15 @@ import { lock } from "./lock";
 import { isStream, OutputFile, statOf, writeOutput } from "./output-file";
 import { secrets } from "./secrets";
 
-/** The files that one run keeps under one name. Those of an earlier run move aside together, as numbered backups. */
+/**
+ * The files that one run saves under one base name. An earlier run's files are renamed together to numbered backups.
+ */
 export class RunFiles {
   private readonly name: string;
   private movingAside?: Promise<void>;
 
   private constructor(
-    /** Of the rows. */
+    /** The path of the run file, which holds the rows. */
     readonly path: string,
     readonly release: () => void,
   ) {
@@ -35,7 +37,7 @@ export class RunFiles {
     return OutputFile.create(this.path, RUN_FILES[".csv.zst"], { grows: true, makeWay: this.makeWay });
   }
 
-  /** Saves a document of warp's kind, and gives its path. */
+  /** Saves a summary in warp's JSON format, and returns its path. */
   async saveSummary(document: object): Promise<string> {
     const text = secrets.own(JSON.stringify(document));
     return this.save(".json.zst", [(await loadZstd()).compressFrame(Buffer.from(text), 3)]);

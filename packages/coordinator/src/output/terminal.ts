@@ -13,20 +13,20 @@ let clearLines: (() => void) | undefined;
 let hasLostOutput = false;
 let isStdoutGivenUp = false;
 
-/** Tells of an output that could not be made. The command goes on, so that it still saves and cleans up. */
+/** Reports an output that could not be written. The command continues, so that it still saves and cleans up. */
 export function reportLoss(error: unknown): void {
   hasLostOutput = true;
   printNotice(messageOf(error));
 }
 
-/** Prints nothing more there, and does not wait for its reader. */
+/** Stops printing to stdout, and stops waiting for its reader. */
 export function giveUpStdout(reason: string): void {
   if (!isStdoutGivenUp) reportLoss(`Cannot write to standard output: ${reason}.`);
   isStdoutGivenUp = true;
 }
 
 function onStdoutError(error: unknown): void {
-  // A reader that leaves, as `head` does, has had what it wanted.
+  // A reader that closes the pipe early, as `head` does, is not an error.
   if ((error as NodeJS.ErrnoException).code === "EPIPE") isStdoutGivenUp = true;
   else giveUpStdout(reasonOf(error));
 }
@@ -36,7 +36,7 @@ export async function print(text: string | Uint8Array): Promise<void> {
   if (isStdoutGivenUp) return;
   const clean = typeof text === "string" ? secrets.own(text) : text;
   try {
-    // Node's stream takes a short write to a file, as on a full disk, for a whole one.
+    // Node's stream treats a partial write to a file, as on a full disk, as a complete one.
     if (fstatSync(1).isFile()) writeFileSync(1, clean);
     else
       await new Promise<void>((done, fail) => process.stdout.write(clean, (error) => (error ? fail(error) : done())));
@@ -45,7 +45,7 @@ export async function print(text: string | Uint8Array): Promise<void> {
   }
 }
 
-/** Prints a secret. If the shell has sent stdout to a file, only its owner may read that. */
+/** Prints a secret. If stdout is redirected to a file, that file is made readable only by its owner. */
 export function printSecret(text: string): Promise<void> {
   if (fstatSync(1).isFile()) fchmodSync(1, 0o600);
   return print(text);
@@ -59,7 +59,7 @@ export function printToStderr(text: string): void {
   process.stderr.write(secrets.own(text));
 }
 
-/** Sets what clears the terminal's last lines before a notice. */
+/** Registers a function that clears the terminal's last lines before each notice. */
 export function onNotice(clear: (() => void) | undefined): void {
   clearLines = clear;
 }
@@ -70,7 +70,7 @@ export function printNotice(message: string): void {
   printToStderr(`weft: ${printable(secrets.own(message))}\n`);
 }
 
-/** Waits until the output is read, since pipes are written asynchronously. Lost output never ends with 0. */
+/** Waits until the output is read, since pipes are written asynchronously. If output was lost, the status is not 0. */
 export async function finishOutput(status: ExitStatus): Promise<ExitStatus> {
   if (unreadBytes() > 0) await print("");
   await new Promise((done) => process.stderr.write("", done));

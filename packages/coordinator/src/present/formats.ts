@@ -13,7 +13,7 @@ import { textReport } from "./warp-text/report";
 const jsonOf = (documents: unknown[]): string =>
   JSON.stringify(documents.length === 1 ? documents[0] : documents, null, 2);
 
-/** A row for each run and operation, between the checks that did not pass and the other remarks. */
+/** A row for each run and operation. Checks that did not pass come before the table, and other remarks after it. */
 function overviewPage(summaries: Summary[]): Page {
   const listOf = (remarks: (summary: Summary) => string[]): List => ({
     kind: "list",

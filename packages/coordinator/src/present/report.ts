@@ -75,7 +75,7 @@ async function writeSegments(summaries: Summary[], path: string, out: Printer): 
   if (path !== "-") return saveOutput(path, SEGMENTS, segmentFile(summaries));
   for (const block of segmentFile(summaries)) {
     void out(block);
-    // The table may be far larger than memory, so it waits for a reader that is behind.
+    // The table may be far larger than memory, so wait for a slow reader to catch up.
     await print("");
     if (out === print && !isStdoutRead()) return;
   }

@@ -43,7 +43,7 @@ export const withCommandLine = (summary: Summary, commandLine: string): LoadedSu
 
 const RUN_FILE = /\.(csv|csv\.zst|json\.zst)$/i;
 
-/** Each run once. A folder stands for the run files in it and in its subfolders. */
+/** The run files at `paths`, one for each run. A folder stands for the run files in it and in its subfolders. */
 export async function runFilesOf(paths: string[]): Promise<string[]> {
   const files = (await Promise.all(paths.map(expand))).flat();
   const all = new Set(files);

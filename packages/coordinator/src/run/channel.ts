@@ -58,7 +58,7 @@ export class Channel {
     }
   }
 
-  /** Frees the agent for its next run. It closes the connection once it is free. */
+  /** Frees the agent for its next run. The agent closes the connection once it is free. */
   async release(): Promise<void> {
     if (this.socket.readyState !== this.socket.OPEN) return;
     this.send({ type: "release" });

@@ -21,12 +21,12 @@ export class RunClock implements Clock {
   }
 }
 
-/** How fast two machines' clocks are taken to drift apart, which is how an old sample loses its worth. */
+/** The assumed drift rate between two machines' clocks. It makes a sample less certain as it ages. */
 const DRIFT = 50e-6;
 
-/** An agent's clocks against the run's timeline, from the round trip that leaves the least doubt. */
+/** An agent's clocks relative to the run's timeline, estimated from the round trip with the smallest uncertainty. */
 export class ClockEstimate {
-  /** The agent's monotonic clock less the timeline. */
+  /** The agent's monotonic clock minus the timeline. */
   offsetMs = 0;
   /** The latest round trip. */
   roundTripMs = 0;

@@ -131,7 +131,7 @@ class Collector {
 
   private async drain(kept: KeptRun, journal: Journal, ingest: Ingest): Promise<void> {
     const { agent, channel, after } = kept;
-    // Here the file is the only purpose, so what could not be written stays with the agent.
+    // Collecting exists only to fill the file, so entries that could not be written stay on the agent.
     const acknowledge = (sequence: number): void =>
       this.writeError ? channel.close() : channel.send({ type: "ack", sequence });
     const inbox = new Inbox(agent, journal, this.windowBytes, acknowledge, after);
@@ -157,7 +157,9 @@ class Collector {
     if (stage === this.lastStage && finished) kept.lastOutcomes = onTimeline(outcomes, kept.offsetMs);
   }
 
-  /** A cut file gets its end only if every agent finished the plan alone. Otherwise it stays partial. */
+  /**
+   * A truncated file gets its `end` note only if every agent finished the plan on its own. Otherwise it stays partial.
+   */
   private conclude(journal: Journal): void {
     const { file, keptRuns } = this;
     const outcomes = keptRuns.flatMap(({ lastOutcomes }) => (lastOutcomes ? [lastOutcomes] : []));
@@ -172,7 +174,7 @@ class Collector {
   }
 }
 
-/** Without `addresses` it calls the agents that the file names: the lost ones, or all if the file is cut. */
+/** Without `addresses` it contacts the agents that the file names: the lost ones, or all if the file is truncated. */
 export async function collectRun(path: string, addresses: string[], token: string | undefined): Promise<Collection> {
   const file = new FileState();
   await readRunFile(path, file);

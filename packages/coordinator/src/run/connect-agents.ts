@@ -8,10 +8,10 @@ import { Link, type LinkContext, type LinkListener } from "./link";
 
 const RETRY_PAUSE_MS = 500;
 const MAX_FAILURES_SHOWN = 5;
-/** What an agent that is still starting looks like. */
+/** The connection errors from an agent that is still starting. */
 const NOT_THERE_YET = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ETIMEDOUT", "EHOSTUNREACH", "ENETUNREACH"];
 
-/** The name of the agent inside a coordinator that was given no other. */
+/** The name of the in-process agent, which is used when no other agent is given. */
 export const EMBEDDED_AGENT = "local";
 
 export interface NamedAgent {
@@ -70,7 +70,7 @@ function refuseTwins(links: Link[]): void {
   }
 }
 
-/** Connects to every agent and claims it. If any cannot be had, all are let go. */
+/** Connects to every agent and claims it. If any agent cannot be claimed, all are released. */
 export async function connectAgents(
   members: NamedAgent[],
   plan: Plan,

@@ -21,12 +21,12 @@ export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoExceptio
 
 function pskOptions(token: string): ClientOptions {
   const key = { psk: preSharedKey(token), identity: PSK_IDENTITY };
-  // Node checks an identity only when a server passes over the key and shows a certificate. No certificate will do.
+  // Node calls this only when a server ignores the pre-shared key and sends a certificate. No certificate is accepted.
   const checkServerIdentity = (): Error => new WeftError("wrong-peer", "it shows a certificate instead of the token");
   return { ...PSK_TLS, pskCallback: () => key, checkServerIdentity } as unknown as ClientOptions;
 }
 
-/** Why the peer that gave this answer to the handshake is no use, unless it is an agent that speaks our protocol. */
+/** The error for a handshake response, or undefined if the peer is an agent that speaks our protocol. */
 function mismatchOf({ headers, statusCode }: IncomingMessage): WeftError | undefined {
   const wrongPeer = (reason: string): WeftError => new WeftError("wrong-peer", reason);
   const protocol = headers[PROTOCOL_HEADER]?.slice(0, 20);
@@ -65,7 +65,7 @@ export async function dial(address: string, token: string | undefined, timeoutMs
   }
 }
 
-/** Asks a port that does not speak TLS what it is. Nothing but the handshake is sent. */
+/** Finds out what is listening on a port that does not speak TLS. Nothing but the handshake is sent. */
 async function explainPlainPort(address: string): Promise<string> {
   try {
     (await dial(address, undefined, ANSWER_TIMEOUT_MS)).channel.close();
@@ -75,7 +75,7 @@ async function explainPlainPort(address: string): Promise<string> {
   }
 }
 
-/** What a failure to reach an agent means, and how to mend it. */
+/** What a failure to reach an agent means, and how to fix it. */
 export async function explainFailure(error: unknown, address: string, token: string | undefined): Promise<string> {
   const [code, message] = [codeOf(error), messageOf(error)];
   if (error instanceof WeftError) return message;
@@ -88,8 +88,8 @@ export async function explainFailure(error: unknown, address: string, token: str
   }
   if (code.startsWith("HPE_")) return "its port does not belong to a weft agent. Check the port";
   if (!token) {
-    const mend = "it hung up, as an agent with a token does. Set the same WEFT_TOKEN or --token-file here";
-    return code === "ECONNRESET" ? mend : message;
+    const advice = "it hung up, as an agent with a token does. Set the same WEFT_TOKEN or --token-file here";
+    return code === "ECONNRESET" ? advice : message;
   }
   if (/wrong version number|packet length too long/.test(message)) return explainPlainPort(address);
   if (/alert/.test(message)) return "it does not accept this token. Give both the same WEFT_TOKEN or --token-file";

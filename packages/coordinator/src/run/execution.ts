@@ -95,7 +95,7 @@ class Execution {
     });
     this.context = {
       run: runKey(plan.runId, clock.originMs),
-      // A token that never leaves the process keeps the machine's other users off the embedded agent.
+      // A token that never leaves the process keeps the machine's other users from using the embedded agent.
       token: addresses.length > 0 ? token : newToken(),
       leaseMs,
       windowBytes: windowBytesFor(plan.agents),
@@ -163,7 +163,7 @@ class Execution {
     }
   }
 
-  /** Agents come before the buckets, so that nothing is created or wiped for a run that they would refuse. */
+  /** Agents are connected before buckets are set up, so that nothing is created or wiped for a run that they refuse. */
   private async connect(): Promise<void> {
     const { addresses, waitMs } = this.options.fleet;
     const { halt } = this;

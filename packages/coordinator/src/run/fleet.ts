@@ -5,7 +5,10 @@ import type { Note } from "@weft/shared/records/notes";
 import { connectAgents, type NamedAgent } from "./connect-agents";
 import type { Link, LinkContext, LinkListener } from "./link";
 
-/** A refused connection may be a firewall's doing for a while. Once the agent's work is due, it gets only a moment. */
+/**
+ * How long connections may be refused before the agent is lost, since a firewall may refuse them for a while. A step
+ * with a scheduled end waits until that end, and then only for the `overdue` time.
+ */
 const REFUSED_MS = { usual: 15_000, overdue: 1000 };
 const CLOCK_NOTE_INTERVAL_MS = 60_000;
 /** A change of skew beyond this is a step of the agent's wall clock, and is noted at once. */
@@ -13,13 +16,13 @@ const CLOCK_STEP_MS = 50;
 
 /** What the agents are doing, and how long each may take over it. */
 export interface Step {
-  /** Follows "while": "preparing". */
+  /** The step's name in messages, where it follows "while". For example "preparing". */
   doing: string;
   /** Whether the others go on when an agent is lost. */
   survivable: boolean;
   /** The scheduled end, if there is one. */
   endMs?: number;
-  /** Why this agent, whose answer is awaited, has had enough time. */
+  /** If this agent has taken too long to answer, returns the reason. */
   overdue?(link: Link, nowMs: number): string | undefined;
 }
 
@@ -43,7 +46,7 @@ export class Fleet implements LinkListener {
     this.links = await connectAgents(members, plan, this.context, this);
   }
 
-  /** Gives every agent the plan. From here on the journal has its first note, and takes the fleet's. */
+  /** Sends every agent the plan. By now the journal has its first note, so the fleet may write its own notes. */
   async open(plan: Plan): Promise<void> {
     this.writing = true;
     const replies = await this.call((link, agentIndex) => {
@@ -96,8 +99,8 @@ export class Fleet implements LinkListener {
   private refusal({ refusedSinceMs }: Link, nowMs: number): string | undefined {
     const { endMs } = this.step;
     if (refusedSinceMs === undefined || nowMs < (endMs ?? 0)) return undefined;
-    const patienceMs = endMs === undefined ? REFUSED_MS.usual : REFUSED_MS.overdue;
-    return nowMs - refusedSinceMs >= patienceMs ? "its connection closed, and nothing listens on its port" : undefined;
+    const limitMs = endMs === undefined ? REFUSED_MS.usual : REFUSED_MS.overdue;
+    return nowMs - refusedSinceMs >= limitMs ? "its connection closed, and nothing listens on its port" : undefined;
   }
 
   private noteClock(link: Link): void {

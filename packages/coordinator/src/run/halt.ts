@@ -2,7 +2,7 @@ import { monotonicMs } from "@weft/shared/base/clock";
 import { Exit, WeftError } from "@weft/shared/base/errors";
 import { onStopSignal } from "./signals";
 
-/** `timeout` and npm pass on a signal that the whole process group got too. That is still one Ctrl-C. */
+/** `timeout` and npm forward a signal that the whole process group also got. Signals this close count as one. */
 const ECHO_MS = 20;
 
 /** Why a run ends before its plan does: a signal or a failure, whichever comes first. */
@@ -33,7 +33,7 @@ export class Halt {
     this.controller.abort(error);
   }
 
-  /** The work's result, unless the run is halted first. Then it throws the reason and leaves the work behind. */
+  /** Resolves with the work's result. If the run is halted first, throws the reason without waiting for the work. */
   async race<Result>(work: Promise<Result>): Promise<Result> {
     const { signal } = this;
     let onAbort = (): void => {};

@@ -10,7 +10,7 @@ const MIN_WINDOW_BYTES = 256 * 1024;
 export const windowBytesFor = (agents: number): number =>
   Math.min(MAX_WINDOW_BYTES, Math.max(MIN_WINDOW_BYTES, Math.floor(FLEET_WINDOW_BYTES / agents)));
 
-/** Counts in one agent's entries, and acknowledges them once they are in the file. */
+/** Checks the sequence of one agent's entries, and acknowledges them once they are in the file. */
 export class Inbox {
   /** The last entry that is known to be in the file. */
   saved: number;
@@ -33,7 +33,7 @@ export class Inbox {
     return this.unsavedBytes >= this.windowBytes;
   }
 
-  /** Runs `take` for the entry that is due, and refuses any other. */
+  /** Runs `take` if the entry is the next in sequence, and refuses any other. */
   admit(sequence: number, bytes: number, take: () => void): void {
     if (sequence !== this.received + 1) throw new WeftError("bad-message", "it sent an entry out of order");
     if (this.full) throw new WeftError("bad-message", "it sent more than its window");

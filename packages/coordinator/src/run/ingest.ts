@@ -9,7 +9,7 @@ import type { Journal } from "./journal";
 /** Where an entry came from. Both times are on that agent's monotonic clock. */
 export interface Source {
   agent: string;
-  /** What its records count from. */
+  /** The time that the agent's records count from. */
   originMs: number;
   /** When the run's timeline began. */
   offsetMs: number;

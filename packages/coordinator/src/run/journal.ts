@@ -44,14 +44,14 @@ export class Journal implements RunSink {
     this.writer?.note(note);
   }
 
-  /** Calls `mark` just before the next flush, and what it returns once that flush is over. */
+  /** Calls `mark` just before the next flush, and calls the function that `mark` returns after that flush. */
   atNextFlush(mark: () => () => void, urgent: boolean): void {
     this.waiting.add(mark);
     if (urgent) void this.flush();
     else this.cancelFlush ??= (this.options.clock ?? systemClock).after(FLUSH_INTERVAL_MS, () => this.flush());
   }
 
-  /** Closes the file and says whether there is one. What it lacks becomes a warning to the other sinks. */
+  /** Closes the file and returns whether it was saved. Any lost rows are reported to the other sinks as a warning. */
   async close(): Promise<boolean> {
     this.cancelFlush?.();
     const { writer } = this;

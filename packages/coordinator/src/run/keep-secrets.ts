@@ -11,7 +11,7 @@ async function isOnLoopback(address: string): Promise<boolean> {
   return found.length > 0 && found.every(({ address }) => /^(127\.|::1$|::ffff:127\.|0\.0\.0\.0$|::$)/.test(address));
 }
 
-/** Tells the scrubber the run's secrets, and refuses a run that would give one away. */
+/** Registers the run's secrets with the scrubber, and refuses a run that would leak one. */
 export async function keepSecrets(plan: Plan, { addresses, token, noAuth }: FleetOptions): Promise<void> {
   const ofPlan = secretsOf(plan.target);
   secrets.add(token, ...ofPlan);

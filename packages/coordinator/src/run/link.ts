@@ -37,16 +37,16 @@ export interface LinkListener {
   tick(link: Link): void;
 }
 
-/** The coordinator's hold on one agent. It survives broken connections, until the agent is released or lost. */
+/** The coordinator's session with one agent. It survives broken connections, until the agent is released or lost. */
 export class Link {
   readonly estimate = new ClockEstimate();
   readonly identity: string;
   readonly cores: number;
   state: "connected" | "up" | "down" | "lost" | "released" = "connected";
-  /** When the agent was last heard, and when it last showed that its work goes on. */
+  /** When the agent last sent anything, and when it last showed progress. */
   heardAtMs = 0;
   progressAtMs = 0;
-  /** Since when its machine has said that nothing listens on the port. */
+  /** Since when connections to the agent's port have been refused. */
   refusedSinceMs?: number;
   private channel: Channel;
   private listener?: LinkListener;
@@ -56,7 +56,7 @@ export class Link {
   private originMs = 0;
   private stopTicking?: Cancel;
   private bytesRead = 0;
-  /** Counted in ticks, so that a pause of the coordinator itself is not held against the agent. */
+  /** Counted in ticks, so that a pause of the coordinator itself does not count as the agent's silence. */
   private silentMs = 0;
 
   constructor(
@@ -86,7 +86,7 @@ export class Link {
     this.state = "up";
     this.heardAtMs = clock.nowMs();
     this.listener = listener;
-    // Links that all pinged at once would queue behind one another, which blurs every clock's estimate.
+    // A random start, since links that all pinged at once would queue and make every clock estimate less accurate.
     this.stopTicking = clock.after(Math.random() * TICK_MS, () => {
       this.ping();
       this.stopTicking = clock.every(TICK_MS, () => this.tick());
@@ -106,7 +106,7 @@ export class Link {
     return this.calls.size > 0;
   }
 
-  /** Gives the agent up. Its lease runs out, and it keeps what it has not delivered. */
+  /** Marks the agent as lost. Its lease runs out, and it keeps what it has not delivered. */
   lose(reason: string, atMs: number = this.heardAtMs): void {
     if (!this.alive) return;
     this.listener?.lost(this, reason, atMs);
@@ -119,7 +119,7 @@ export class Link {
     if (state !== "lost") this.leave("released");
     if (state === "up") await this.channel.release();
     this.channel.close();
-    // An agent that still owes an answer may hold records, which stay with it for `weft collect`.
+    // An agent that has not answered yet may hold records, which stay with it for `weft collect`.
     if (state === "down" && !awaited) await this.releaseByNewChannel().catch(() => {});
   }
 

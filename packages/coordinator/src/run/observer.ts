@@ -32,7 +32,7 @@ export interface RunResult {
   file?: string;
   /** Stopped by a signal: a caller with more runs to make should not start them. */
   interrupted: boolean;
-  /** What the summary's checks come to. */
+  /** The exit status that follows from the summary's checks. */
   exitStatus: ExitStatus;
 }
 

@@ -3,7 +3,7 @@ import type { NoteOf } from "@weft/shared/records/notes";
 import type { AnalysisOptions } from "@weft/shared/tally/options";
 import type { RunObserver } from "./observer";
 
-/** Which agents run the plan. `run/fleet-flags.ts` makes this from `fleetFlags` with `fleetOf(flags)`. */
+/** Which agents run the plan. `fleetOf` in fleet-flags.ts builds this from `fleetFlags`. */
 export interface FleetOptions {
   /** `host:port` each. None means one embedded agent. */
   addresses: string[];
@@ -21,7 +21,7 @@ export interface RunOptions {
   fleet: FleetOptions;
   /** The run file's path. Without one the records are counted and not kept. */
   file?: string;
-  /** Leaves the run file out, and keeps its name for the files that go beside it. */
+  /** Writes no run file, but still uses its name for the files that go beside it. */
   skipsRows?: boolean;
   about: Pick<NoteOf<"run">, "command" | "commandLine" | "settings" | "labels" | "thresholds" | "commands">;
   analysis?: AnalysisOptions;

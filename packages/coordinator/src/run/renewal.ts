@@ -7,13 +7,13 @@ const PAUSE_MS = { min: 500, max: 3_600_000, afterFailure: 30_000 };
 interface Renewal {
   renew(): Promise<AccessKeys & { expiresAtMs?: number }>;
   apply(keys: AccessKeys): void;
-  /** Told of the first failure in a row. */
+  /** Called for the first of a series of consecutive failures. */
   onFailure(error: unknown): void;
   signal: AbortSignal;
   clock: RunClock;
 }
 
-/** Fetches new keys each time half of the old ones' life is over, which leaves the other half for trying again. */
+/** Fetches new credentials halfway through the lifetime of the old ones, which leaves the other half for retries. */
 export async function keepKeysFresh({ renew, apply, onFailure, signal, clock }: Renewal): Promise<void> {
   let expiresAtMs = Number.POSITIVE_INFINITY;
   let failing = false;

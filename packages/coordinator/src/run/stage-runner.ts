@@ -54,7 +54,7 @@ export class StageRunner {
     await this.halt.race(this.fleet.open(this.plan));
   }
 
-  /** A split set's keys are dealt like cards, carrying on from page to page so that shares differ by one at most. */
+  /** A split set's keys go to the agents round-robin, continuing across pages so that shares differ by at most one. */
   async dealKeys(pages: AsyncIterable<KeyPage>): Promise<void> {
     const layout = new Layout(this.plan);
     let [set, dealt] = [0, 0];
@@ -138,7 +138,7 @@ export class StageRunner {
     const startMs = Math.ceil(Math.max(notBeforeMs, clock.nowMs() + this.startLeadMs()));
     const windows = windowsOf(stage, index, startMs);
     const endMs = scheduledEndMs(stage, windows);
-    // A paced group may rightly be quiet for long.
+    // A paced group may normally be idle for a long time.
     const paced = stage.groups.some(({ pacing }) => pacing.kind !== "closed");
     this.measuring ||= stage.phase === "measured";
     fleet.step = {

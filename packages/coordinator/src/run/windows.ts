@@ -15,7 +15,7 @@ export const windowsOf = ({ groups }: Stage, stage: number, startMs: number): Wi
     ...(durationMs === undefined ? {} : { endMs: startMs + warmupMs + durationMs }),
   }));
 
-/** The notes that replace those of the windows that a stop cuts short. */
+/** Replacement notes for the windows that a stop at `stopMs` shortens. */
 export const windowsCutAt = (windows: Window[], stopMs: number): Window[] =>
   windows
     .filter(({ endMs }) => endMs !== undefined && endMs > stopMs)
@@ -40,7 +40,7 @@ export function windowsEndedByLimit(windows: Window[], outcomesByAgent: GroupRes
   });
 }
 
-/** Says so if a limit held the load below what was asked for. */
+/** Warns if a limit held the load below what was asked for. */
 export function limitWarnings({ name, groups }: Stage, outcomesByAgent: GroupResult[][]): Note[] {
   if (outcomesByAgent.flat().some(({ hitWriteLimit }) => hitWriteLimit)) {
     const message = `Stage "${name}" stopped writing at its limit of bytes (--max-bytes).`;
@@ -81,7 +81,10 @@ export class WindowBook {
     return [...this.latest.values()].filter((window) => window.stage === stage);
   }
 
-  /** A paced stage is over at its last arrival, before its window is. Readers cut windows at this note, so it waits. */
+  /**
+   * A paced stage ends at its last arrival, before its window does. Readers cut windows at the `end` note, so its time
+   * is no earlier than the end of any window.
+   */
   endNote(nowMs: number): NoteOf<"end"> {
     const atMs = [...this.latest.values()].reduce((last, { endMs = 0 }) => Math.max(last, endMs), nowMs);
     return { type: "end", atMs: Math.ceil(atMs) };

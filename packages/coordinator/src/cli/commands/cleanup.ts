@@ -39,7 +39,10 @@ function progressPrinter(quiet: boolean): (removed: number) => void {
   };
 }
 
-/** The file fills in the flags that the user left out. Keys go to its hosts only once the user has seen them. */
+/**
+ * Takes the flags that the user left out from the run file. Credentials go to the file's hosts only after the user has
+ * seen those hosts.
+ */
 async function completedFromFile({ given }: Cleanup, path: string, run: RecordedRun): Promise<Cleanup> {
   if (run.setup.buckets.length === 0) {
     throw new UsageError(

@@ -63,7 +63,7 @@ export default defineCommand({
       });
     });
     const agent = await startAgent({
-      // This thread makes so little garbage that V8 would leave it for hundreds of runs, and the process would grow.
+      // This thread makes so little garbage that V8 would not collect for hundreds of runs, and the process would grow.
       afterRun: collectGarbage,
       ...(args[0] === undefined ? {} : parseListenAddress(args[0])),
       token: tokenOf(flags),

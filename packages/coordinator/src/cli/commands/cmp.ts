@@ -27,7 +27,7 @@ export async function sidesOf(args: string[]): Promise<[string[], string[]]> {
 function parsePercent(text: string): number {
   const match = /^(\d+(?:\.\d+)?)\s*(%?)$/.exec(text.trim());
   const percent = Number(match?.[1]);
-  // 0.05 may mean 5%.
+  // A fraction needs a % sign, since a bare 0.05 might be meant as 5%.
   if (match && (match[2] || Number.isInteger(percent))) return percent;
   throw new UsageError(`"${text}" is not a percentage. Write it with its sign, such as 5% or 2.5%.`);
 }

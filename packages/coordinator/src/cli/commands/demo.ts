@@ -64,7 +64,7 @@ async function demo({ name, given, commandLine }: Invocation<typeof flags>): Pro
       "secret-key": newToken(),
       "warp-client": addresses.join(","),
     };
-    // No variable may aim the demo at a real server.
+    // The environment is empty, so that no variable can point the demo at a real server.
     const { plan, options, invocation } = await planBenchmark("mixed", texts, {});
     if (!invocation.flags.quiet)
       printNotice(`Demo: agents on ${addresses.join(" and ")}, an in-memory S3 server on ${host}.`);

@@ -10,7 +10,7 @@ import { cosbenchFlags, runCosbench } from "../../plans/cosbench/run";
 import { parsePair } from "../../plans/load-flags/upload-flags";
 import { loadWorkload, workloads } from "../../plans/workloads/index";
 
-/** Which flags apply is known only once the file is read, so all are taken as text and checked then. */
+/** The file decides which flags apply, so all flags are accepted as text and checked after it is read. */
 function passedOn(tables: FlagTable[]): FlagTable {
   const flags = tables.flatMap((table) => Object.entries(table));
   return Object.fromEntries(

@@ -20,6 +20,6 @@ export function parseListenAddress(text: string): ListenAddress {
 }
 
 export interface Monitor extends RunObserver {
-  /** Goes on serving a run that finished, after its report. */
+  /** Keeps serving after the run has finished and its report is printed. */
   linger?(): Promise<void>;
 }

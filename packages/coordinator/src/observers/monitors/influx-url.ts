@@ -17,7 +17,7 @@ const refusal = (problem: string): UsageError =>
 export function parseInfluxUrl(text: string): InfluxTarget {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol)) throw refusal("is not an HTTP address");
-  // Such a token ends the host early, so its start would go to DNS.
+  // A token with an unescaped `/`, `?` or `#` ends the host early, so its first part would be sent to DNS.
   if (/@/.test(url.pathname + url.hash) || (!url.username && /@.*\//.test(url.search))) {
     throw refusal("has a /, ? or # before its @ (in a token these are %2F, %3F and %23)");
   }

@@ -41,19 +41,19 @@ async function writeLines(
 
 const FLUSH_MS = 1000;
 const WRITE_TIMEOUT_MS = 10_000;
-/** For all that is left to write when the run is over. */
+/** The time limit for all remaining writes once the run is over. */
 const LAST_WRITE_TIMEOUT_MS = 3000;
 
 const AGENT = { name: "agent", column: "client", limit: LIMITS.agents } as const;
 const ENDPOINT = { name: "endpoint", column: "endpoint", limit: 512 } as const;
 
-/** Warm-up gets an op of its own, as prepare and audit have, so that an op's totals are the report's. */
+/** Warm-up gets its own op, like prepare and audit, so that each op's totals match the report. */
 const withoutPhase = ({ phase, ...labels }: Record<string, string>): Record<string, string> =>
   phase === "warmup" ? { ...labels, op: "WARMUP" } : labels;
 
 /**
- * `--influxdb`: warp's points, once a second for each series that changed. They are running totals, so nothing is
- * queued: whatever a write lost, the next one that succeeds makes up for.
+ * `--influxdb`: writes warp's points once a second for each series that changed. The points are running totals, so
+ * nothing is queued: the next successful write makes up for a failed one.
  */
 export class InfluxMonitor implements Monitor {
   private readonly groupings = [
@@ -82,7 +82,7 @@ export class InfluxMonitor implements Monitor {
     for (const grouping of this.groupings) grouping.add(batch);
   }
 
-  /** The last write goes on beside the cleanup. */
+  /** The last write runs in parallel with the cleanup. */
   finish(): void {
     this.lastWrite = this.writeLast();
   }
@@ -134,7 +134,7 @@ export class InfluxMonitor implements Monitor {
     return undefined;
   }
 
-  /** A point bears the time at which its last request ended. As in warp, each agent has a random `warp_id`. */
+  /** A point's timestamp is the end of its last request. As in warp, each agent has a random `warp_id`. */
   private line(measurement: string, tally: RunningTotals, fieldsOf: typeof totalFields): string {
     const { agent = "", ...labels } = tally.labels;
     if (!this.idsByAgent.has(agent)) this.idsByAgent.set(agent, randomBytes(4).toString("hex"));

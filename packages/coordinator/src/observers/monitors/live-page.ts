@@ -12,12 +12,12 @@ import type { Monitor } from "./address";
 import { LOOPBACK } from "./address";
 import { MonitorServer } from "./server";
 
-/** A run that is still going is not a short one, nor one without requests. */
+/** Warnings that do not apply while the run is still going. */
 const PREMATURE = ["short-run", "no-requests"];
 
 function figuresSoFar(run: LiveRun): Summary {
   const summary = run.summary();
-  // There is no verdict before the end, but what has failed already stays so.
+  // There is no verdict before the end, but these checks cannot pass again once they have failed.
   const checks = summary.checks.filter(
     ({ name, status }) => status === "failed" && ["audit", "verification", "drill"].includes(name),
   );
@@ -28,7 +28,7 @@ const UPDATES_PATH = "/updates";
 const UPDATE_MS = 1000;
 /** Updates slow down as the page grows, so that they take at most this share of the coordinator's time. */
 const MAX_TIME_SHARE = 0.05;
-const FAREWELL_MS = 2000;
+const LAST_UPDATE_TIMEOUT_MS = 2000;
 
 /** `--web`: the report's page, sent again to each open browser as the run goes on. */
 export class LivePage implements Monitor {
@@ -60,7 +60,7 @@ export class LivePage implements Monitor {
 
   async close(): Promise<void> {
     clearTimeout(this.timer);
-    const signal = AbortSignal.timeout(FAREWELL_MS);
+    const signal = AbortSignal.timeout(LAST_UPDATE_TIMEOUT_MS);
     if (this.finalPage) await Promise.allSettled([...this.viewers].map((viewer) => finished(viewer, { signal })));
     await this.server.app.close();
   }
@@ -82,7 +82,7 @@ export class LivePage implements Monitor {
 
   private update(): void {
     const startedMs = monotonicMs();
-    // A browser that has not taken the last update misses this one.
+    // A browser that is still receiving the previous update skips this one.
     const ready = [...this.viewers].filter((viewer) => !viewer.writableNeedDrain);
     const event = ready.length > 0 ? this.event() : "";
     for (const viewer of ready) viewer.write(event);

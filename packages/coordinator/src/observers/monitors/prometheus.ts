@@ -11,7 +11,7 @@ import { MonitorServer } from "./server";
 const MAX_HOSTS = 512;
 const MAX_LAST_SCRAPE_WAIT_MS = 30_000;
 
-/** `--prometheus`: the whole run's metrics, as the agents have them and also by host. */
+/** `--prometheus`: the agents' metrics for the whole run, and also by host. */
 export class PrometheusExporter implements Monitor {
   private readonly server: MonitorServer;
   private readonly metrics = new LoadMetrics("weft_run");

@@ -8,8 +8,8 @@ import type { ListenAddress } from "./address";
 const isLoopback = (address: string): boolean => /^(127\.|::1$|::ffff:127\.)/.test(address);
 
 /**
- * A web page can point a name of its own at 127.0.0.1 and then read from there (DNS rebinding). Its requests carry
- * that name, so a server on loopback answers only to addresses, `localhost` and the name that it was given.
+ * Guards against DNS rebinding, where a web page points its own name at 127.0.0.1 and then reads from there. Such
+ * requests carry that name, so a loopback server accepts only IP addresses, `localhost` and `givenHost`.
  */
 function isOwnName(hostHeader: string | undefined, givenHost: string): boolean {
   const name = URL.parse(`http://${hostHeader ?? ""}`)?.hostname ?? "";

@@ -80,7 +80,7 @@ export class StatusApi implements Monitor {
     );
   }
 
-  /** A route that needs the finished run file, and answers `missing` until there is one. */
+  /** A route that needs the finished run file. Until that exists, it answers with the status `missing`. */
   private fromFile(missing: number, handle: (file: string, ...call: Parameters<Handler>) => unknown): Handler {
     return (request, reply) =>
       this.result?.file ? handle(this.result.file, request, reply) : reply.code(missing).send();

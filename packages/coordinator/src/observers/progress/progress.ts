@@ -27,7 +27,7 @@ class Progress implements RunObserver {
   private stage?: StageProgress;
 
   constructor() {
-    // Hiding the cursor would install signal handlers of the library's own.
+    // The cursor stays visible, since the library would install its own signal handlers to hide it.
     if (process.stderr.isTTY && process.env.TERM !== "dumb") {
       this.screen = createLogUpdate(process.stderr, { showCursor: true });
     }
@@ -99,5 +99,5 @@ class Progress implements RunObserver {
   }
 }
 
-/** Put it before other observers, so that it has started when they do. */
+/** List this observer first, so that it has started before the others do. */
 export const progressUnless = (quiet: boolean | undefined): RunObserver[] => (quiet ? [] : [new Progress()]);

@@ -7,7 +7,7 @@ import { ErrorClass } from "@weft/shared/records/error-classes";
 
 /** Current rates are over this many whole seconds. */
 const RECENT_SECONDS = 3;
-/** Records reach the coordinator within this time, so a second that ended earlier is whole. */
+/** Records reach the coordinator within this time, so the counts for any earlier second are complete. */
 const SETTLE_MS = 500;
 /** A stage that goes on this long after its deadline is waiting for slow requests. */
 const OVERDUE_MS = 3000;
@@ -29,7 +29,7 @@ interface SecondTotals {
 }
 const noTotals = (): SecondTotals => ({ successes: 0, objects: 0, bytes: 0, latencyNs: 0 });
 
-/** How far one stage has come and how fast it goes just now. The report's figures come from the aggregator. */
+/** One stage's progress and current rates, for display only. The report's figures come from the aggregator. */
 export class StageProgress {
   private readonly expected: number;
   /** By the second of the stage in which requests ended. */

@@ -18,7 +18,7 @@ import { targetFlags } from "../../storage/target/flags";
 import { resolveTarget } from "../../storage/target/resolve";
 import type { Destination, ResultUploadFlags } from "./flags";
 
-/** The server of `--upload.host`, which gets only the keys that were given for it. */
+/** The server of `--upload.host`. It gets only the credentials that were given for it. */
 async function archiveOf(flags: ResultUploadFlags): Promise<Target | undefined> {
   const { "upload.host": host, "upload.access-key": accessKey, "upload.secret-key": secretKey } = flags;
   if (!host && !accessKey && !secretKey) return undefined;
@@ -77,7 +77,7 @@ export async function resultUploader(
       });
     },
     finish: store,
-    // The archive must not keep a better verdict than the run's last.
+    // Upload again, so that the archived copy also shows the failed cleanup.
     cleanupFailed: store,
   };
 }

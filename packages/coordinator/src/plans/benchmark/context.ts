@@ -30,7 +30,7 @@ function unreadDataset(bucket: string, name: string): ObjectSetInput {
   return { keys: { kind: "computed", buckets: [bucket], id: "notyetread", count: 0, dataset: true } };
 }
 
-/** What a workload designs its plan with, and what its choices come to. */
+/** The RunContext that a workload plans with, plus the results of the workload's choices. */
 export interface PlanningContext extends RunContext {
   observers: RunObserver[];
   /** Flags that play no part in this run, whether given or not. */

@@ -22,7 +22,7 @@ export interface Benchmark {
   options: RunOptions;
 }
 
-/** The buckets of all sets, and whether any set is the run's to write. */
+/** The buckets of all sets, and whether any set is one that the run writes. */
 function footprintOf({ sets }: Design, run: RunContext): { buckets: string[]; writes: boolean } {
   const buckets = sets.flatMap(({ keys }) => (keys.kind === "computed" ? keys.buckets : [run.bucket]));
   const writes = sets.some(
@@ -31,7 +31,7 @@ function footprintOf({ sets }: Design, run: RunContext): { buckets: string[]; wr
   return { buckets: [...new Set(buckets)], writes };
 }
 
-/** `--versions` turns versioning on, for good. */
+/** `--versions` turns versioning on permanently. */
 function withVersionedBucket(invocation: BenchmarkInvocation): BenchmarkInvocation {
   const { flags, given } = invocation;
   const { versions = 1, dataset, "list-existing": isListed } = flags as Partial<SourceFlags>;
@@ -76,7 +76,7 @@ export async function planWorkload(workload: Workload, asTyped: BenchmarkInvocat
     stages: stagesOf(design, run, invocation),
     cleanup: { enabled: writes && !flags.noclear && !flags["keep-data"], prefix: flags.prefix, keys: design.namedKeys },
   });
-  // The agents' own check, so that a dry run refuses what they would.
+  // The same check as on the agents, so that a dry run refuses what they would.
   checkOperations(plan);
   checkSizes(plan);
   if (flags["max-bytes"] !== undefined) limitWrites(plan, flags["max-bytes"]);
@@ -89,8 +89,8 @@ export async function planWorkload(workload: Workload, asTyped: BenchmarkInvocat
 }
 
 /**
- * Plans what `weft NAME FLAGS` would run, for `executePlan` or `runAndReport`. `env` is where `WARP_HOST` and its like
- * are looked up. With `"dry-run": "true"` it touches no network.
+ * Plans what `weft NAME FLAGS` would run, for `executePlan` or `runAndReport`. Variables such as `WARP_HOST` are looked
+ * up in `env`. With `"dry-run": "true"` it touches no network.
  */
 export async function planBenchmark(
   name: string,

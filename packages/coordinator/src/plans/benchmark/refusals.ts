@@ -13,7 +13,7 @@ const WHOLE_BODY_WRITES = ["fill", "put", "copy", "append", "fanout"];
 const UPLOADS_IN_PARTS = ["fill", "put", "multipart-put", "zip-fill"];
 const UPLOADS = [...UPLOADS_IN_PARTS, ...WHOLE_BODY_WRITES, "snowball"];
 
-/** Refuses what a workload cannot honour, and says which flags do nothing. It needs no network. */
+/** Refuses flags that the workload does not support, and reports flags that have no effect. It needs no network. */
 export function checkFlags(workload: Workload, run: RunContext, { name, flags }: BenchmarkInvocation): void {
   const asked = { access: flags.access.kind !== "uniform", verify: flags.verify, audit: flags.audit };
   const lacked = CAPABILITIES.find((flag) => asked[flag] && !workload.supports.includes(flag));
@@ -28,7 +28,7 @@ export function checkFlags(workload: Workload, run: RunContext, { name, flags }:
   if (!flags["warp-client"]?.length) run.noticeUnused(["token-file", "agent-wait"], "it goes with --warp-client.");
 }
 
-/** The same, for what shows only once the workload has chosen its objects and operations. */
+/** Like `checkFlags`, for problems that show only once the workload has chosen its objects and operations. */
 export function checkDesign(
   { sets, prepare, operations }: Design,
   run: RunContext,
@@ -82,7 +82,9 @@ export function checkSizes({ sets, upload, stages }: Plan): void {
   }
 }
 
-/** Up to here sizes are added one by one, in about a second. Beyond it their mean is within a fraction of a percent. */
+/**
+ * Up to this many sizes are summed exactly, in about a second. For more, the mean is within a fraction of a percent.
+ */
 const MAX_SUMMED_OBJECTS = 2_000_000;
 
 /** What the prepare stage writes. */
@@ -101,7 +103,7 @@ function prepareBytes({ stages, sets }: Plan): number {
   return bytes;
 }
 
-/** Gives the measured stage what prepare leaves of `--max-bytes`. */
+/** Limits the measured stage to the part of `--max-bytes` that the prepare stage does not use. */
 export function limitWrites(plan: Plan, maxBytes: number): void {
   if (maxBytes === 0) throw new UsageError("--max-bytes must be above 0. Leave it out for no limit.");
   const prepared = prepareBytes(plan);

@@ -5,11 +5,13 @@ import { closedPacing, measuredPacing } from "../load-flags/load-flags";
 import type { Design, RunContext } from "../workloads/workload";
 import type { BenchmarkInvocation } from "./flags";
 
-/** Enough to ride out a server that sheds a third of its requests. */
+/** Enough for a server that rejects a third of its requests. */
 const PREPARE_RETRIES = 10;
 const AUDIT_RETRIES = 3;
 
-/** Finds now the times that would otherwise prove too long only after the run. */
+/**
+ * Checks the time flags against the run's duration now. Otherwise one that is too long would show only after the run.
+ */
 function checkFitsIn(durationMs: number, run: RunContext, flags: BenchmarkInvocation["flags"]): void {
   if ((flags["analyze.skip"] ?? 0) >= durationMs) {
     throw new UsageError("--analyze.skip leaves out the whole run. Lower it, or raise --duration.");

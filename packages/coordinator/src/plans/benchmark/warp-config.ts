@@ -13,7 +13,7 @@ warp:
   params:
     duration: 1m`;
 
-/** These only group keys. The keys of any other map take its name and a dot in front. */
+/** These maps only group keys. In any other map, each key is prefixed with the map's name and a dot. */
 const GROUPS = ["remote", "params", "io", "advanced"];
 const PREFIXES = ["obj", "autoterm", "analyze", "distribution"];
 

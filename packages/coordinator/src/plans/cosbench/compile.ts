@@ -9,7 +9,7 @@ import type { Notice, Work, Workload } from "./workload";
 
 export interface CompiledWorkload {
   plan: Plan;
-  /** The work behind each group, by the Plan's stage and group. */
+  /** The COSBench work that each group comes from, indexed by the Plan's stage and group. */
   works: Work[][];
   /** The buckets in which objects are written or deleted. */
   changedBuckets: string[];
@@ -26,7 +26,7 @@ const SUFFIXES = { before: " (create buckets)", main: "", after: " (delete bucke
 /** One Plan for the whole file. It sets nothing up and cleans nothing up: the file's own stages do. */
 export function compileWorkload(workload: Workload, target: Target, agents: number, notice: Notice): CompiledWorkload {
   const sets = new LiteralSets(notice);
-  // In a file that only fills or empties buckets, that is what the user wants measured.
+  // If a file only fills or empties buckets, the user wants those stages measured.
   const onlySpecial = !workload.stages.some(({ works }) => works.some(isNormal));
   const steps = workload.stages.flatMap(({ name, closureDelay, works }) => {
     const compiled = works.map((work) => ({ work, ...groupsOf(work, sets, notice) }));

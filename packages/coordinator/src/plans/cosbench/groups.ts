@@ -13,7 +13,7 @@ export interface WorkGroups {
   after?: GroupInput;
 }
 
-/** Nothing for `r(0,0)`, which means no names. */
+/** Undefined for `r(0,0)`, which means no names. */
 function rangeOf(work: Work, kind: NameKind): Names | undefined {
   const names = namesOf(work, kind);
   if (names.form === "u" || names.form === "h") {

@@ -11,7 +11,7 @@ const KEYS = {
 };
 export type NameKind = keyof typeof KEYS;
 
-/** An element's settings, and where it stands. */
+/** An element's settings, and its position in the file. */
 export interface Settings {
   config: Config;
   place: string;
@@ -59,7 +59,7 @@ export function patternOf({ prefix, suffix, form, ranges }: Names, divided: bool
   return { prefix, suffix, divided, selector: random ? { kind: "random", ranges } : { kind: "sequence", min, max } };
 }
 
-/** Each name of some families once, in time that follows the number of names and not of families. */
+/** Yields each name in `families` once. The cost depends on the number of names, not the number of families. */
 export function* everyName(families: Names[]): Generator<string> {
   for (const [, alike] of groupBy(families, stemOf)) {
     const { prefix, suffix } = alike[0]!;

@@ -14,7 +14,7 @@ import { type Notice, parseWorkload } from "./workload";
 
 export const cosbenchFlags = { ...targetFlags, ...runFlags };
 
-/** Generated files repeat one oddity in every stage, so each is told once, at its first place. */
+/** Generated files repeat the same problem in every stage, so each notice is printed only for its first occurrence. */
 function noticesOnce(): Notice {
   const told = new Set<string>();
   return (place, message) => {

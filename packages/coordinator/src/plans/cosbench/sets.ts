@@ -19,7 +19,7 @@ import { type Division, type Notice, refuse } from "./workload";
 const MAX_OPERATIONS = 10_000;
 /** The most that a Plan allows for one read. */
 const MAX_SIZE_LAWS = 100;
-/** Each read carries its own copy of the laws to the agents. */
+/** Limited because the Plan carries a separate copy of the size laws for each read. */
 const MAX_RANGES_TO_CHECK = 100_000;
 
 /** What one operation of the file does, and to which names. */
@@ -39,7 +39,7 @@ function writesZeros({ config, place }: Settings): boolean {
     : refuse(place, "content must be random or zero.");
 }
 
-/** The names that an operation touches, worked out once, since each checked read is held against each write. */
+/** The names that an operation touches. Computed once, since each checked read is compared with each write. */
 const reachOf = ({ buckets, objects }: KeyUse) => ({
   stems: stemOf(buckets) + stemOf(objects!),
   buckets: boundsOf(buckets),
@@ -58,7 +58,7 @@ export class LiteralSets {
     return this.uses.push(use) - 1;
   }
 
-  /** Only once all are added, since what a checked read expects depends on the file's writes. */
+  /** Call this after the last `add`, since the sizes that a checked read expects depend on the file's writes. */
   build(): ObjectSetInput[] {
     const sizesOf = (use: KeyUse): SizeLaw =>
       readSetting(use, "sizes", (text) => parseSizes(text, (message) => this.notice(use.place, message)));
@@ -82,7 +82,7 @@ export class LiteralSets {
         const sources = (writesByStems.get(read.stems) ?? []).filter(
           ({ reach }) => overlap(reach.buckets, read.buckets) && overlap(reach.objects, read.objects),
         );
-        // Of objects that another run wrote, only one fixed size can be known.
+        // For objects that another run wrote, the size is known only if the file states one fixed size.
         const stated = use.config.has("sizes") ? [lawOf(use)].filter(({ kind }) => kind === "fixed") : [];
         const writtenSizes = new Set([...sources.map(({ law }) => law), ...stated]);
         if (writtenSizes.size > MAX_SIZE_LAWS)

@@ -17,7 +17,7 @@ interface FileTarget {
   stallTimeoutMs: number;
 }
 
-/** COSBench's samples come with blanks such as `<accesskey>` to fill in. */
+/** COSBench's sample files contain placeholders such as `<accesskey>`. */
 const withoutBlanks = (storage: StorageSetting): StorageSetting => ({
   ...storage,
   config: new Map([...storage.config].filter(([, value]) => !/^<.*>$/.test(value))),
@@ -62,7 +62,7 @@ function fileTargetOf(storage: StorageSetting, given: ReadonlyMap<string, unknow
   };
 }
 
-/** The one target of a workload: the file's storage, under whatever flags were given. */
+/** The workload's single target: the file's storage settings, overridden by any flags that were given. */
 export async function targetOf(
   workload: Workload,
   { flags, given }: Pick<Invocation<typeof targetFlags>, "flags" | "given">,
@@ -83,8 +83,8 @@ export async function targetOf(
   if (!chosen) throw new UsageError("The workload only waits: it has no work that sends a request.");
   const other = storages[targets.findIndex((target) => JSON.stringify(target) !== JSON.stringify(chosen))];
   if (other) {
-    const mend = "Make them the same, split the file, or override the difference with --host and the key flags.";
-    refuse(other.place, `this storage differs from that at ${storages[0]!.place}, and a run has one target. ${mend}`);
+    const advice = "Make them the same, split the file, or override the difference with --host and the key flags.";
+    refuse(other.place, `this storage differs from that at ${storages[0]!.place}, and a run has one target. ${advice}`);
   }
   const { target, renewKeys } = await resolveTarget({ ...flags, ...chosen.flags }, { offline });
   const { proxy, stallTimeoutMs } = chosen;

@@ -22,7 +22,7 @@ export interface StorageSetting {
   place: string;
 }
 
-/** Times are in seconds, and a limit of 0 is none. */
+/** Times are in seconds, and a limit of 0 means no limit. */
 export interface Work {
   name: string;
   type: (typeof WORK_TYPES)[number];
@@ -45,10 +45,10 @@ export interface Workload {
   stages: { name: string; closureDelay: number; works: Work[] }[];
 }
 
-/** Takes what the user should know about a line of the file. */
+/** Receives a notice for the user about a line of the file. */
 export type Notice = (place: string, message: string) => void;
 
-/** What an element takes from those around it. */
+/** What an element inherits from its parents. */
 interface Scope {
   config: Config;
   storage: StorageSetting;
@@ -73,7 +73,7 @@ export function refuse(place: string, message: string): never {
   throw new UsageError(`${place}: ${message}`);
 }
 
-/** Refuses elements that are out of place, and remarks on attributes that will have no effect. */
+/** Refuses misplaced elements, and gives a notice for attributes that will have no effect. */
 function checkShape(element: XmlElement, notice: Notice): void {
   const { name, place, attributes, children } = element;
   const shape = SHAPES[name]!;

@@ -8,7 +8,7 @@ import { coarsened, sizeOf, Unwritten } from "../../storage/datasets/unwritten";
 
 const CHECKPOINT_MS = 5000;
 
-/** Follows a fill's acknowledged writes, and keeps the manifest close behind them. */
+/** Tracks a fill's acknowledged writes, and saves the progress to the manifest at intervals. */
 export class FillTracker implements RunObserver {
   private readonly unwritten: Unwritten;
   private left: number;
@@ -33,11 +33,11 @@ export class FillTracker implements RunObserver {
     return this.left;
   }
 
-  /** The manifest comes before any object, so that cleanup can always find them. */
+  /** The manifest is written before any object, so that cleanup can always find the objects. */
   async start(run: LiveRun): Promise<void> {
     if (this.isNew) await this.store.create(this.manifest);
     this.timer = setInterval(() => {
-      // Any other failure of a checkpoint only means that a resumed fill writes more again.
+      // Any other checkpoint failure only means that a resumed fill rewrites more objects.
       this.checkpoint ??= this.write()
         .catch((error) => {
           if (error.code === "dataset-taken") run.endStage(error.code, error.message);

@@ -50,7 +50,9 @@ function newManifest(invocation: FillInvocation): Manifest {
   return { kind: "weft-dataset", format: MANIFEST_FORMAT, id: randomId(), state: "filling", ...shape, unwritten };
 }
 
-/** Flags may be left out on resuming, but not changed. A set that was once whole is listed for what it lacks. */
+/**
+ * A resumed fill may omit flags, but not change them. A set that was once complete is listed to find missing objects.
+ */
 async function resumed(
   manifest: Manifest,
   { name, storage, bucket }: ManifestStore,

@@ -58,7 +58,7 @@ export const runFlags = {
   }),
   ...inSection("Report", {
     ...reportFlags,
-    // As for a run's other outputs, a missing folder is taken for a slip.
+    // As with a run's other outputs, a missing folder is treated as a mistake.
     html: outputFlag("FILE", reportFlags.html.help, (path) => [{ path, kind: PAGE }]),
   }),
   ...inSection("Monitoring", monitorFlags),

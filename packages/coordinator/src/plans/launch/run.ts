@@ -21,7 +21,7 @@ async function resultUploadObservers(flags: ResultUploadFlags & ReportFlags): Pr
     : [];
 }
 
-/** A start that was missed by a minute is tomorrow's, which would look like a hang. */
+/** A start time that has just passed means tomorrow, and the wait would look like a hang. */
 function noticeLateStart(startAtMs = 0): void {
   const hours = (startAtMs - Date.now()) / 3_600_000;
   if (hours > 12) printNotice(`The next time that the clock shows --syncstart is in ${Math.round(hours)} hours.`);

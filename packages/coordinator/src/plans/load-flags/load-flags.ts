@@ -13,7 +13,7 @@ import {
   valueFlag,
 } from "../../flags/flag";
 
-/** YCSB's, which is what most people mean by a Zipf workload. */
+/** YCSB's exponent, which is what most people mean by a Zipf workload. */
 const DEFAULT_ZIPF_EXPONENT = "0.99";
 
 function parseAccess(text: string): Access {
@@ -85,7 +85,10 @@ export type LoadFlags = FlagValues<typeof loadFlags>;
 export const closedPacing = (flags: LoadFlags, agents: number): Pacing =>
   flags["rps-limit"] ? { kind: "limited", perSecond: flags["rps-limit"] * agents } : { kind: "closed" };
 
-/** An agent may add workers up to one second of its arrivals, within these bounds. More would only fill a server's queue. */
+/**
+ * An agent may grow to as many workers as it has arrivals per second, within these bounds. More would only fill the
+ * server's queue.
+ */
 const MOST_WORKERS = { min: 256, max: 4096 };
 
 export function measuredPacing(flags: LoadFlags, agents: number, mayGrow: boolean): Pacing {

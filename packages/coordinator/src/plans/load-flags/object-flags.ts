@@ -41,7 +41,7 @@ export function parseSizeSpec(text: string): SizeSpec {
     );
   }
   if (items.length === 1) return { max: parseObjectSize(text) };
-  // `1,024` and `1,5MiB` are single numbers to many people.
+  // Many people would mean `1,024` or `1,5MiB` as one number, not as two sizes.
   if (/^\s*\d{1,3},(0\d|\d{3}\s*$)/.test(text)) {
     throw new UsageError(`"${text}" could be one size or MIN,MAX. Leave out the comma, or give each size a unit.`);
   }
@@ -76,7 +76,7 @@ export type ObjectFlags = FlagValues<typeof objectFlags>;
 
 export function sizeLawOf(spec: SizeSpec, random: boolean): SizeLaw {
   if ("buckets" in spec) {
-    // A bucket holds the sizes from the next smaller one's up to just below its own.
+    // Each histogram bucket covers the sizes from the previous bucket's size to just below its own.
     const ranges = spec.buckets
       .toSorted((a, b) => a.bytes - b.bytes)
       .map(({ bytes, weight }, at, sorted) => {

@@ -27,7 +27,7 @@ export const workloads: Record<string, WorkloadEntry> = {
   fanout: { summary: "Upload one body to many keys (MinIO).", load: () => import("./fanout") },
 };
 
-/** `where` starts the error for a name that is no workload. */
+/** `where` is the prefix of the error message for an unknown workload. */
 export async function loadWorkload(name: string, where = ""): Promise<Workload> {
   if (Object.hasOwn(workloads, name)) return (await workloads[name]!.load()).default;
   const names = Object.keys(workloads);

@@ -29,13 +29,13 @@ export interface SourceFlags {
   "whole-bucket"?: boolean;
 }
 
-/** They shape the objects that a run uploads. */
+/** The flags that shape the objects that a run uploads. */
 const SHAPING_FLAGS = ["obj.size", "obj.randsize", "versions", "noprefix", "compress-ratio", "dedupe-ratio"];
 
 async function listedSet(flags: SourceFlags, run: RunContext, deletes: boolean): Promise<ObjectSetInput> {
   run.noticeUnused(SHAPING_FLAGS, "--list-existing takes the objects as they are.");
   const all = flags.objects === 0 || (deletes && !run.isGiven("objects"));
-  // Where each key is used once the agents share them out. Otherwise all read the same ones.
+  // If each key is used once, the keys are split among the agents. Otherwise all agents read the same keys.
   const split = deletes || run.access.kind === "once";
   const limit = all ? LIMITS.ledgerEntries : flags.objects * (split ? run.agents : 1);
   if (all && flags.objects > 0) run.noticeUnused(["objects"], "every key is taken.");

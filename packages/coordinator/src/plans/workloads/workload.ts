@@ -16,9 +16,9 @@ export interface RunContext {
   upload: UploadOptions;
   access: Access;
   isGiven(flag: string): boolean;
-  /** Tells the user that those of the flags that were given do nothing in this run, and why. */
+  /** Tells the user that any of `flags` that were given have no effect in this run, and why. */
   noticeUnused(flags: string[], why: string): void;
-  /** Throws unless the user says, on a terminal, that objects may go from all of the bucket. */
+  /** Throws unless the user confirms, on a terminal, that objects may be deleted anywhere in the bucket. */
   confirmWholeBucket(): Promise<void>;
   /** A set of the run's own objects. `count` is for the whole cluster. */
   ownSet(size: SizeSpec, keys?: Partial<Pick<ComputedKeys, "count" | "versions" | "folders">>): ObjectSetInput;
@@ -26,7 +26,7 @@ export interface RunContext {
   openDataset(name: string, use: { deletes: boolean }): Promise<ObjectSetInput>;
 }
 
-/** What is particular to a workload's plan. Pacing, stop rules, retries and the audit are added for all alike. */
+/** The workload-specific part of a plan. Pacing, stop rules, retries and the audit are added the same way for all. */
 export interface Design {
   sets: ObjectSetInput[];
   /** By default it has all the workers. */
@@ -39,7 +39,7 @@ export interface Design {
   /** Overrides the upload flags. */
   upload?: Partial<UploadOptions>;
   publicUrl?: string;
-  /** Keys that the user spelled out, which cleanup removes. */
+  /** Object keys that the user named explicitly. Cleanup removes them. */
   namedKeys?: string[];
 }
 

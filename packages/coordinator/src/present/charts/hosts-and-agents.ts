@@ -23,7 +23,7 @@ function barsOf(parts: PartSummary[], { title, unit, worse, read }: Measure): Ba
   const sign = worse === "lower" ? 1 : -1;
   const badness = (value: number | null): number => (value === null ? -Number.MAX_VALUE : sign * value);
   const values = parts.flatMap((part) => read(part) ?? []).sort((a, b) => sign * (a - b));
-  // Of two middle values this is the better, so that one of two parts can stand out.
+  // With two middle values this picks the better one, so that one of only two parts can still be an outlier.
   const median = values[Math.floor(values.length / 2)] ?? 0;
   const isEnough = parts.reduce((sum, { requests }) => sum + requests, 0) >= MIN_REQUESTS * parts.length;
   const bars = parts.map((part): Bar => {
@@ -47,7 +47,7 @@ function barsOf(parts: PartSummary[], { title, unit, worse, read }: Measure): Ba
   return { kind: "bars", title: `${title}, the worst ${MAX_BARS} of ${parts.length}`, unit, groups: [{ bars: worst }] };
 }
 
-/** Hosts or agents side by side. One alone has nothing to stand beside. */
+/** Compares hosts, agents or buckets side by side. A single one has nothing to be compared with. */
 export function partsSection(noun: "Host" | "Agent" | "Bucket", parts: PartSummary[]): Section {
   const title = `${noun}s`;
   if (parts.length < 2) return { title, blocks: [] };

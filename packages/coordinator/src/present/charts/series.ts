@@ -51,7 +51,7 @@ export function marksOf(summary: Summary): Mark[] {
     .slice(0, MAX_EVENTS);
 }
 
-/** The largest quantile, 1, has no place on an axis of nines. The tables give it. */
+/** Leaves out quantile 1 (the maximum), which a logarithmic tail axis cannot show. The tables have it. */
 export function distributionOf(label: string, figures: OperationSummary): Series {
   const points = figures.distribution.filter(
     ({ quantile }) => quantile < 1 && (1 - quantile) * successesOf(figures) >= 0.999,

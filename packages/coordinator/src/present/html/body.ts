@@ -48,7 +48,7 @@ function renderTable({ title, header, rows, folded }: Table): Markup {
     : html`<figure class="wide">${title && html`<figcaption>${title}</figcaption>`}${table}</figure>\n`;
 }
 
-/** The bars lie on their sides, so that long names and narrow screens both fit. */
+/** The bars are horizontal, so that long names fit even on narrow screens. */
 function renderBars({ groups, unit }: BarChart): Markup {
   const bars = groups.flatMap((group) => group.bars);
   const largestValue = bars.reduce((most, { value }) => Math.max(most, value ?? 0), 0);

@@ -16,12 +16,12 @@ const capitalised = (text: string): string =>
 /** `Audit: passed. Audited 384 of 384 objects: 384 intact.` */
 export function checkSentence(check: Check): string {
   const { name, evidence } = check;
-  // A full stop after a command would be copied with it.
+  // No full stop after a command, since the user would copy it with the command.
   const stop = /\.$|weft cleanup .*$/.test(evidence) ? "" : ".";
   return `${capitalised(name)}: ${statusWord(check)}. ${capitalised(evidence)}${stop}`;
 }
 
-/** What leads a report: the checks that did not pass, or the first few of them. */
+/** The opening sentences of a report: the checks that did not pass, or the first few of them. */
 export function leadSentences(checks: Check[]): string[] {
   const leading = unpassed(checks);
   const rest = leading.length - 10;
@@ -31,7 +31,7 @@ export function leadSentences(checks: Check[]): string[] {
   ];
 }
 
-/** For a table's cell: `passed`, or the gravest status. */
+/** For a table cell: `passed`, or the most severe status. */
 export const verdictWord = (checks: Check[]): CheckStatus => gravestFirst(checks)[0]?.status ?? "passed";
 
 export const checksTable = (checks: Check[]): Table => ({
@@ -41,7 +41,7 @@ export const checksTable = (checks: Check[]): Table => ({
   rows: checks.map((check) => [check.name, statusWord(check), check.evidence]),
 });
 
-/** A page's banner. Checks that did not pass come before what the page itself has to say, and set its tone. */
+/** A page's banner. Checks that did not pass come before the page's own verdict, and set the banner's tone. */
 export function verdictUnder(checks: Check[], own: Page["verdict"]): Page["verdict"] {
   const tone = { passed: own.tone, "not-proven": own.tone === "bad" ? "bad" : "warning", failed: "bad" } as const;
   return { tone: tone[verdictWord(checks)], text: [...leadSentences(checks), own.text].filter(Boolean).join(" ") };

@@ -5,7 +5,7 @@ export interface Page {
   title: string;
   subtitle?: string;
   verdict: { tone: Tone; text: string };
-  /** Those that did not pass lead the text. The other forms have them in the verdict. */
+  /** The text form starts with the checks that did not pass. The other forms show them in the verdict. */
   checks?: Check[];
   warnings: string[];
   /** Headline numbers, shown large under the warnings. */
@@ -21,7 +21,7 @@ export interface Figure {
   detail?: string;
 }
 
-/** Charts stand two abreast where there is room. A section with no blocks is left out. */
+/** Charts are laid out two to a row if they fit. A section with no blocks is left out. */
 export interface Section {
   title: string;
   note?: string;
@@ -69,7 +69,7 @@ export interface Bar {
   note?: string;
   /** An index into the palette. By default bars of one label share a colour. */
   color?: number;
-  /** Drawn to catch the eye. */
+  /** Highlighted. */
   flagged?: boolean;
 }
 
@@ -81,7 +81,7 @@ export interface BarChart extends Chart {
 
 export interface Series {
   label: string;
-  /** Rising. Each series has its own, either listed or evenly spaced. */
+  /** In ascending order. Each series has its own x values, either listed or evenly spaced. */
   x: number[] | { start: number; step: number };
   /** null leaves a gap. */
   y: (number | null)[];
@@ -131,7 +131,7 @@ export interface CurveChart extends Lines {
 export const tableOf = (title: string | undefined, header: string[], rows: string[][], folded?: boolean): Table[] =>
   rows.length > 0 ? [{ kind: "table", title, header, rows, folded }] : [];
 
-/** A table of named columns, less those in which no row has anything to say. */
+/** A table of named columns. Columns that are empty in every row are left out. */
 export function tableOfRecords(rows: Record<string, string | undefined>[], title?: string): Table[] {
   const header = Object.keys(rows[0] ?? {}).filter((column) => rows.some((row) => row[column]));
   const cells = rows.map((row) => header.map((column) => row[column] ?? ""));

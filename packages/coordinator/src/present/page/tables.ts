@@ -4,7 +4,7 @@ export type Cell = string | number | undefined;
 
 const textOf = (cell: Cell): string => printable(String(cell ?? ""));
 
-/** Columns of figures are set flush right. */
+/** Columns of numbers are right-aligned. */
 const isFigures = (rows: Cell[][], column: number): boolean =>
   rows.every((row) => /^(|-|[+-]?[\d,.]+ ?[A-Za-z%×/]*)$/.test(String(row[column] ?? "")));
 

@@ -26,7 +26,7 @@ export const multipleFor = (unit: Unit, largest: number): Multiple =>
 const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
-/** Three significant digits, or all the whole ones. */
+/** Three significant digits, or the whole integer part if that is longer. */
 export const formatNumber = (value: number): string =>
   (Math.abs(value) >= 100 ? wholeNumber : threeDigits).format(value);
 

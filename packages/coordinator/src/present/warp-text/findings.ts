@@ -7,7 +7,7 @@ import { checkSentence, statusWord } from "../page/checks";
 import { textTable } from "../page/tables";
 import { type Block, describeFailure, formatOffset } from "./layout";
 
-/** The first items, and a line for the rest. */
+/** The lines for the first `most` items, and one line for the rest. */
 function some<Item>(items: Item[], most: number, lines: (item: Item) => Block): Block {
   const rest = items.length - most;
   return [...items.slice(0, most).flatMap(lines), rest > 0 && ` * ${formatCount(rest)} more, which --analyze.v lists`];
@@ -34,7 +34,7 @@ function incidentLines(incident: Incident, zeroMs: number): Block {
 const failureLines = (failures: Failure[]): Block =>
   failures.map((failure) => ` * ${failure.class}: ${describeFailure(failure)}`);
 
-/** The table of works has a line for each of theirs. */
+/** The checks of COSBench works are left out, since the table of works has a line for each. */
 function checksBlock({ checks, verification, audit }: Summary): Block {
   const examples: Record<string, Failure[] | undefined> = {
     verification: verification?.firstFailures,
@@ -68,7 +68,7 @@ function worksBlock({ works }: Summary): Block {
 
 const titled = (title: string, lines: Block): Block => (lines.some(Boolean) ? [title, ...lines] : []);
 
-/** What happened and what to make of it. It comes last, where a terminal leaves it in view. */
+/** The findings and what they mean. They come last, so that they stay visible in a terminal. */
 export function findingBlocks(summary: Summary, verbose: boolean): Block[] {
   const { incidents = [], events, checks, warnings, total } = summary;
   const most = verbose ? Infinity : 10;

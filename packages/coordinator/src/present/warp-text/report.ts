@@ -17,7 +17,7 @@ type Parts = (op: string | undefined) => Block[];
 const MIXED_COMMANDS = ["mixed", "versioned"];
 const RULE = "─".repeat(34);
 
-/** The steps of a multipart upload run side by side too, but are no mix. */
+/** The steps of a multipart upload also overlap in time, but do not count as a mixed workload. */
 function runSideBySide({ operations }: Figures): boolean {
   const all = Object.values(operations);
   return all.length > 1 && !operations.PUTPART && chainsOf(all, ({ window }) => window).length === 1;
@@ -46,7 +46,7 @@ function mixedBlocks({ operations, total }: Figures, parts: Parts, verbose: bool
   return [["Mixed operations."], ...each, clusterTotal(total), ...parts(undefined), splitBlock(total, verbose)];
 }
 
-/** The parts come first, since scripts written for warp read only their report. */
+/** The multipart parts come first, since scripts written for warp read only that operation's report. */
 const inOrder = (operations: Figures["operations"]): [string, OperationSummary][] =>
   Object.entries(operations).sort(([a], [b]) => Number(b === "PUTPART") - Number(a === "PUTPART"));
 

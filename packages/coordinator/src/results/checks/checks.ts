@@ -1,4 +1,4 @@
-// A run's verdict. Every report, page and exit status shows this one list, and none works out its own.
+// A run's verdict. Every report, page and exit status uses this one list of checks, and none computes its own.
 
 import { groupBy } from "@weft/shared/base/collections";
 import type { ExitStatus } from "@weft/shared/base/errors";
@@ -31,7 +31,7 @@ function completeCheck({ complete, gaps = [] }: RunFigures): Check {
   return { name: "complete", status: "not-proven", evidence };
 }
 
-/** A limit that the user set on errors takes the place of "most". */
+/** The check fails if most requests failed, unless the user set an error limit, which then applies instead. */
 function requestsCheck({ operations, total, prepare, run, thresholds = [], works }: RunFigures): Check {
   const name = "requests";
   const unmeasured = onlyPrepares(run?.plan) ? prepare : undefined;
@@ -72,7 +72,7 @@ function drillCheck(summary: RunFigures): Check | undefined {
   const name = "drill";
   const started = summary.events.filter(({ code }) => code === "command").length;
   const unrun = messagesOf(summary, "command-not-run");
-  // A partial run has its own reason for not getting that far.
+  // In a partial run, commands that never ran are not failures: the run ended before they were due.
   const failures = [...messagesOf(summary, "command-failed"), ...(summary.complete ? unrun : [])];
   if (failures.length > 0)
     return { name, status: "failed", evidence: `the drill did not happen as planned. ${failures.join(" ")}` };
@@ -136,7 +136,7 @@ function auditCheck({ audit, complete }: RunFigures): Check | undefined {
   return { name: "audit", status: AUDIT_STATUS[audit.verdict], evidence };
 }
 
-/** Only a run that knew of the deletes may take a 404 from a data set for no error. */
+/** A 404 from a data set is harmless only if the run knew that objects had been deleted from the set. */
 function datasetCheck(summary: RunFigures): Check | undefined {
   const { missing } = summary.total;
   if (!missing || messagesOf(summary, "dataset-partly-deleted").length > 0) return undefined;
@@ -156,7 +156,7 @@ function workCheck({ stage, work, operations, planned, failed, afr, firstError, 
   };
 }
 
-/** The gravest first. */
+/** The most severe first. */
 function checksOf(summary: RunFigures): Check[] {
   const { thresholds = [], works = [], cleanupFailure } = summary;
   const own = [
@@ -177,7 +177,7 @@ function checksOf(summary: RunFigures): Check[] {
       ? undefined
       : ({ name: "cleanup", status: "not-proven", evidence: cleanupFailure } as const),
   ].filter((check) => check !== undefined);
-  // The runs behind a merged or aggregated file were judged with their plans, which this file lacks.
+  // The source runs of a merged or aggregated file were checked against their plans, which this file does not have.
   const carried = (summary.sources?.checks ?? []).filter(
     ({ name }) => name !== "complete" && !(thresholds.length > 0 && name.startsWith(THRESHOLD_PREFIX)),
   );
@@ -189,7 +189,7 @@ export const gravestFirst = (checks: Check[]): Check[] => checks.toSorted((a, b)
 
 export const unpassed = (checks: Check[]): Check[] => checks.filter(({ status }) => status !== "passed");
 
-/** Several runs' checks as one list. Each name stands once, with the gravest run's status and evidence. */
+/** Several runs' checks as one list. Each name appears once, with the status and evidence of the worst run. */
 export function jointChecks(runs: Pick<Summary, "file" | "checks">[]): Check[] {
   const all = runs.flatMap(({ file, checks }) => checks.map((check) => ({ ...check, file })));
   return [...groupBy(gravestFirst(all) as typeof all, ({ name }) => name)].map(([name, [first, ...rest]]) => {
@@ -206,7 +206,7 @@ export function withChecks(figures: RunFigures, thresholds: ThresholdResult[]): 
   return Object.assign({ schema, file, complete, checks: [] }, rest, { checks: checksOf(judged) });
 }
 
-/** Some of a run's figures under the whole run's verdict. */
+/** Filtered figures, combined with the verdict of the whole run. */
 export function filteredFrom(whole: Summary, shown: RunFigures): Summary {
   const { checks, thresholds, verification, audit, works } = whole;
   const isEmpty = shown.total.requests === 0 && whole.total.requests > 0;

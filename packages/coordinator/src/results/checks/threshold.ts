@@ -59,7 +59,7 @@ function percentileOf(figures: Gated, percentile: number): number | undefined {
   const rank = nearestRank(percentile / 100, due(figures));
   if (rank > successesOf(figures)) return Infinity;
   if (figures.latencies) return figures.latencies.atRanks([rank])[0];
-  // warp's JSON has a few percentiles of the successes, from which those of all requests cannot be had.
+  // warp's JSON has only a few percentiles of the successes, which cannot give the percentiles of all requests.
   if (failedOrUnmade(figures) > 0 || percentile < 10) return undefined;
   return figures.latencyMs[`p${percentile}`.replace(".", "") as keyof Latency] || undefined;
 }
@@ -95,7 +95,7 @@ const showPercent = (percent: number): string => `${Number(percent.toPrecision(4
 const ERROR_COUNT: Measure = { kind: "errors", read: ({ errors, unmade = 0 }) => errors + unmade, show: formatCount };
 const ERROR_PERCENT: Measure = {
   kind: "errors",
-  // Rounded, so that 7 of 100 is not a hair above 7%.
+  // Rounded, so that floating-point error does not put 7 of 100 just above 7%.
   read: (figures) => Number((100 * failedShareOf(figures, figures.unmade)).toPrecision(12)),
   show: showPercent,
 };
@@ -160,7 +160,10 @@ const resultOf = (threshold: string, status: CheckStatus, actualText: string, ac
   actualText,
 });
 
-/** Whether the comparison holds. Without figures it does not. Every measure but `missing` leaves those requests out. */
+/**
+ * Whether the comparison holds. Without figures it does not. Requests for objects that an earlier run deleted count
+ * only for the measure `missing`.
+ */
 export function judgeFigures(
   { text, measure, comparison, limit }: Threshold,
   figures: Gated | undefined,
@@ -179,7 +182,7 @@ export function judgeFigures(
   );
 }
 
-/** A run file may hold one that only a later weft knows. */
+/** A run file may hold a threshold that only a later version of weft can parse. */
 function readStored(text: string): Threshold | undefined {
   try {
     return parseThreshold(text);
@@ -205,7 +208,7 @@ export function judgeThreshold(
     actualText: `${result.actualText}, ${why}`,
   });
   if (!complete && (result.passed || !figures)) return unproven("but the run is partial");
-  // A pause can cause slowness and unmade arrivals, but no error.
+  // A pause can cause slowness and arrivals that never started, but no errors.
   const mayBePause =
     pauses && figures && (isRate(threshold) || failedRequestsOf(figures) + (figures.refusedKeys ?? 0) === 0);
   return result.status === "failed" && mayBePause && threshold.measure.kind !== "missing"

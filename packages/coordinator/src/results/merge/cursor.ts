@@ -18,7 +18,7 @@ const NUMBER_COLUMNS = COLUMN_NAMES.filter(
   (name) => name !== "keyEnd" && !STRING_COLUMNS.some((text) => text === name),
 );
 
-/** Reads a file row by row, as it will stand in the merge. */
+/** Reads a file row by row, with each row mapped as it will appear in the merged file. */
 export class Cursor {
   private readonly source: Source;
   private readonly reader: CsvReader;
@@ -41,7 +41,7 @@ export class Cursor {
     });
   }
 
-  /** The next row's start, or Infinity if there is none until `load` or at all. */
+  /** The next row's start. Infinity if `load` must be called first, or the file has ended. */
   get startNs(): number {
     return this.batches[0]?.startNs[this.row] ?? Infinity;
   }
@@ -67,7 +67,7 @@ export class Cursor {
 
   private placedBatch(batch: RecordBatch): RecordBatch {
     const { shiftMs, firstThread, clients, stages } = this.placement;
-    // New strings, since a client's old name may also stand in another column.
+    // The new names are added as new strings, since another column may use a client's old name.
     const renamed = batch.strings.map((text) => (clients.has(text) ? clients.get(text) : undefined));
     const indices = renamed.map((name) => (name === undefined ? 0 : batch.strings.push(name) - 1));
     for (let row = 0; row < batch.count; row++) {

@@ -26,7 +26,7 @@ import type { Merged } from "./rows";
 const FIRST_ERRORS = 10;
 const MAX_SEGMENTS = 100_000;
 
-/** Joins runs of which some have no records, into an aggregated document like theirs. */
+/** Merges runs into an aggregated JSON document. Used when some inputs are such documents, and so have no records. */
 export async function mergeDocuments(paths: string[], output: RunFiles, commandLine: string): Promise<Merged> {
   const inputs: Input[] = [];
   for (const path of paths) inputs.push(await readInput(path));

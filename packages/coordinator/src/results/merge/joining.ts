@@ -20,7 +20,7 @@ export interface Joined<Member extends Stretch> {
 
 const intersectionOf = (windows: Window[]): Window => windows.reduce(overlapOf);
 
-/** One run's uploads that trail into another's downloads do not make a mixed stage of the two. */
+/** One run's uploads may overlap slightly with another run's downloads. That does not make them one mixed stage. */
 function ranTogether(a: Stretch, b: Stretch): boolean {
   const sharedMs = lengthOf(intersectionOf([a, b]));
   if (a.measured !== b.measured || sharedMs === 0) return false;
@@ -28,8 +28,8 @@ function ranTogether(a: Stretch, b: Stretch): boolean {
 }
 
 /**
- * The time in which all ran, since rates may be added only there. If that is under half of the whole it would not speak
- * for the runs, and the window is the whole: all the work over all the time.
+ * The time in which all runs were active, since rates can be added only there. If that is less than half of the total
+ * span, it is not representative, so the total span is used: all the work over all the time.
  */
 export function jointWindow(windows: Window[]): Window {
   const [shared, whole] = [intersectionOf(windows), hullOf(windows)];
@@ -51,7 +51,7 @@ export function joinStretches<Member extends Stretch>(stretches: Member[]): Join
 /** Runs that were started by hand overlap by less than this. */
 const WELL_ALIGNED = 0.95;
 
-/** What a reader of the merged figures must know about how the runs lay in time. */
+/** Warnings about how well the merged runs overlapped in time. */
 export function timingWarnings(joined: Joined<Stretch>[], runs: number): Warning[] {
   const measured = joined.filter(({ members }) => members[0]!.measured);
   const warnings = measured.flatMap(({ members, window }): Warning[] => {
@@ -70,7 +70,9 @@ export function timingWarnings(joined: Joined<Stretch>[], runs: number): Warning
   return warnings;
 }
 
-/** For each run, what its clients are called in the merge. A name that an earlier run has gets this run's number. */
+/**
+ * For each run, its clients' names in the merged file. A name that an earlier run uses gets this run's number added.
+ */
 export function uniqueNames(namesByRun: Iterable<string>[]): Map<string, string>[] {
   const taken = new Set<string>();
   return namesByRun.map((names, run) => {

@@ -19,7 +19,7 @@ export interface Merged {
   warnings: Warning[];
 }
 
-/** The reading waits for the disk beyond this many rows. */
+/** With more rows than this waiting to be written, reading pauses. */
 const MAX_PENDING_ROWS = 200_000;
 
 /** Joins CSV run files into one, in order of time. Each is read twice, so that none is held in memory. */

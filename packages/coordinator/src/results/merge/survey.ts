@@ -8,9 +8,9 @@ import { Source } from "../run-file/source";
 import type { LoadedSummary, Section, Summary } from "../summary/summary";
 import type { Stretch } from "./joining";
 
-/** One of weft's stages, or in a file of warp's the operations that share a window. */
+/** A stage of a weft file or, in a warp file, the operations that share a window. */
 export interface InputStage extends Stretch {
-  /** Absent for warp's, whose rows are told apart by `ops`. */
+  /** Absent for warp files, whose rows are assigned to stages by `ops`. */
   index?: number;
   groups: Map<number, Window>;
 }
@@ -19,7 +19,7 @@ export interface InputStage extends Stretch {
 export interface Survey {
   run: NoteOf<"run">;
   summary: LoadedSummary;
-  /** One more than the highest. */
+  /** The highest thread number plus one. */
   threads: number;
   clients: Set<string>;
   stages: InputStage[];

@@ -7,7 +7,7 @@ import { type RowReader, STARTS_AT } from "./reader-memory";
 
 const MAX_BY_WIDTH: Record<number, number> = { 1: 0xff, 2: 0xffff, 4: 0xffff_ffff, 8: Number.MAX_SAFE_INTEGER };
 
-/** Reads the splitter's current rows a column at a time, into the rows of the memory's batch that follow its last. */
+/** Reads the splitter's current rows a column at a time, into the next free rows of the reader memory's batch. */
 export class Columns {
   private readonly batch: RecordBatch;
   private readonly reader: RowReader;
@@ -21,7 +21,7 @@ export class Columns {
     this.fields = new Map(header.map((name) => [name, header.indexOf(name)]));
   }
 
-  /** Or -1. */
+  /** The column's index, or -1 if the file lacks it. */
   fieldOf(name: FieldName): number {
     return this.fields.get(name) ?? -1;
   }
@@ -35,14 +35,14 @@ export class Columns {
     if (refused >= 0) throw this.notWhole(name, refused, max);
   }
 
-  /** Of one row, and 0 if the file lacks the column. */
+  /** One row's integer, or 0 if the file lacks the column. */
   whole(name: FieldName, row: number): number {
     const value = this.fieldOf(name) < 0 ? 0 : this.reader.wholeAt(row, this.fieldOf(name));
     if (!(value <= Number.MAX_SAFE_INTEGER)) throw this.notWhole(name, row, Number.MAX_SAFE_INTEGER);
     return value;
   }
 
-  /** Of one row, from 1970. */
+  /** One row's time, in seconds since 1970. */
   second(name: FieldName, row: number): number {
     const second = this.reader.secondAt(row, this.fieldOf(name));
     if (Number.isNaN(second)) throw this.bad(name, row, "a time like 2026-01-02T03:04:05.678Z");
@@ -58,14 +58,14 @@ export class Columns {
     );
   }
 
-  /** After `starts`: each row's time from its start, or to it if `sign` is -1. */
+  /** Call after `starts`. Reads each row's time as an offset after its start, or before it if `sign` is -1. */
   spans(name: FieldName, into: Float64Array, sign: 1 | -1, isOptional: boolean): void {
     const field = this.fieldOf(name);
     if (field < 0) this.fill(into, NO_TIME);
     else this.checkTimes(name, this.reader.spans(field, this.addressIn(into), STARTS_AT, sign, isOptional));
   }
 
-  /** `isGuarded` says that a leading apostrophe is no part of a key. */
+  /** With `isGuarded`, a leading apostrophe is a spreadsheet escape and not part of the key. */
   keys(isGuarded: boolean): void {
     const { keys, keyEnd, count } = this.batch;
     const field = this.fieldOf("file");

@@ -13,7 +13,7 @@ const NOTE_TYPES = new Set<unknown>(noteSchema.options.map((option) => option.sh
 /** The file is of a format that this version does not know. */
 class LaterFormatError extends Error {}
 
-/** Reads the JSON of a `# {…}` line. A kind of note that a later version added is passed over. */
+/** Reads the JSON of a `# {…}` line. Note types that a later version added are skipped. */
 function parseNote(json: string): Note | undefined {
   let value: { type?: unknown; format?: unknown; version?: unknown };
   try {
@@ -48,13 +48,15 @@ export class CsvReader {
   private kind?: "weft" | "warp";
   /** No row has followed an `end` note. */
   private ended = false;
-  /** Plain rows that were refused together are read singly, to name the first fault or pass over a blank row. */
+  /**
+   * When a group of plain rows fails to parse, its lines are reread one by one to find the bad row or skip a blank one.
+   */
   private linesToReadSingly = 0;
 
   constructor(
     private readonly name: string,
     private readonly sink: RunSink,
-    /** Every note ends a batch, and a receipt follows each of an agent's. */
+    /** Every note ends a batch, and a receipt follows each agent batch, so dropping receipts gives longer batches. */
     private readonly options: { dropsReceipts?: boolean } = {},
   ) {}
 
@@ -71,7 +73,9 @@ export class CsvReader {
     }
   }
 
-  /** `cut` says that the text is known to stop short, and `damage` which parts of its compressed form were left out. */
+  /**
+   * `cut` means that the text is known to be truncated. `damage` lists the compressed byte ranges that were skipped.
+   */
   finish(cut: boolean, damage: Span[] = []): void {
     const whole =
       !cut && (damage.length === 0 || this.lines.endsInWholeLine) && this.takeTurn(() => this.readLastLine());
@@ -101,7 +105,7 @@ export class CsvReader {
     });
   }
 
-  /** A last line without its line feed is either whole, as an editor leaves it, or where the file was cut. */
+  /** A last line without a line feed is either complete, as some editors save it, or truncated. */
   private readLastLine(): boolean {
     if (this.lines.rest.length === 0) return true;
     this.lines.push(Uint8Array.of(Byte.lf));
@@ -142,7 +146,7 @@ export class CsvReader {
     return true;
   }
 
-  /** Until the header has come, any line may be it. */
+  /** Until the header is found, any line may be the header. */
   private findDelimiter(): boolean {
     if (BARE_CR.test(this.lines.rest.toString("latin1", 0, 1024))) {
       throw new UsageError(
@@ -169,7 +173,7 @@ export class CsvReader {
     this.header = Array.from({ length: lines.count }, (_, field) =>
       lines.text(field).trim().toLowerCase().replace(/[ -]/g, "_"),
     );
-    // With `idx` it may be a later format's header, which the note after it will say.
+    // A header with `idx` may belong to a later format. The note after it will tell.
     if (!this.header.includes("idx")) this.checkHeader(this.header);
   }
 

@@ -12,7 +12,7 @@ const NUMBER_KINDS: Record<number, FieldKind> = {
 
 export type Column = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 
-/** UTF-8 end to end. */
+/** UTF-8 texts, concatenated. */
 interface TextList {
   bytes: Uint8Array;
   ends: Uint32Array;

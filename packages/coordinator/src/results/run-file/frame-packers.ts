@@ -8,11 +8,11 @@ import { type FrameContent, packFrame } from "./frame";
 const INLINE_ROWS_PER_SEC = 30_000;
 /** Another thread starts when each has this many frames waiting. */
 const BACKLOG_FRAMES = 16;
-/** The main thread cannot feed more. */
+/** The main thread cannot keep more threads than this busy. */
 const MAX_THREADS = 8;
 
 class PackerThread {
-  /** It answers in the order that it was asked. */
+  /** The thread replies in the order of the requests. */
   readonly waiting: { resolve(frame: Uint8Array): void; reject(error: Error): void }[] = [];
   readonly worker = new Worker(bundledFile("frame.worker.js"));
   private failure?: Error;
@@ -33,7 +33,7 @@ class PackerThread {
   }
 }
 
-/** Packs frames on this thread while rows come slowly, and on as many others as their rate needs. */
+/** Packs frames on this thread while the row rate is low, and otherwise on as many worker threads as the rate needs. */
 export class FramePackers {
   private readonly maxThreads = Math.min(MAX_THREADS, availableParallelism() - 1);
   private readonly threads: PackerThread[] = [];

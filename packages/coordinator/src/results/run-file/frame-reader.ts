@@ -6,32 +6,32 @@ import { FRAME_START, FrameScanner, type Piece } from "./frame-scanner";
 const MAX_HELD_BYTES = 32 * 2 ** 20;
 /** warp's files, and recompressed ones, are one long frame, which is better streamed. */
 const MAX_HELD_FIRST_BYTES = 2 ** 20;
-/** Each piece is charged for its own upkeep too, or a file of empty blocks could fill the memory. */
-const PIECE_UPKEEP_BYTES = 256;
+/** The overhead counted for each piece. Without it, a file of empty blocks could fill the memory. */
+const PIECE_OVERHEAD_BYTES = 256;
 /** A short frame decompresses faster in one call. A piece yields 128 KiB at most, so this bounds what one call gives. */
 const MAX_JOINED_PIECES = 32;
-/** After damage the same bytes are searched again. Past this much of that, the rest of the file counts as damaged. */
+/** After damage, bytes are rescanned for the next frame. Past this total, the rest of the file counts as damaged. */
 const MAX_REREAD_BYTES = 512 * 2 ** 20;
 const LINE_FEED = 10;
 
-/** Decompresses a series of frames. It passes over a damaged one, and goes on with the next that is sound. */
+/** Decompresses a series of frames. It skips a damaged frame and continues with the next valid one. */
 export class FrameReader {
   /** The file stops in mid-frame. */
   cut = false;
   /** Positions in the compressed file. */
   readonly damage: Span[] = [];
-  /** Whether any content has been given. */
+  /** Whether any content has been yielded. */
   hasContent = false;
 
   private decompressor!: Decompressor;
   private scanner = new FrameScanner();
   /** The current frame's input that has not been decompressed yet. */
   private held: Piece[] = [];
-  private roomBytes = MAX_HELD_FIRST_BYTES;
+  private freeBytes = MAX_HELD_FIRST_BYTES;
   /** Where the current frame starts, and where the next input does. */
   private frameAt = 0;
   private inputAt = 0;
-  /** While looking for a sound frame: where the last one ended. */
+  /** While searching for a valid frame: where the last valid one ended. */
   private damagedFrom: number | undefined;
   private isSeeking = false;
   private rereadBytes = 0;
@@ -51,7 +51,7 @@ export class FrameReader {
     }
   }
 
-  /** Gives back the last bytes if they may be the start of a frame. */
+  /** Returns the last bytes if they may be the start of a frame. */
   private async *take(chunk: Uint8Array): AsyncGenerator<Uint8Array, Uint8Array> {
     for (let input = chunk; ; ) {
       if (this.isSeeking) {
@@ -70,36 +70,36 @@ export class FrameReader {
     }
   }
 
-  /** Says whether all was sound. */
+  /** Returns whether the input was valid. */
   private *scan(input: Uint8Array): Generator<Uint8Array, boolean> {
     for (const piece of this.scanner.split(input)) {
       this.held.push(piece);
       this.inputAt += piece.bytes.length;
-      this.roomBytes -= piece.bytes.length + PIECE_UPKEEP_BYTES;
-      if (!piece.endsFrame && this.roomBytes >= 0) continue;
-      if (!(yield* this.decompressHeld(this.roomBytes >= 0))) return false;
+      this.freeBytes -= piece.bytes.length + PIECE_OVERHEAD_BYTES;
+      if (!piece.endsFrame && this.freeBytes >= 0) continue;
+      if (!(yield* this.decompressHeld(this.freeBytes >= 0))) return false;
       this.held = [];
       if (!piece.endsFrame) continue;
       this.frameAt = this.inputAt;
-      this.roomBytes = MAX_HELD_BYTES;
+      this.freeBytes = MAX_HELD_BYTES;
     }
     return !this.scanner.lost;
   }
 
-  /** Of a whole frame nothing is given before its end has passed, unless it has too much content to hold. */
+  /** A whole frame yields nothing until its end has been verified, unless it has too much content to hold back. */
   private *decompressHeld(isWhole: boolean): Generator<Uint8Array, boolean> {
     const inOneCall = isWhole && this.held.length <= MAX_JOINED_PIECES;
     const inputs = this.held.map(({ bytes }) => bytes);
     const texts: Uint8Array[] = [];
-    let roomBytes = isWhole ? MAX_HELD_BYTES : 0;
+    let freeBytes = isWhole ? MAX_HELD_BYTES : 0;
     for (const input of inOneCall ? [Buffer.concat(inputs)] : inputs) {
       const output = this.decompressor.push(input, inOneCall);
       if (typeof output === "string") return false;
       for (const text of output) {
         texts.push(text);
-        roomBytes -= text.length;
+        freeBytes -= text.length;
       }
-      if (roomBytes < 0) yield* this.give(texts.splice(0));
+      if (freeBytes < 0) yield* this.give(texts.splice(0));
     }
     yield* this.give(texts);
     return true;
@@ -119,14 +119,17 @@ export class FrameReader {
     this.damagedFrom = undefined;
   }
 
-  /** Its lengths may be what is damaged, so the next frame is looked for from its second byte on. Gives those bytes. */
+  /**
+   * The frame's length fields may be damaged, so the search for the next frame starts at its second byte. Returns the
+   * bytes to search.
+   */
   private async giveUpFrame(unscanned: Uint8Array): Promise<Uint8Array> {
     const bytes = Buffer.concat([...this.held.map((piece) => piece.bytes), unscanned]);
     this.damagedFrom ??= this.frameAt;
     this.inputAt += unscanned.length - bytes.length + Math.min(1, bytes.length);
     this.rereadBytes += bytes.length + 2 ** 16;
     this.held = [];
-    this.roomBytes = MAX_HELD_BYTES;
+    this.freeBytes = MAX_HELD_BYTES;
     this.scanner = new FrameScanner();
     this.isSeeking = true;
     this.decompressor.close();
@@ -134,7 +137,7 @@ export class FrameReader {
     return bytes.subarray(1);
   }
 
-  /** A frame that the file ends in is cut, unless sound frames lie within what it claims as its own. */
+  /** An unfinished last frame counts as truncated, unless valid frames lie within the length that it claims. */
   private async *finish(unreadBytes: number): AsyncGenerator<Uint8Array> {
     const size = this.inputAt + unreadBytes;
     const cutFrom = this.damagedFrom === undefined && this.frameAt < size ? this.frameAt : undefined;
@@ -143,7 +146,8 @@ export class FrameReader {
     if (cutFrom === undefined || (this.damagedFrom ?? this.frameAt) !== cutFrom) return this.endDamage(size);
     this.cut = true;
     this.damagedFrom = undefined;
-    // Half a frame of weft's is dropped, so that rows and their receipt come together. A lone frame gives all it can.
+    // A partial weft frame is dropped, so that rows never come without their receipt. If it is the file's only frame,
+    // as much as possible is decoded.
     this.held = cutPieces;
     if (!this.hasContent) yield* this.decompressHeld(false);
   }

@@ -1,4 +1,4 @@
-// The frame and block headers of RFC 8878. The codec cannot tell a cut file from a whole one; this can.
+// The frame and block headers of RFC 8878. They are parsed here because the codec cannot detect a truncated file.
 const FRAME_MAGIC = 0xfd2f_b528;
 const SKIPPABLE_MAGIC = 0x184d_2a50;
 const RLE_BLOCK = 1;
@@ -6,7 +6,7 @@ export const FRAME_START = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 
 const isSkippable = (magic: number): boolean => magic >>> 4 === SKIPPABLE_MAGIC >>> 4;
 
-/** Also with one byte of the magic number damaged. No text starts so. */
+/** Also true if one byte of the magic number is damaged. No text file starts with such bytes. */
 export function startsWithZstd(head: Buffer): boolean {
   const rightBytes = FRAME_START.filter((byte, at) => head[at] === byte).length;
   return head.length >= 4 && (rightBytes >= 3 || isSkippable(head.readUInt32LE()));
@@ -30,7 +30,7 @@ export class FrameScanner {
   private expecting: keyof typeof HEADER_BYTES = "magic";
   private header = 0;
   private headerBytes = 0;
-  /** Content to pass before the next header; -1 while a header is being read. */
+  /** Content to skip before the next header; -1 while a header is being read. */
   private skipBytes = -1;
   private checksumBytes = 0;
 

@@ -47,7 +47,7 @@ export enum Byte {
   hash = 35,
 }
 
-/** warp takes a row with an empty `error` for a success, so the class always leads the message. */
+/** warp treats a row with an empty `error` as a success, so the field always starts with the error class. */
 export const joinError = (errorClass: string, message: string): string =>
   errorClass && message ? `${errorClass}: ${message}` : errorClass || message;
 

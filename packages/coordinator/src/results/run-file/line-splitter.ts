@@ -23,7 +23,7 @@ export class LineSplitter {
   private nextLine = 1;
   private position = TEXT_AT;
   private filled = TEXT_AT;
-  /** The start of a line, kept while other readers have the memory. */
+  /** An incomplete line, saved here while other readers use the shared memory. */
   private unfinished: Uint8Array = new Uint8Array();
 
   /** The bytes that follow the current line. */
@@ -31,7 +31,7 @@ export class LineSplitter {
     return this.bytes.subarray(this.position, this.filled);
   }
 
-  /** Between turns: whether no line has been left half read. */
+  /** Whether no line is half read. Valid between calls of `withMemory`. */
   get endsInWholeLine(): boolean {
     return this.unfinished.length === 0;
   }
@@ -52,18 +52,18 @@ export class LineSplitter {
     }
   }
 
-  /** At most TEXT_PIECE_BYTES, once every whole line has been read. */
+  /** Adds at most TEXT_PIECE_BYTES. Call it only after every complete line has been read. */
   push(chunk: Uint8Array): void {
     if (this.position > TEXT_AT) this.bytes.copyWithin(TEXT_AT, this.position, this.filled);
     const chunkAt = TEXT_AT + this.filled - this.position;
     this.position = TEXT_AT;
     this.filled = chunkAt + chunk.length;
     this.bytes.set(chunk, chunkAt);
-    // A line feed stops every scan, so that the loops need no other bound.
+    // A sentinel line feed stops every scan, so that the loops need no bounds check.
     this.bytes[this.filled] = Byte.lf;
   }
 
-  /** Moves to the next lines, at most so many, if they are whole rows of so many fields with nothing quoted. */
+  /** Moves to the next lines, at most `mostRows`, if they are complete rows of `fields` fields with nothing quoted. */
   nextPlainRows(fields: number, mostRows: number): boolean {
     const most = Math.min(mostRows, Math.floor(TABLE_FIELDS / fields));
     const end = Math.min(this.filled, this.position + MAX_ROW_BYTES);
@@ -82,7 +82,7 @@ export class LineSplitter {
     this.position = this.from[0]!;
   }
 
-  /** Moves to the next line, if all of it has come. */
+  /** Moves to the next line, if it is complete. */
   next(): boolean {
     if (this.position >= this.filled) return false;
     this.line = this.nextLine;
@@ -114,7 +114,7 @@ export class LineSplitter {
     return end;
   }
 
-  /** Gives the place of the line's end, which is `filled` if that has not come yet. */
+  /** Returns the position of the line's end, or `filled` if the line is incomplete. */
   private scanFields(): number {
     const { bytes, from, to, delimiter } = this;
     let at = this.position;

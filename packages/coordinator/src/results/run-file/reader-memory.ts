@@ -25,7 +25,7 @@ export const MAX_COMMENT_BYTES = 16 * 2 ** 20;
 export const TEXT_PIECE_BYTES = 2 ** 17;
 /** Rows of the greatest length end a batch early, so that its text stays small. */
 export const MAX_BATCH_TEXT_BYTES = 8 * 2 ** 20;
-/** Text is read and copied by whole vectors. */
+/** Padding, since text is read and copied in whole SIMD vectors. */
 const SPARE_BYTES = 32;
 
 const TABLE_BYTES = 4 * TABLE_FIELDS;
@@ -35,11 +35,14 @@ const KEYS_AT = COLUMNS_AT + ROW_BYTES * MAX_BATCH_ROWS;
 export const TEXT_AT = KEYS_AT + MAX_BATCH_TEXT_BYTES + MAX_ROW_BYTES + SPARE_BYTES;
 const ALL_BYTES = TEXT_AT + MAX_COMMENT_BYTES + TEXT_PIECE_BYTES + SPARE_BYTES;
 
-/** The memory in which text becomes batches. It has room for the limits, and only what is used becomes resident. */
+/**
+ * The WebAssembly memory in which text is parsed into batches. It is sized for the limits, but only the pages in use
+ * become resident.
+ */
 export class ReaderMemory {
   readonly reader = instantiate<RowReader>("row-reader");
   private readonly buffer = reserve(this.reader.memory, ALL_BYTES);
-  /** All of it. A few bytes may be read past a field's end. */
+  /** The whole memory. A few bytes may be read past a field's end. */
   readonly bytes = Buffer.from(this.buffer);
   readonly view = new DataView(this.buffer);
   /** The current lines' fields, unquoted and row after row, as ranges of `bytes`. */
@@ -55,5 +58,8 @@ export class ReaderMemory {
 
 let shared: ReaderMemory | undefined;
 
-/** There is one, since each reserves gigabytes of addresses. A reader leaves nothing in it between its turns. */
+/**
+ * Shared by all readers, since each instance reserves gigabytes of address space. A reader keeps no state in it between
+ * calls of `withMemory`.
+ */
 export const readerMemory = (): ReaderMemory => (shared ??= new ReaderMemory());

@@ -7,9 +7,9 @@ import { Source } from "./source";
 const LONG_CHUNK_BYTES = 640 * 1024;
 
 /**
- * Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`: for warp's
- * files one with `format` 0, no plan, and the first row's second as origin. A whole warp file gets an `end` note, and a
- * cut file of either kind a partial warning with the code `cut-file`.
+ * Streams a CSV run file, weft's or warp's, into the sink; `-` is stdin. The first note is always `run`. For a warp
+ * file it has `format` 0, no plan, and the first row's second as origin. A complete warp file gets an `end` note. A
+ * truncated file of either kind gets a partial warning with the code `cut-file`.
  */
 export async function readRunFile(path: string, sink: RunSink): Promise<void> {
   const source = new Source(path);
@@ -23,8 +23,8 @@ export async function readRunFile(path: string, sink: RunSink): Promise<void> {
 }
 
 /**
- * For a sink that needs the whole file and no receipts, and is quicker on long batches. Gives the command line that
- * ends one of warp's files, or nothing.
+ * For a sink that needs the whole file but no receipts, and is faster with long batches. Returns the command line at
+ * the end of a warp file, or an empty string.
  */
 export async function readInBulk(source: Source, sink: RunSink): Promise<string> {
   const reader = new CsvReader(source.name, sink, { dropsReceipts: true });
@@ -33,7 +33,7 @@ export async function readInBulk(source: Source, sink: RunSink): Promise<string>
   return reader.warpCommandLine;
 }
 
-/** A batch ends with each chunk, so short ones are joined. The first is not, so that a wrong file is refused at once. */
+/** Each chunk ends a batch, so short chunks are joined. The first is passed on alone, so a wrong file fails at once. */
 async function* joined(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const room = Buffer.allocUnsafe(2 * LONG_CHUNK_BYTES);
   let used = 0;

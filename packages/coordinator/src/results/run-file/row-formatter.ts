@@ -56,14 +56,16 @@ export class RowFormatter {
     }
   }
 
-  /** All that was added. The bytes are good until the next addition. */
+  /** Returns everything that was added. The bytes are valid until more is added. */
   take(): Uint8Array {
     const bytes = this.out.subarray(0, this.used);
     this.used = 0;
     return bytes;
   }
 
-  /** Copies an array into the writer's memory, once and after a word of zeros, and gives its address. */
+  /**
+   * Copies an array into the writer's memory after a word of zeros, unless it is already there. Returns its address.
+   */
   private place(array: Column | undefined): number {
     if (!array) return 0;
     if (this.placed.has(array)) return this.placed.get(array)!;

@@ -8,7 +8,7 @@ import { MAX_BATCH_TEXT_BYTES } from "./reader-memory";
 import { TextColumn } from "./text-column";
 import { classOfWarpError } from "./warp-errors";
 
-/** What every layout since 2019 has. */
+/** The columns that every layout since 2019 has. */
 const REQUIRED: FieldName[] = ["thread", "op", "bytes", "error", "start", "end"];
 
 export const missingColumns = (header: string[]): string[] => REQUIRED.filter((name) => !header.includes(name));
@@ -24,7 +24,7 @@ const phaseOfOp = (op: string): number =>
 /** Turns the splitter's lines into batches, finding columns by name. */
 export class RowParser {
   private latestEndNs = -Infinity;
-  /** The file has weft's columns, and so its apostrophes. */
+  /** The file has weft's columns, and so also weft's apostrophe escapes. */
   readonly isWefts: boolean;
   private readonly batch: RecordBatch;
   private readonly strings: StringTable;
@@ -168,7 +168,7 @@ export class RowParser {
     batch.error[row] = strings.intern(messageWithin(error, batch.strings[batch.errorClass[row]!]!));
     if (batch.errorClass[row] !== 0) return;
     batch.errorClass[row] = strings.intern(classOfWarpError(error));
-    // warp gives a failure the size that it meant to move.
+    // warp records the intended size for a failed request.
     batch.bytes[row] = 0;
   }
 

@@ -30,7 +30,7 @@ async function peek(
 
 /** The content of a file or of stdin (`-`), compressed or not. */
 export class Source {
-  /** As messages name it. */
+  /** The name to use in messages. */
   readonly name: string;
   /** How much of the file has been read. */
   storedBytes = 0;
@@ -42,7 +42,7 @@ export class Source {
     this.name = path === "-" ? "standard input" : path;
   }
 
-  /** These two are known once the content has run out. */
+  /** `cut` and `damage` are known only after all the content has been read. */
   get cut(): boolean {
     return this.frames.cut;
   }
@@ -51,7 +51,7 @@ export class Source {
     return this.frames.damage;
   }
 
-  /** Tells warp's aggregated document from rows, and consumes nothing. */
+  /** Whether the content is warp's aggregated JSON document rather than rows. Consumes nothing. */
   async isJson(): Promise<boolean> {
     const { head, chunks } = await peek(this.chunks, 64);
     this.chunks = chunks;
@@ -86,7 +86,7 @@ export class Source {
     let isFirst = true;
     for await (const text of this.frames.read(chunks)) {
       if (isFirst && this.damage.length > 0) {
-        // The header went with the first frame. weft's later frames start with a note or a row.
+        // The header was lost with the first frame. weft's later frames start with a note or a row.
         if (!/^(# \{|\d+\t)/.test(Buffer.from(text.subarray(0, 32)).toString("latin1"))) throw this.undecodable();
         yield Buffer.from(HEADER_LINE);
       }

@@ -10,7 +10,7 @@ interface CachedText {
   /** Its bytes, four to a word, and zeros after them. */
   words: Int32Array;
   text: string;
-  /** What it stands for in the batch with this number. */
+  /** The text's code in the batch numbered `batch`. */
   code: number;
   batch: number;
 }

@@ -1,6 +1,6 @@
 import { ErrorClass } from "@weft/shared/records/error-classes";
 
-/** warp keeps only a message, from Go's network library, its S3 client or itself. The first match names the class. */
+/** warp keeps only a message, from Go's network library, its S3 client or itself. The first match gives the class. */
 const CLASSES: [RegExp, string][] = [
   [/connection refused|actively refused/i, ErrorClass.refused],
   [/timeout|timed out|deadline exceeded/i, ErrorClass.timeout],

@@ -1,6 +1,6 @@
 // What the WebAssembly modules and their callers agree on. This file is compiled into both.
 
-/** How many fields the reader's table holds. So many and their text stay in the processor's cache. */
+/** How many fields the reader's table holds: few enough that the table and its text stay in the processor's cache. */
 export const TABLE_FIELDS = 4096;
 
 /** How the writer makes a field from its column. */

@@ -67,7 +67,7 @@ export class RunFileWriter implements RunSink {
     this.add(noteLine(note));
     if (note.type !== "run") return;
     this.originMs = note.originMs;
-    // Readers take what they can from a cut first frame, so no rows or receipts may share it.
+    // Readers accept a truncated first frame, so it must not hold rows or receipts.
     this.seal();
   }
 
@@ -86,7 +86,7 @@ export class RunFileWriter implements RunSink {
     if (this.failure) throw this.failure;
   }
 
-  /** Rows given but not yet in the file. After a write error none are waited for. */
+  /** Rows accepted but not yet in the file. 0 after a write error, so that nothing waits for them. */
   get pendingRows(): number {
     return this.failure ? 0 : this.rowsGiven - this.rowsWritten;
   }
@@ -118,7 +118,7 @@ export class RunFileWriter implements RunSink {
     const rows = this.rowsGiven - this.rowsSealed;
     const packing = this.packers.pack({ originMs: this.originMs, firstIndex: this.rowsSealed, rows, parts });
     this.rowsSealed = this.rowsGiven;
-    // A failure is met below, in its turn.
+    // A failure is handled below, in frame order.
     packing.catch(() => {});
     this.writing = this.writing
       .then(async () => {
@@ -135,7 +135,7 @@ export class RunFileWriter implements RunSink {
   }
 }
 
-/** Adds a note to a run file that has just been closed. A pipe or a device is past adding to. */
+/** Adds a note to a run file that has just been closed. A pipe or a device cannot be appended to. */
 export async function appendNote(path: string, note: Note): Promise<void> {
   try {
     const found = await stat(path);

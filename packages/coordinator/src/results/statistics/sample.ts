@@ -12,7 +12,7 @@ export function variance(values: readonly number[]): number {
 
 export const standardDeviation = (values: readonly number[]): number => Math.sqrt(variance(values));
 
-/** The standard deviation as a share of the mean, or 0 if the mean is. */
+/** The standard deviation as a share of the mean, or 0 if the mean is 0. */
 export function coefficientOfVariation(values: readonly number[]): number {
   const centre = Math.abs(mean(values));
   return centre > 0 ? standardDeviation(values) / centre : 0;

@@ -16,14 +16,14 @@ function intervalAround(centre: number, standardError: number, degreesOfFreedom:
   return { low: centre - halfWidth, high: centre + halfWidth, halfWidth };
 }
 
-/** Where the true mean lies. Fewer than two values say nothing about that. */
+/** The confidence interval of the mean. Undefined for fewer than two values. */
 export function confidenceInterval(values: readonly number[], confidence = 0.95): Interval | undefined {
   if (values.length < 2) return undefined;
   return intervalAround(mean(values), Math.sqrt(variance(values) / values.length), values.length - 1, confidence);
 }
 
 export interface MeanDifference {
-  /** The second mean less the first. */
+  /** The second mean minus the first. */
   difference: number;
   interval: Interval;
   degreesOfFreedom: number;
@@ -42,8 +42,8 @@ function tTest(difference: number, squaredError: number, degreesOfFreedom: numbe
 }
 
 /**
- * Welch's t-test, which needs two values a side. Alone it cries wolf when one side has few values that happen to lie
- * close and the other has many, so Student's pooled test takes its place whenever that is the more cautious.
+ * Welch's t-test, which needs two values on each side. It gives false positives when one side has a few values that
+ * happen to lie close and the other has many, so Student's pooled test is used whenever that is more conservative.
  */
 export function welchTest(
   first: readonly number[],

@@ -31,7 +31,7 @@ function plannedOperations({ stop, operations }: Partial<Group>, { sets }: Parti
   return namesIn(keys.bucket) * namesIn(keys.object);
 }
 
-/** Counts the operations of each work of a COSBench file, to hold them against its `afr`. No filter hides any. */
+/** Counts the operations of each work of a COSBench file, to check them against its `afr`. Filters do not apply. */
 export class CosbenchTally {
   private readonly counts: Counts[][];
 

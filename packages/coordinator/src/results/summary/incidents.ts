@@ -10,17 +10,17 @@ import type { Incident } from "./summary";
 /** Service is judged in steps at least this long, which hold at least this many requests on average. */
 const MIN_STEP_MS = 250;
 const MIN_STEP_REQUESTS = 10;
-/** Fewer steps show no usual state to compare with. */
+/** With fewer steps there is no baseline to compare with. */
 const MIN_STEPS = 8;
 const MIN_STALL_MS = 500;
 const MIN_SLOW_MS = 1000;
-/** Troubles closer together than this are one incident. */
+/** Bad periods closer together than this are one incident. */
 const BRIDGE_MS = 1000;
 const SMALL_BURST = 50;
 const SLOW_SHARE = 0.5;
 const RECOVERED_SHARE = 0.8;
 
-/** How the service did over some time. Rates are per second, by overlap. */
+/** The service's performance over a period. Rates are per second, and count each request by its overlap. */
 interface Reading extends Window {
   requestRate: number;
   byteRate: number;
@@ -68,7 +68,7 @@ function stepsOf(window: Window, anchorMs: number, stepMs: number): Window[] {
 const quantileOf = (values: number[], quantile: number): number =>
   new Float64Array(values).sort()[nearestRank(quantile, values.length) - 1] ?? 0;
 
-/** The median of the good steps, so that an outage may fill most of the run. */
+/** The baseline is the median of the good steps only, so that it holds even if an outage fills most of the run. */
 function usualOf(steps: Reading[]): Usual {
   const working = steps.filter((step) => step.succeeded > 0);
   const good = quantileOf(
@@ -93,7 +93,10 @@ function usualOf(steps: Reading[]): Usual {
 const isBelow = (share: number, reading: Reading, usual: Usual): boolean =>
   reading.requestRate < share * usual.requestRate && reading.byteRate <= share * usual.byteRate;
 
-/** Under an arrival rate trouble shows as a queue, while the work shared out over its long requests looks as usual. */
+/**
+ * Under an arrival rate, a slow server shows as a queue. The rates look normal, since the work of long requests is
+ * spread over their duration.
+ */
 const isCongested = ({ inFlight }: Reading, usual: Usual): boolean => inFlight >= 5 * Math.max(1, usual.inFlight);
 
 /** Times without a success, though requests were waiting and many would usually have ended. */
@@ -120,7 +123,7 @@ function findSlowPeriods(steps: Reading[], usual: Usual, steadyFromMs: number): 
     (isBelow(SLOW_SHARE, step, usual) && step.inFlight >= 0.75 * usual.inFlight) ||
     (isCongested(step, usual) && !isCatchingUp(step));
   const leastMs = Math.max(MIN_SLOW_MS, 2 * lengthOf(steps[0]!));
-  // A slow start is a warm-up or a ramp: there was nothing yet to fall from.
+  // A slow start is a warm-up or a ramp, not a drop in throughput.
   const startMs = Math.max(
     steadyFromMs,
     steps.find((step) => !isSlow(step) && !isBelow(SLOW_SHARE, step, usual))?.startMs ?? Infinity,
@@ -132,12 +135,12 @@ function findSlowPeriods(steps: Reading[], usual: Usual, steadyFromMs: number): 
 
 const attemptsIn = ({ succeeded, failed }: Reading): number => succeeded + failed;
 
-/** Bursts of errors well above the share that fails all the time, which is that of the second-best eighth of the run. */
+/** Bursts of errors well above the background error rate, which is taken from the second-best eighth of the run. */
 function findFailingPeriods(steps: Reading[], read: Read): Window[] {
   const edgeMs = (eighth: number): number =>
     steps[0]!.startMs + Math.floor((eighth * steps.length) / 8) * lengthOf(steps[0]!);
   const eighths = Array.from({ length: 8 }, (_, at) => read({ startMs: edgeMs(at), endMs: edgeMs(at + 1) }));
-  // The margin makes up for choosing a lucky eighth.
+  // The margin corrects for picking an eighth that had few errors by chance.
   const background = quantileOf(
     eighths.filter(attemptsIn).map((part) => (part.failed + 2 * Math.sqrt(part.failed)) / attemptsIn(part)),
     0.25,
@@ -178,7 +181,7 @@ export function findIncidents(cells: Cell[], window: Window, steadyFromMs: numbe
       0,
       greatestOf(stalls, (stall) => lengthOf(overlapOf(stall, period))),
     );
-    // A frozen request's bytes are shared over the freeze, so a stall is credited with no more than what ended in it.
+    // A stalled request's bytes are spread over the stall, so credit a stall only with the requests that ended in it.
     const credit =
       stalledMs > 0 ? Math.min(1, perSecond(during.succeeded, lengthOf(period)) / during.requestRate || 0) : 1;
     const back = steps.find(

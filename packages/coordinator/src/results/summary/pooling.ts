@@ -14,13 +14,13 @@ import type { OperationSummary, PartSummary, Totals } from "./summary";
 import { timelineOf } from "./timeline";
 import type { CellGroup } from "./windows";
 
-/** A cell with what only the whole run can say about it. */
+/** A cell, with the figures that can be computed only from the whole run. */
 export interface WindowedCell {
   cell: Cell;
   cellGroup: CellGroup;
   /** Bytes and objects within the window. */
   work: Pair;
-  /** Its share of the group's unmade arrivals. */
+  /** The cell's share of the group's arrivals that never started. */
   unmade: number;
 }
 
@@ -74,7 +74,7 @@ function workingSetOf(cells: Cell[], notes: RunNotes): WorkingSet | undefined {
   return Accesses.of(cells.flatMap((cell) => cell.accesses ?? [])).summary(wholeReads);
 }
 
-/** `unmade` is given apart, since a group that made no request at all has no cell. */
+/** `unmade` is passed separately, since a group that made no request at all has no cell. */
 export function poolCells(settled: WindowedCell[], notes: RunNotes, unmade: number): OperationSummary {
   const cells = settled.map(({ cell }) => cell);
   const tallies = cells.map((cell) => cell.tally);
@@ -97,7 +97,7 @@ export function poolCells(settled: WindowedCell[], notes: RunNotes, unmade: numb
     );
   const extra = (name: keyof Cell["extras"]): number => sumOf(cells, (cell) => cell.extras[name]);
   const service = pooled("service");
-  // Beside the latency of all requests, the service time of only some would mislead.
+  // A service time that covers only some requests would mislead next to the latency of all requests.
   const serviceMs = service.count === latency.count ? service.latencyIfAny() : undefined;
   // In a merge, an agent may have had no part in this operation.
   const agents = new Set(cells.flatMap((cell) => [...cell.agents.byName.keys()]));
@@ -134,7 +134,7 @@ interface SettledPart extends WindowedCell {
   part: Part;
 }
 
-/** Scales the parts' work to the cell's, which has finer bins, so that they always add up. */
+/** Scales the parts' work so that it adds up to the cell's work, which is counted in finer bins. */
 function settleParts(settled: WindowedCell, kind: PartKind): SettledPart[] {
   const { cell, cellGroup, work } = settled;
   const parts = [...(cell[kind]?.byName.values() ?? [])];

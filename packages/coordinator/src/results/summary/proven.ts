@@ -1,5 +1,5 @@
-// A request's work is shared evenly over its time, which suits a long transfer. But a request may have spent that time
-// in the server's queue, and is then credited with work that was done later. These bounds take that credit back.
+// A request's work is spread evenly over its duration, which suits a long transfer. But a request may have spent that
+// time in the server's queue, and its work is then counted too early. These bounds correct for that.
 
 import { greatestOf, sumOf } from "@weft/shared/base/collections";
 import type { Cell } from "@weft/shared/tally/cell";
@@ -9,7 +9,7 @@ import type { Pair } from "@weft/shared/tally/series";
 import { sumOfCurves, sumOfPairs } from "@weft/shared/tally/series";
 import { hullOf, lengthOf, perSecond } from "@weft/shared/tally/spans";
 
-/** The figures of warp's runs stay those that warp prints, unless they pass a bound by more than this factor. */
+/** For a warp run, the figures stay as warp prints them unless they exceed a bound by more than this factor. */
 export const slackOf = ({ run }: RunNotes): number =>
   run?.format === 0 || run?.sources?.tools.includes("warp") ? 1.05 : 1;
 
@@ -17,9 +17,9 @@ export const heldTo = (bound: number, amount: number, slack: number): number =>
   amount > bound * slack ? bound : amount;
 
 /**
- * A cell's bytes and objects within a window, held to the higher of two rates that the server provably reached: what
- * it finished within the window, and all that it finished over the time that this took. The first falls short when
- * many transfers are half done at the deadline, and the second when one request straggles.
+ * A cell's bytes and objects within a window, capped at the higher of two rates that the server provably reached: the
+ * work finished within the window, and all finished work over the time that it took. The first is too low when many
+ * transfers are half done at the deadline, and the second when one request finishes very late.
  */
 export function provenWork(cell: Cell, window: Window, slack: number): Pair {
   const cut = cell.cutAt(window);
@@ -44,7 +44,7 @@ export function provenPeak(cells: Cell[], segmentMs: number): Pair {
   );
   const overMs = stepMs * Math.max(1, Math.round(meanMs / stepMs));
   const finished = sumOfCurves(cells.map((cell) => cell.finished.series));
-  // Work that lies within a shorter time than that must not be thinned out over it.
+  // Work that spans less time than that must not be averaged over the longer time.
   const peak = sumOfPairs(cells.map((cell) => cell.work.all)).map((all) => perSecond(all, lengthOf(span))) as Pair;
   for (let step = Math.floor((span.startMs - anchorMs) / stepMs); anchorMs + step * stepMs <= span.endMs; step++) {
     const amounts = finished(anchorMs + step * stepMs, anchorMs + step * stepMs + overMs);

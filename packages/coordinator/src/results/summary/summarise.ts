@@ -28,7 +28,9 @@ import { findWarnings } from "./warnings";
 import type { CellGroup } from "./windows";
 import { findCellGroups } from "./windows";
 
-/** Which op an unmade arrival would have been is unknown, so each gets the share that it had of the paced requests. */
+/**
+ * An arrival that never started has no op, so such arrivals are divided among the ops by their share of paced requests.
+ */
 function settle(cellGroup: CellGroup, { notes, options }: CellTable): WindowedCell[] {
   const unmade = options.host ? 0 : (notes.unmade.get(groupId(cellGroup)) ?? 0);
   const rows = sumOf(cellGroup.cells, (cell) => cell.pacedRows) || 1;
@@ -94,7 +96,7 @@ function hostsOf(cells: WindowedCell[], notes: RunNotes, windows: Window[]): Par
   }));
 }
 
-/** A time without errors that lies mostly in pauses of the client is not the storage's doing. */
+/** An incident without errors that lies mostly within pauses of the client is not caused by the storage. */
 const isClientsOwn = (incident: Incident, pauses: Window[]): boolean =>
   incident.errors === 0 && sharedMsOf(unionOf(pauses), [incident]) >= lengthOf(incident) / 2;
 
@@ -114,7 +116,7 @@ function incidentsOf(cells: WindowedCell[], notes: RunNotes): Incident[] {
     .sort((a, b) => a.startMs - b.startMs);
 }
 
-/** One at a time, since each has a row for every segment of the run, busy or not. */
+/** Yields one block at a time, since each has a row for every segment of the run, busy or not. */
 function* segmentBlocksOf(cells: WindowedCell[], slack: number): Generator<SegmentBlock> {
   for (const { cell, cellGroup } of cells) {
     const { key, axis, segments, tally, hosts } = cell;

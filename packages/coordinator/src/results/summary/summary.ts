@@ -18,7 +18,7 @@ export interface Totals {
   /** Every attempt. */
   requests: number;
   errors: number;
-  /** Keys that the server refused in batches of deletes that otherwise succeeded. Each is an error, but no request. */
+  /** Keys that the server refused in batch deletes that otherwise succeeded. Each counts as an error, not a request. */
   refusedKeys?: number;
   /** Requests for objects that an earlier run deleted from a named data set. They are neither successes nor `errors`. */
   missing?: number;
@@ -39,7 +39,7 @@ export const failedRequestsOf = ({ errors, refusedKeys = 0 }: Outcomes): number 
 export const successesOf = (totals: Outcomes): number =>
   totals.requests - failedRequestsOf(totals) - (totals.missing ?? 0);
 
-/** From 0 to 1. A batch with refused keys counts as failed by their share. `unmade` arrivals count as failed too. */
+/** From 0 to 1. A batch counts as failed by its share of refused keys. Arrivals that never started count as failed. */
 export function failedShareOf(totals: Outcomes & Pick<Totals, "objects">, unmade = 0): number {
   const { refusedKeys, objects } = totals;
   const failed = failedRequestsOf(totals) + unmade;
@@ -64,9 +64,11 @@ export interface OperationSummary extends Totals {
   concurrency: number;
   /** The time that rates are taken over, from the run's origin. */
   window: Window;
-  /** The window's length, less any pauses between its stages. */
+  /** The window's length, minus any pauses between its stages. */
   measuredMs?: number;
-  /** The same, but until the last worker was done. It is longer if the workers ran out of work at different times. */
+  /**
+   * Like `measuredMs`, but until the last worker was done. Longer if the workers ran out of work at different times.
+   */
   elapsedMs?: number;
   /** From the first start to the last end. */
   span?: Window;
@@ -81,7 +83,7 @@ export interface OperationSummary extends Totals {
   /** Present when sizes differ. */
   sizeBands?: SizeBand[];
   workingSet?: WorkingSet;
-  /** Behind `latencyMs` and `ttfbMs`, for other percentiles and for pooling runs. They stay out of the JSON. */
+  /** The histograms behind `latencyMs` and `ttfbMs`, for other percentiles and for pooling runs. Not in the JSON. */
   latencies?: Histogram;
   firstBytes?: Histogram;
   errorLatencyMs?: Latency;
@@ -99,9 +101,9 @@ export interface PartSummary extends Totals {
   operations: Record<string, Totals>;
   /** From the first start to the last end. */
   span?: Window;
-  /** Of a host: how much of the measured time weft took it for down, and sent it only probes. */
+  /** For a host: how much of the measured time weft considered it down, and sent it only probes. */
   downMs?: number;
-  /** Of an agent: the threads that made requests. */
+  /** For an agent: the threads that made requests. */
   concurrency?: number;
 }
 
@@ -120,15 +122,15 @@ export interface Section {
 }
 
 export interface StageSummary extends Section {
-  /** When the stage has several. */
+  /** Present when the stage has several groups. */
   groups?: Section[];
 }
 
 /** A time in which the service was clearly worse than in the rest of its stage. */
 export interface Incident extends Window {
-  /** A stall holds a time in which no request succeeded. */
+  /** A stall includes a period in which no request succeeded. */
   kind: "stall" | "degraded";
-  /** The longest such time. */
+  /** The longest period without a success. */
   stalledMs: number;
   objectsPerSec: number;
   bytesPerSec: number;
@@ -148,7 +150,7 @@ export interface ThresholdResult {
   passed: boolean;
   /** In milliseconds, per second, percent or a count. Null for no data, or for an infinite latency. */
   actual: number | null;
-  /** The same for people. */
+  /** `actual`, formatted for display. */
   actualText: string;
 }
 
@@ -167,16 +169,16 @@ export interface Summary {
   schema: 1;
   file: string;
   complete: boolean;
-  /** The verdict, gravest first. The exit status follows from it. */
+  /** The verdict, most severe check first. It determines the exit status. */
   checks: Check[];
   /** Why a run is not complete. */
   gaps?: string[];
-  /** Present if the figures leave records out. The checks never do. */
+  /** Present if the figures leave records out. The checks always cover every record. */
   filters?: Filters;
   /** With filters: the same run without them. As a function it stays out of the JSON. */
   unfiltered?: () => Summary;
   warnings: Warning[];
-  /** Of a merged file, and of a document in warp's form that weft wrote. */
+  /** Present for a merged file, and for a document in warp's format that weft wrote. */
   sources?: Sources;
   /** Absent for warp's files. */
   run?: Omit<NoteOf<"run">, "type">;
@@ -190,7 +192,7 @@ export interface Summary {
   stages?: StageSummary[];
   agents: AgentSummary[];
   hosts: PartSummary[];
-  /** When the requests went to several. */
+  /** Present when the requests went to several buckets. */
   buckets?: PartSummary[];
   /** If the options ask: the requests that moved bytes, each part named by the bit length of their size. */
   bitLengths?: PartSummary[];
@@ -201,7 +203,7 @@ export interface Summary {
   verification?: Verification;
   audit?: Audit;
   thresholds?: ThresholdResult[];
-  /** Of a COSBench file. */
+  /** Present for a COSBench file. */
   works?: WorkResult[];
   /** What cleanup could not do. It comes after the report, so only the run file and the exit status have this. */
   cleanupFailure?: string;
@@ -222,7 +224,7 @@ export interface WorkResult {
   workers: number;
   /** An operation counts once however often it was tried, and as failed if its last attempt failed. */
   operations: number;
-  /** How many it was to make, if that is known beforehand. */
+  /** How many operations were planned, if that is known beforehand. */
   planned?: number;
   failed: number;
   /** Buckets that were not deleted because they hold objects, which is no failure. */
@@ -237,7 +239,7 @@ export interface WorkResult {
 
 export type CheckStatus = Check["status"];
 
-/** Filling a data set, for one, is meant to measure nothing. */
+/** Whether the plan has no measured stage by design, as when it fills a data set. */
 export const onlyPrepares = (plan: Partial<Plan> | undefined): boolean =>
   plan?.stages?.every(({ phase, groups }) => phase !== "measured" || groups?.length === 0) ?? false;
 
@@ -265,13 +267,13 @@ export interface WarpInvocation {
 export function toolsOf({ sources, run, agents, writer }: Summary & { writer?: string }): Sources["tools"] {
   if (sources) return sources.tools;
   if (run?.command !== "merge") return [run || writer ? "weft" : "warp"];
-  // Only weft's agents have their clocks noted.
+  // Only weft's agents have a recorded clock.
   return [...new Set(agents.map(({ clock }) => (clock ? "weft" : "warp")))];
 }
 
 /**
- * The operation that a run is about, where the total would mislead: warp's files hold the uploads that prepared a run
- * as a PUT before it, and a multipart upload's other steps move no data.
+ * A run's main operation, for cases where the total would mislead: warp's files include the prepare uploads as an
+ * earlier PUT, and a multipart upload's other steps move no data.
  */
 export function mainOperationOf({
   operations,

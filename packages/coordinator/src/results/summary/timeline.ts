@@ -26,7 +26,7 @@ function segmentLength(cells: Cell[], window: Window): number {
   return segmentMs;
 }
 
-/** Drops the floating-point dust that would show an idle second as busy. */
+/** Rounds away floating-point error, which would show an idle second as busy. */
 const tidy = (rate: number): number => Math.round(rate * 1e4) / 1e4;
 
 export function timelineOf(cells: Cell[], window: Window, slack: number): Timeline {

@@ -16,7 +16,7 @@ import { counted, formatRates, formatShare } from "./wording";
 const SHORT_RUN_MS = 5000;
 const FEW_REQUESTS = 100;
 
-/** An agent is saturated if this share of its samples in one window is. */
+/** An agent is saturated if this share of its samples in one window shows saturation. */
 const SATURATED_SHARE = 1 / 3;
 const UNEVEN_RATIO = 1.5;
 /** With fewer requests for each agent, chance alone makes rates differ by that much. */
@@ -28,7 +28,7 @@ interface Evidence {
   audit?: Audit;
   hosts: PartSummary[];
   pauses: NonNullable<Summary["pauses"]>;
-  /** The measured ones. */
+  /** The measured groups only. */
   cellGroups: CellGroup[];
   notes: RunNotes;
   options: AnalysisOptions;
@@ -60,7 +60,7 @@ function filtered({ options }: Evidence): Warning | undefined {
   return filters && filteredWarning(filters);
 }
 
-/** Requests go round a host that is down, so the errors show only a moment of its outage. */
+/** Requests avoid a host that is down, so the errors show only a moment of its outage. */
 function hostsDown({ hosts, total }: Evidence): Warning | undefined {
   const down = hosts.filter(({ downMs }) => downMs).sort((a, b) => b.downMs! - a.downMs!);
   if (down.length === 0) return undefined;
@@ -90,7 +90,7 @@ const someNames = (names: string[]): string =>
   names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
 function remedyFor({ cpu, cores, loopUtilization }: Health, threads: number | undefined): string {
-  // A thread that is busy without using a core is waiting for one.
+  // A thread that is busy but uses little CPU time is waiting for a core.
   if (cpu < loopUtilization / 2) return "Other processes took its CPU: add agents on machines of their own";
   if (threads === undefined || threads >= Math.floor(cores)) return "Add agents or give them more cores";
   return `Raise --workers from ${threads} to ${Math.floor(cores)}, or add agents`;
@@ -143,7 +143,7 @@ function unevenIn({ cells, threadsByAgent }: CellGroup, notes: RunNotes): Warnin
   agents.sort((a, b) => a.threadRate - b.threadRate);
   const slowest = agents[0]!;
   const fastest = agents.at(-1)!;
-  // An agent with fewer threads is rightly slower, and one under an arrival rate rightly uses more threads.
+  // An agent with fewer threads is expected to be slower, and one under an arrival rate may need more threads.
   if (fastest.threadRate <= UNEVEN_RATIO * slowest.threadRate) return undefined;
   if (fastest.requestRate <= UNEVEN_RATIO * slowest.requestRate) return undefined;
   return {

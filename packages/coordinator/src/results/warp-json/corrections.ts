@@ -1,7 +1,7 @@
 import { sum } from "../statistics/sample";
 import type { Aggregate, AggregatedRun, Throughput } from "./document";
 
-/** warp drops two one-second bins at each end, but stamps and, after a merge, divides as if it had not. */
+/** warp drops two one-second bins at each end, but its timestamps and, after a merge, its rates ignore that. */
 const TRIMMED_MS = 2000;
 
 export const mapValues = <From, To>(
@@ -11,7 +11,7 @@ export const mapValues = <From, To>(
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
-/** Takes failures out of the amounts and rates, and mends the times. weft's own documents are right as they are. */
+/** Removes failures from the amounts and rates, and fixes the times. weft's own documents need no correction. */
 export function corrected(run: AggregatedRun): AggregatedRun {
   if (run.warp_version.startsWith("weft")) return run;
   const operations = mapValues(run.by_op_type, (aggregate, op) =>
@@ -31,25 +31,25 @@ export function corrected(run: AggregatedRun): AggregatedRun {
   };
 }
 
-/** A failure has the size that it meant to move, except in the `put` benchmark. */
+/** warp counts a failed request's intended size, except in the `put` benchmark. */
 function failuresHaveBytes({ requests_by_client, total_bytes, total_requests }: Aggregate, op: string): boolean {
   const windows = Object.values(requests_by_client).flat();
   const size = windows.reduce((most, window) => Math.max(most, window.single_sized_requests?.obj_size ?? 0), 0);
   return op !== "PUT" || total_bytes === size * total_requests;
 }
 
-/** `weight` is the bytes that a failure was given, as a share of the mean request's. */
+/** `weight` is the bytes that warp counted for a failure, as a share of the mean request's bytes. */
 function correct(aggregate: Aggregate, weight: number): Aggregate {
   const failed = shareOf(aggregate.total_errors, aggregate.total_requests);
   const objectsPerRequest = aggregate.total_objects / aggregate.total_requests || 0;
-  const mend = (throughput: Throughput): Throughput => withoutFailures(throughput, weight, objectsPerRequest);
+  const successesOnly = (throughput: Throughput): Throughput => withoutFailures(throughput, weight, objectsPerRequest);
   return {
     ...aggregate,
     total_objects: Math.round(aggregate.total_objects * (1 - failed)),
     total_bytes: Math.round(aggregate.total_bytes * kept(failed, weight)),
-    throughput: withTrueTimes(mend(aggregate.throughput)),
-    throughput_by_host: mapValues(aggregate.throughput_by_host, mend),
-    throughput_by_client: mapValues(aggregate.throughput_by_client, mend),
+    throughput: withTrueTimes(successesOnly(aggregate.throughput)),
+    throughput_by_host: mapValues(aggregate.throughput_by_host, successesOnly),
+    throughput_by_client: mapValues(aggregate.throughput_by_client, successesOnly),
   };
 }
 

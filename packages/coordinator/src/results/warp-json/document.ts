@@ -51,7 +51,7 @@ const firstByteSchema = z.looseObject({
 });
 export type FirstByte = z.infer<typeof firstByteSchema>;
 
-/** Only weft gives a size range the durations. */
+/** Only weft writes durations for a size range. */
 const requestsShape = {
   requests: amount,
   merged_entries: amount,

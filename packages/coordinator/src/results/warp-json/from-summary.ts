@@ -18,7 +18,7 @@ type Json = Record<string, unknown>;
 type Clock = (atMs: number) => string;
 type Named = [name: string, figures: Totals];
 
-/** Stands for the client where the figures pool several. */
+/** The client name for figures that pool several clients. */
 const ALL_CLIENTS = "all";
 const MAX_FIRST_ERRORS = 10;
 
@@ -48,7 +48,7 @@ const durations = ({ mean, p50, p90, p99, min, max, stdDev }: Latency): Json => 
   std_dev_millis: stdDev,
 });
 
-/** warp's ranges have only speeds, from which latency cannot be had, so these add the durations. */
+/** warp's size ranges have only speeds, which do not give the latency, so weft adds the durations. */
 const sizeRange = ({ requestBytesPerSec: speed, ...band }: SizeBand): Json => ({
   min_size: band.minBytes,
   max_size: band.maxBytes,
@@ -105,7 +105,7 @@ export function segmented(timeline: Timeline, hasBytes: boolean, clock: Clock): 
   };
 }
 
-/** The sums are scaled to the whole milliseconds that warp takes, so that dividing them gives the true rates. */
+/** warp's format has whole milliseconds, so the sums are scaled to match. Dividing them then gives the true rates. */
 function throughput(figures: Totals, whole: OperationSummary, clock: Clock): Json {
   const millis = Math.ceil(ranMs(whole) - 1e-6) || 0;
   const objects = (figures.objectsPerSec * millis) / 1000;
@@ -123,7 +123,7 @@ function throughput(figures: Totals, whole: OperationSummary, clock: Clock): Jso
 interface Scope {
   title: string;
   figures: Totals & Partial<OperationSummary>;
-  /** Gives the window. */
+  /** The whole operation, which supplies the window. */
   whole: OperationSummary;
   hosts: Named[];
   clients: Named[];

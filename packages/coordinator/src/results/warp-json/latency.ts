@@ -2,7 +2,7 @@ import type { Latency } from "@weft/shared/tally/figures";
 import { sum } from "../statistics/sample";
 import type { FirstByte, Requests, RequestWindow } from "./document";
 
-/** What one client's 10 s window tells of its requests' times. */
+/** The latency distribution of one client's 10 s window. */
 export interface Sketch {
   requests: number;
   meanMs: number;
@@ -15,7 +15,7 @@ export interface Sketch {
 const DURATION_QUANTILES = [0, 0.5, 0.9, 0.99, 1];
 const FIRST_BYTE_QUANTILES = [0, 0.25, 0.5, 0.75, 0.9, 0.99, 1];
 
-/** In a merged window all but the extremes are sums over this many entries. */
+/** In a merged window, every figure except the minimum and maximum is a sum over this many entries. */
 const entriesOf = ({ merged_entries }: { merged_entries: number }): number => Math.max(1, merged_entries);
 
 function sketch(requests: number, meanMs: number, stdDevMs: number, quantiles: number[], ms: number[]): Sketch[] {
@@ -23,7 +23,10 @@ function sketch(requests: number, meanMs: number, stdDevMs: number, quantiles: n
   return [{ requests, meanMs, stdDevMs, quantiles, ms: ms.toSorted((a, b) => a - b) }];
 }
 
-/** warp counts some requests in two size ranges and drops others, so the ranges only share out the window's count. */
+/**
+ * warp counts some requests in two size ranges and drops others, so the ranges are used only as proportions of the
+ * window's count.
+ */
 function rangesOf({ multi_sized_requests: multi }: RequestWindow) {
   const counted = sum(multi?.by_size.map((range) => range.requests) ?? []);
   return multi?.by_size.map((range) => ({ ...range, requests: (range.requests * multi.requests) / counted })) ?? [];
@@ -69,21 +72,24 @@ export function firstByteSketches(window: RequestWindow): Sketch[] {
   return parts.flatMap((part) => (part.first_byte ? of(part.requests, entriesOf(part), part.first_byte) : []));
 }
 
-/** How many of its requests took at most this long, taking them as even below the median and thinning exponentially above. */
+/**
+ * How many requests took at most `limitMs`, assuming a uniform distribution below the median and an exponential tail
+ * above it.
+ */
 function requestsWithin({ requests, quantiles, ms }: Sketch, limitMs: number): number {
   const next = ms.findIndex((point) => point > limitMs);
   if (next <= 0) return next === 0 ? 0 : requests;
   const share = (limitMs - ms[next - 1]!) / (ms[next]! - ms[next - 1]!);
   const [from, to] = [quantiles[next - 1]!, quantiles[next]!];
   if (to <= 0.5) return requests * (from + share * (to - from));
-  // Half a request stands for the nothing that is slower than the slowest.
+  // No request is slower than the slowest, but an exponential tail never reaches 0, so half a request is used.
   const slowerAtEnd = to < 1 ? 1 - to : Math.min(1 - from, 0.5 / requests);
   return requests * (1 - (1 - from) * (slowerAtEnd / (1 - from)) ** share);
 }
 
 /** A quantile of all the sketches' requests together. It needs at least one sketch. */
 export function pooledQuantile(sketches: Sketch[], quantile: number): number {
-  // A hair less, so that rounding cannot carry the rank over a gap between two clients.
+  // Slightly reduced, so that rounding cannot move the rank across a gap between two clients.
   const rank = quantile * sum(sketches.map(({ requests }) => requests)) * (1 - 1e-12);
   let low = sketches.reduce((least, { ms }) => Math.min(least, ms[0]!), Infinity);
   let high = sketches.reduce((most, { ms }) => Math.max(most, ms.at(-1)!), 0);

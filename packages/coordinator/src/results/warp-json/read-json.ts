@@ -2,13 +2,13 @@ import { UsageError } from "@weft/shared/base/errors";
 import { damageText } from "../run-file/layout";
 import type { Source } from "../run-file/source";
 
-/** A day's run of a few dozen clients. The document has to be held whole. */
+/** Enough for a day's run of a few dozen clients. The whole document must fit in memory. */
 const MAX_BYTES = 256 * 2 ** 20;
 /** warp's documents are nested 9 deep, shrink to about a twentieth, and have over 20 bytes a value and 90 an object. */
 const MAX_DEPTH = 32;
 const MAX_EXPANSION = 500;
 const MIN_BYTES_PER = { value: 8, collection: 40 };
-/** The limits on proportions start here. */
+/** The limits on ratios apply only above this size. */
 const SMALL_BYTES = 2 ** 20;
 
 /** Counts what parsing would build, which can cost a hundred times the text's size. */
@@ -37,7 +37,7 @@ class ShapeMeter {
     }
   }
 
-  /** Follows the file's name. */
+  /** Which limit the document exceeds, if any, as text to follow the file's name in an error. */
   excess(storedBytes: number): string | undefined {
     const { bytes, values, collections } = this;
     if (bytes > MAX_BYTES) return "holds more JSON than the limit of 256 MiB";

@@ -48,7 +48,7 @@ function figuresOf(run: AggregatedRun, file: string, options: AnalysisOptions): 
   const allWindows = Object.values(aggregates).flatMap(windowsOf);
   const total = chosen.length > 1 ? summarize(run.total, allWindows, "") : (Object.values(operations)[0] ?? NOTHING);
 
-  // A host's windows are of all operations together, so they serve only where there is one.
+  // A host's windows mix all operations, so they are usable only if the run has a single operation.
   const hostWindows = (host: string): RequestWindow[] =>
     Object.keys(run.by_op_type).length === 1 && Object.hasOwn(run.by_host, host) ? windowsOf(run.by_host[host]!) : [];
   const clientWindows = (client: string, { requests_by_client }: Aggregate): RequestWindow[] =>
@@ -149,7 +149,10 @@ function estimatedTimeline(aggregate: Aggregate, windows: RequestWindow[], wante
   return { ...timeline, p50Ms: percentile(0.5), p90Ms: percentile(0.9), p99Ms: percentile(0.99) };
 }
 
-/** warp takes a part's rate over another time than the whole's. Here it is the part's share, so that they add up. */
+/**
+ * warp computes a part's rate over a different time than the total's. Here each part gets its share of the total rate,
+ * so that the parts add up.
+ */
 function partsOf(
   aggregates: Record<string, Aggregate>,
   operations: Record<string, OperationSummary>,

@@ -15,7 +15,7 @@ export const spanOf = ({ start_time, end_time }: { start_time: string; end_time:
   endMs: Date.parse(end_time),
 });
 
-/** The work that rates are taken from. warp has none for a run of a few seconds, and the totals stand in. */
+/** The work that rates are computed from. warp omits it for a run of a few seconds, so the totals are used instead. */
 export function measuredWork(aggregate: Aggregate): Work & { measuredMs: number } {
   const { bytes, objects, errors, measure_duration_millis: measuredMs } = aggregate.throughput;
   if (measuredMs > 0) return { ...spanOf(aggregate.throughput), measuredMs, bytes, objects, errors };
@@ -29,7 +29,7 @@ export function measuredWork(aggregate: Aggregate): Work & { measuredMs: number 
   };
 }
 
-/** The finest that the aggregate tells. */
+/** The work at the finest time resolution that the aggregate has. */
 export function segmentsOf(aggregate: Aggregate): Work[] {
   const { segments = [], segment_duration_millis: lengthMs = 0 } = aggregate.throughput.segmented ?? {};
   if (segments.length === 0 || lengthMs === 0) return [measuredWork(aggregate)];

@@ -6,7 +6,7 @@ import * as z from "zod";
 import { shellWord } from "../../flags/invocation";
 import { readRunFile } from "../../results/run-file/reader";
 
-/** The flags that say how a target is reached, less its keys. */
+/** The flags that say how to reach a target, without its credentials. */
 export const addressFlagsOf = ({
   endpoints,
   tls,
@@ -20,7 +20,7 @@ export const addressFlagsOf = ({
   signature: signature === "v2" ? "S3V2" : undefined,
 });
 
-/** The command line that removes an id's objects. The keys are left for the user to add. */
+/** The command line that removes an id's objects. The user must add the credentials. */
 export function cleanupCommandOf(target: Target, id: string, buckets: string[], prefix: string): string {
   const texts = {
     ...addressFlagsOf(target),
@@ -32,7 +32,7 @@ export function cleanupCommandOf(target: Target, id: string, buckets: string[], 
   return ["weft cleanup", ...flags, id].join(" ");
 }
 
-/** The little that cleanup takes from a file's plan, so that it works on files of other versions too. */
+/** Cleanup reads only these fields of a file's plan, so that it also works on files from other versions. */
 const recordedRunSchema = z.object({
   runId: setId,
   target: z.object(targetSchema.pick({ endpoints: true, tls: true, lookup: true, signature: true }).shape),

@@ -5,11 +5,11 @@ import { StorageError, unless } from "../client/storage-error";
 
 const PARALLEL_REQUESTS = 4;
 const KEYS_PER_DELETE = 250;
-/** A batch of deletes takes a server much longer than a listing does. */
-const DELETE_PATIENCE = 5;
-/** XML loses these, and some parsers trim a key's ends, which would name another object. */
+/** The time-out multiplier for a batch of deletes, which takes a server much longer than a listing. */
+const DELETE_TIMEOUT_FACTOR = 5;
+/** XML cannot carry these characters, and some parsers trim whitespace. Either would make a key name another object. */
 const UNSAFE_IN_XML = /[\p{Cc}\u2028\ufffe\uffff]|^\s|\s$/u;
-/** How stores without DeleteObjects answer it. */
+/** The statuses with which servers that lack DeleteObjects answer it. */
 const NO_BATCHES = [400, 403, 405, 501];
 
 export interface Deletable {
@@ -17,11 +17,11 @@ export interface Deletable {
   versionId?: string | undefined;
 }
 
-/** Sends one bucket's deletes, in batches where the server takes them. It decides nothing: see `Sweeper`. */
+/** Sends one bucket's deletes, in batches if the server supports them. `Sweeper` decides what to delete. */
 export class Deleter {
   /** The last key that a batch left in place, and the server's reason. */
   refusal?: { key: string; code: string };
-  /** The keys may not ask for an object's version. */
+  /** The credentials are not allowed to look up an object's version. */
   isHeadDenied = false;
   private canBatch = true;
 
@@ -55,7 +55,7 @@ export class Deleter {
     });
   }
 
-  /** The newest version, if there is one and the keys may ask. */
+  /** The newest version, if there is one and the credentials may look it up. */
   async head(key: string): Promise<Deletable | undefined> {
     const reply = await this.storage.send(new HeadObjectCommand({ Bucket: this.bucket, Key: key })).catch((error) => {
       this.isHeadDenied ||= error instanceof StorageError && error.status === 403;
@@ -70,7 +70,7 @@ export class Deleter {
       Delete: { Objects: entries.map(({ key, versionId }) => ({ Key: key, VersionId: versionId })), Quiet: true },
       BypassGovernanceRetention: this.bypassGovernance,
     });
-    const timeoutMs = this.storage.timeoutMs * DELETE_PATIENCE;
+    const timeoutMs = this.storage.timeoutMs * DELETE_TIMEOUT_FACTOR;
     const reply = this.canBatch
       ? await this.storage.send(command, { timeoutMs }).catch(unless(...NO_BATCHES))
       : undefined;

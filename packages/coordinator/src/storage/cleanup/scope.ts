@@ -1,13 +1,13 @@
 import { asFolder, ownedPrefixes } from "@weft/shared/plan/object-keys";
 
-/** What a removal may touch. Listings and agents only propose: `covers` decides, whatever they send. */
+/** What a removal may delete. Listings and agents only supply candidates: `covers` has the final decision. */
 export interface Scope {
   /** Everything covered starts with this. */
   root: string;
-  /** Narrower listings that together find it all, for when the root holds much. */
+  /** Narrower prefixes that together cover the scope, for when the root holds many keys. */
   prefixes: string[];
   covers(key: string): boolean;
-  /** Other clients may have uploads open on its keys, so only those go whose ids the run knows. */
+  /** Other clients may have uploads open on these keys, so only uploads whose ids the run knows are aborted. */
   isShared?: boolean;
 }
 
@@ -31,13 +31,13 @@ function ownedUnder(id: string, prefix: string): Scope {
 export const ownedScopes = (id: string, prefix: string): Scope[] =>
   [...new Set([prefix, prefix.replace(/^\/+/, "")])].map((stored) => ownedUnder(id, stored));
 
-/** The few bytes with which a run tries a server's feature. */
+/** The small objects with which a run tests a server's feature. */
 export function probeScope(id: string, prefix: string): Scope {
   const root = `${asFolder(prefix)}${id}.probe-`;
   return { root, prefixes: [root], covers: (key) => key.startsWith(root) };
 }
 
-/** One key that the user spelled out, and that was free before the run. */
+/** One key that the user named explicitly, and that did not exist before the run. */
 export const namedScope = (name: string): Scope => ({
   root: name,
   prefixes: [name],
@@ -48,7 +48,7 @@ export const namedScope = (name: string): Scope => ({
 /** `--upload` ends each name with the run's id. */
 const UPLOADED_RESULT = /-[a-z0-9]{12}\.(csv\.zst|txt|json|csv|md)$/;
 
-/** `--wipe-bucket`: one folder, or without a prefix the bucket, less the results that runs have stored there. */
+/** `--wipe-bucket`: one folder, or the whole bucket if there is no prefix, except the results that runs uploaded. */
 export function wipeScope(prefix: string): Scope {
   const root = asFolder(prefix);
   return { root, prefixes: [root], covers: (key) => key.startsWith(root) && !UPLOADED_RESULT.test(key) };

@@ -32,8 +32,8 @@ function* inChunks<Item>(items: Iterable<Item>): Generator<Item[]> {
 }
 
 /**
- * Removes what the scopes cover: first what listings show, then whatever else is known to have been written. One step's
- * failure does not keep the others from being tried, and is thrown at the end. A missing bucket holds nothing.
+ * Removes what the scopes cover: first what listings show, then whatever else is known to have been written. If a step
+ * fails, the others are still tried and the error is thrown at the end. A missing bucket counts as empty.
  */
 export async function sweep(
   storage: Storage,
@@ -95,7 +95,7 @@ export async function sweep(
   return { removed, doubt: doubts.slice(0, 4).join(" ") || undefined };
 }
 
-/** What an earlier run's keys are found by. */
+/** What is needed to find an earlier run's keys. */
 export interface RunPlace {
   id: string;
   buckets: string[];

@@ -15,7 +15,7 @@ const PARALLEL_PREFIXES = 16;
 /** Up to this many pages, one listing of the root is quicker than one of each prefix. */
 const ROOT_PAGES = 8;
 const ROOT_FOREIGN_ENTRIES = 1000;
-/** A pass follows any that found something, to catch late writes and transient refusals. */
+/** Another pass follows each pass that found something, to catch late writes and transient errors. */
 const MAX_PASSES = 5;
 
 const isVersionId = (id: string | undefined): boolean => Boolean(id) && id !== "null";
@@ -94,7 +94,7 @@ export class Sweeper {
     });
   }
 
-  /** Throws if a listing goes on showing something that is covered. */
+  /** Throws if a covered object keeps appearing in the listing. */
   async removeListed(): Promise<void> {
     if (!this.listsVersions) await this.removeKnownVersions(this.onRemoved);
     for (const scope of this.scopes) {

@@ -6,7 +6,7 @@ import type { ComputedKeys } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
 import type { Writes } from "@weft/shared/protocol/writes";
 
-/** About 150 MB. Later versions are found by listing alone. */
+/** About 150 MB of memory. Versions beyond this limit are found only by listing. */
 const MAX_IDS = 1_000_000;
 
 type IdKind = Writes["ids"][number]["of"];
@@ -65,7 +65,7 @@ export class Written {
     return written;
   }
 
-  /** A set that was filled earlier, but for these half-open ranges in ascending order. */
+  /** A set that was filled earlier, except for the `unwritten` ranges, which are half-open and in ascending order. */
   static ofFill(keys: ComputedKeys, unwritten: [number, number][] = []): Written {
     const written = new Written();
     const indices = new SlotSet();
@@ -129,7 +129,7 @@ export class Written {
     return ids;
   }
 
-  /** The objects that have not been struck. */
+  /** The objects that `strike` has not marked as removed. */
   *objects(): Generator<{ bucket: string; key: string }> {
     for (const bucket of this.ids.name.keys())
       for (const { key } of this.takeIds("name", bucket)) yield { bucket, key };

@@ -2,7 +2,7 @@ import { GetBucketVersioningCommand, GetObjectLockConfigurationCommand } from "@
 import type { Storage } from "./storage";
 import { UNAVAILABLE, unless } from "./storage-error";
 
-/** `unknown` if the server lacks the request or the keys may not make it. */
+/** `unknown` if the server does not support the request or the credentials do not allow it. */
 export async function versioningOf(
   storage: Storage,
   Bucket: string,

@@ -31,7 +31,9 @@ interface Listed {
   VersionId?: string;
 }
 
-/** XML cannot carry every key, so listings ask for URL encoding. A server that ignores that says so by its silence. */
+/**
+ * XML cannot carry every key, so listings ask for URL encoding. A server that ignores this returns no encoding type.
+ */
 const decoded = (text: string | undefined, encoding: string | undefined): string | undefined =>
   text && encoding === "url" ? decodeListedKey(text) : text;
 
@@ -42,7 +44,7 @@ const entriesOf = (listed: Listed[], encoding: string | undefined): ListedObject
     versionId: VersionId,
   }));
 
-/** Follows a listing's cursor, and refuses one that goes round in a circle. */
+/** Follows a listing's cursor, and throws if the cursor loops. */
 async function* follow<Item extends { entries: object[] }, Cursor>(
   bucket: string,
   fetchPage: (cursor?: Cursor) => Promise<[Item, Cursor | undefined]>,
@@ -54,7 +56,7 @@ async function* follow<Item extends { entries: object[] }, Cursor>(
       yield page;
       throw new WeftError("listing", `The server's listing of the bucket "${bucket}" does not advance.`);
     }
-    // The next page comes first, since the caller may delete the very entry that the cursor names.
+    // Fetch the next page before yielding this one, since the caller may delete the entry that the cursor names.
     const [nextPage, nextCursor] = await fetchPage(cursor);
     yield page;
 

@@ -10,13 +10,13 @@ const PARALLEL_PROBES = 64;
 const PROBE_TIMEOUT_MS = 10_000;
 const DEFAULT_REGION = "us-east-1";
 
-/** The bucket to ask about, and a prefix that the keys may list. Without one, ListBuckets. */
+/** The bucket to probe, and a prefix that the credentials may list. Without a Place, the probe is ListBuckets. */
 export interface Place {
   bucket: string;
   prefix: string;
 }
 
-/** `occupied`: the prefix holds objects. A StorageError says that the keys are good but may not list. */
+/** `occupied`: the prefix holds objects. A StorageError means that the credentials are valid but may not list. */
 export type BucketState = "present" | "occupied" | "missing" | StorageError;
 
 /** A listing rather than HeadBucket, whose errors have no body to tell them apart. */
@@ -48,7 +48,7 @@ async function locationOf(storage: Storage, { bucket }: Place): Promise<string |
   return /^[\w-]{1,63}$/.exec(reply?.LocationConstraint ?? "")?.[0];
 }
 
-/** Gives a target with no region the one that the server wants. */
+/** If the target has no region, sets it to the one that the server expects. */
 export async function findRegion(storage: Storage, place: Place | undefined, endpoint?: Endpoint): Promise<void> {
   if (storage.target.region) return;
   try {

@@ -10,7 +10,7 @@ import { secrets } from "../../output/secrets";
 const SUSPECT_SKEW_MS = 5 * 60_000;
 const MAX_QUOTED_CHARACTERS = 200;
 
-/** A request that failed for good. */
+/** A request that failed and will not be retried. */
 export interface FailedRequest {
   target: Target;
   endpoint: Endpoint;
@@ -32,8 +32,8 @@ function explainTransport({ target, endpoint, failure }: FailedRequest, host: st
     return ["tls", `${host} speaks plain HTTP, not TLS; drop --tls or give the TLS port.`];
   }
   if (errorClass === ErrorClass.tls && /cert|altnames/i.test(message)) {
-    const mend = "pass its CA with --ca-file, or skip the check with --insecure";
-    return ["certificate", `The certificate of ${host} is not trusted (${message}); ${mend}.`];
+    const advice = "pass its CA with --ca-file, or skip the check with --insecure";
+    return ["certificate", `The certificate of ${host} is not trusted (${message}); ${advice}.`];
   }
   if (errorClass === ErrorClass.dns) {
     const style = target.lookup === "host" ? ", or use --lookup path if buckets have no names of their own" : "";
@@ -45,8 +45,8 @@ function explainTransport({ target, endpoint, failure }: FailedRequest, host: st
   if (errorClass === ErrorClass.reset || errorClass === ErrorClass.badReply) {
     const what =
       errorClass === ErrorClass.reset ? "closed the connection without a reply" : "did not answer as S3 does";
-    const mend = target.tls ? "it speaks TLS" : "add --tls if it expects TLS";
-    return ["not-s3", `${host} ${what} (${message}); check that this is the S3 port, and ${mend}.`];
+    const advice = target.tls ? "it speaks TLS" : "add --tls if it expects TLS";
+    return ["not-s3", `${host} ${what} (${message}); check that this is the S3 port, and ${advice}.`];
   }
   const cause = errorClass === ErrorClass.refused ? errorClass : message;
   return ["unreachable", `Cannot reach ${host}${via} (${cause}); check --host and that the server is running.`];
@@ -96,7 +96,7 @@ function explainReply({ target, operation, bucket, failure, thrown }: FailedRequ
   return ["s3", `${host} answered ${request} with ${said}.`];
 }
 
-/** An unmeasured request's failure, as one sentence with its mend. `code` names the kind of mistake. */
+/** An unmeasured request's failure, as one sentence that says how to fix it. `code` names the kind of mistake. */
 export class StorageError extends WeftError {
   readonly operation: string;
   readonly status: number;
@@ -130,5 +130,5 @@ export const unless =
     throw error;
   };
 
-/** How servers say that they lack a request, that it has no answer, or that these keys may not make it. */
+/** The statuses for a request that is unsupported, has nothing to return, or is not allowed for these credentials. */
 export const UNAVAILABLE = [400, 403, 404, 405, 501];

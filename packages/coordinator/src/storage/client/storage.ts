@@ -10,7 +10,7 @@ import { StorageError } from "./storage-error";
 
 const MAX_RETRIES = 5;
 const FIRST_BACKOFF_MS = 100;
-/** Hosts that may time out before the wait is taken to be too short. */
+/** How many hosts may time out before the time-out is considered too short. */
 const MAX_SILENT_HOSTS = 3;
 
 /** Decides whether one unmeasured request is tried again, and when. Each attempt goes to the next of `hosts`. */
@@ -33,24 +33,24 @@ export class Retry {
     // A refused connection costs nothing, so every other host gets its turn at once.
     if (errorClass === ErrorClass.refused && ++this.refusals < this.hosts) return 0;
     if (errorClass === ErrorClass.timeout) {
-      const patience = Math.min(this.hosts, MAX_SILENT_HOSTS) - ++this.timeouts;
-      if (patience < 0) return undefined;
-      if (patience === 0) this.timeoutMs *= 2;
+      const timeoutsLeft = Math.min(this.hosts, MAX_SILENT_HOSTS) - ++this.timeouts;
+      if (timeoutsLeft < 0) return undefined;
+      if (timeoutsLeft === 0) this.timeoutMs *= 2;
     }
     if (this.retries === MAX_RETRIES) return undefined;
     return FIRST_BACKOFF_MS * 2 ** this.retries++ * (0.5 + Math.random() / 2);
   }
 }
 
-/** How long a host that failed is passed over while others work. */
+/** How long a host that failed is skipped while other hosts work. */
 const AVOID_MS = 30_000;
 const MIN_TIMEOUT_MS = 1000;
 const MAX_TIMEOUT_MS = 60_000;
 
 export interface SendOptions {
-  /** Only this one, instead of each in turn. */
+  /** Use only this endpoint, instead of each in turn. */
   endpoint?: Endpoint;
-  /** Caps the first attempt. The next after a time-out gets twice as long. */
+  /** The time-out of the first attempt. An attempt that follows a time-out gets twice as long. */
   timeoutMs?: number;
 }
 
@@ -147,7 +147,7 @@ export class Storage {
   }
 }
 
-/** One credential chain serves all endpoints. The SDK renews what it gives. */
+/** One credential chain serves all endpoints. The SDK renews the credentials. */
 const ownKeysOf = (client: S3Client) => async (): Promise<AccessKeys> => {
   const { accessKeyId, secretAccessKey, sessionToken } = await client.config.credentials().catch((error) => {
     throw new WeftError("credentials", `--signature IAM found no credentials on this machine: ${messageOf(error)}`);

@@ -7,7 +7,7 @@ import { StorageError } from "./storage-error";
 
 const TIMEOUT_CHECK_MS = 250;
 
-/** Sends the first host, once, a request that the SDK cannot make, and returns the reply's text. */
+/** Sends a request that the SDK cannot make to the first host, without retries. Returns the reply's text. */
 export async function sendByWire(
   storage: Storage,
   operation: string,

@@ -8,7 +8,7 @@ import type { Storage } from "../client/storage";
 import { unless } from "../client/storage-error";
 import { type Manifest, manifestKey, parseManifest } from "./manifest";
 
-/** Ten times the largest that weft writes. A longer object is cut here, and so is no manifest. */
+/** Ten times the largest manifest that weft writes. A longer object is truncated here, and so fails to parse. */
 const MAX_MANIFEST_BYTES = 2 ** 20;
 
 /** Where one data set's manifest lives. */
@@ -44,9 +44,9 @@ export class ManifestStore {
     );
   }
 
-  /** Where the server can tell, this loses to another fill of the same name instead of orphaning its objects. */
+  /** Fails if another fill has taken the name, as far as the server can tell, instead of orphaning any objects. */
   async create(manifest: Manifest): Promise<void> {
-    // Set-up lies between the first look and this write, and not every server honours the condition.
+    // Check again: set-up has run since the first check, and not every server honours conditional writes.
     await this.requireNoRival(manifest);
     const isWritten = await this.put(manifest, "*").catch((error) => {
       if (error.status === 409 || error.status === 412) return true;
@@ -56,7 +56,7 @@ export class ManifestStore {
     await this.requireNoRival(manifest);
   }
 
-  /** Like `write`, unless the name has meanwhile gone to another set. */
+  /** Like `write`, unless another data set has taken the name in the meantime. */
   async update(manifest: Manifest): Promise<void> {
     await this.requireNoRival(manifest);
     await this.write(manifest);

@@ -4,7 +4,7 @@ import { LIMITS } from "@weft/shared/plan/limits";
 import { type ComputedKeys, type ObjectSet, objectSetSchema, setId } from "@weft/shared/plan/object-set";
 import * as z from "zod";
 
-/** Also fixes how keys, sizes and bytes derive from the id: a change to any of them needs a new format. */
+/** The format also defines how keys, sizes and bytes derive from the id: a change to any of them needs a new format. */
 export const MANIFEST_FORMAT = 1;
 export const MAX_MANIFEST_RANGES = 2000;
 
@@ -84,5 +84,5 @@ export function parseManifest(text: string, where: string): Manifest {
     throw refuse(`has format ${json.format}, and this weft reads format ${MANIFEST_FORMAT}. Upgrade weft.`);
   }
   const { path, message } = result.error.issues[0]!;
-  throw refuse(`is damaged (${path.join(".")}: ${message}). Mend it, or use another --dataset name.`);
+  throw refuse(`is damaged (${path.join(".")}: ${message}). Fix it, or use another --dataset name.`);
 }

@@ -22,7 +22,9 @@ export function coarsened(ranges: readonly Range[], limit: number): Range[] {
 
 export const sizeOf = (ranges: readonly Range[]): number => ranges.reduce((sum, [from, to]) => sum + to - from, 0);
 
-/** The indices that a fill may still have to write. It can err only by keeping one that is written. */
+/**
+ * The indices that a fill may still have to write. It may include written indices, but never omits an unwritten one.
+ */
 export class Unwritten {
   ranges: Range[];
 

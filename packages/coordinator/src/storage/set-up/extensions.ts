@@ -43,7 +43,7 @@ interface Probe {
   works(trial: Trial): Promise<boolean>;
 }
 
-/** Each looks at the outcome, since servers ignore what they do not know and answer 200. */
+/** Each probe checks the outcome, since servers ignore what they do not support and still answer 200. */
 const PROBES: Record<Extension, Probe> = {
   append: {
     feature: "appends",

@@ -5,7 +5,7 @@ import { listPages, listUploads } from "../client/listing";
 import type { Storage } from "../client/storage";
 import { UNAVAILABLE, unless } from "../client/storage-error";
 
-/** Undefined if the keys may not list, or the server cannot. */
+/** Undefined if the credentials may not list, or the server cannot. */
 async function isListed(
   storage: Storage,
   bucket: string,
@@ -32,7 +32,7 @@ async function hasOpenUpload(storage: Storage, bucket: string, key: string): Pro
   return false;
 }
 
-/** Refuses a key that the user spelled out if it is in use, since the run would overwrite and then delete it. */
+/** Refuses a key that the user named if it is in use, since the run would overwrite and then delete it. */
 export async function requireFreeKey(storage: Storage, bucket: string, key: string): Promise<void> {
   const refusal = (state: string): UsageError =>
     new UsageError(

@@ -5,9 +5,9 @@ import type { KeyPage, ListedKeys } from "@weft/shared/plan/object-set";
 import { listPages } from "../client/listing";
 import type { Storage } from "../client/storage";
 
-/** Tells new keys from repeated ones by a 64-bit hash each, since twenty million strings would take gigabytes. */
+/** Detects repeated keys by a 64-bit hash of each, since twenty million strings would take gigabytes. */
 class SeenKeys {
-  /** Pairs of hashes. A first of 0 marks a free place. */
+  /** Pairs of 32-bit hashes. A pair whose first hash is 0 is a free slot. */
   private table = new Int32Array(2048);
   private count = 0;
 

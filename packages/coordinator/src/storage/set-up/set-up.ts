@@ -20,7 +20,7 @@ import { requireFreeKey } from "./free-key";
 import { listSet } from "./listed-keys";
 import { requireObjectLock, requireVersioning } from "./versioning";
 
-/** A study makes many runs in one process, and needs to hear this once. */
+/** A study makes many runs in one process, so the notice is printed only once for each bucket. */
 const explainedBuckets = new Set<string>();
 
 /** warp would empty the bucket at this point, and its users may count on that. */
@@ -28,7 +28,7 @@ async function explainKeptObjects(storage: Storage, { runId, sets, setup }: Plan
   const startsAfresh = setup.create && sets.every(({ keys }) => keys.kind === "computed" && keys.id === runId);
   if (explainedBuckets.has(bucket) || !startsAfresh) return;
   explainedBuckets.add(bucket);
-  // A wipe would take a data set. The manifest of one in `bench-2` is in `bench`.
+  // A wipe would delete any data set here. The manifest of a data set in `bench-2` is in `bench`.
   for (const home of new Set([bucket, bucket.replace(/-\d+$/, "")])) {
     if ((await probe(storage, { bucket: home, prefix: MANIFEST_FOLDER }).catch(() => {})) === "occupied") return;
   }
@@ -45,12 +45,12 @@ async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
 
   const denial = states.find((state) => state instanceof StorageError);
   if (denial && plan.cleanup.enabled) {
-    const mend =
+    const advice =
       plan.target.credentials.kind === "anonymous" ? "" : " Cleanup needs to list; --keep-data runs without it.";
-    throw new WeftError("denied", denial.message + mend);
+    throw new WeftError("denied", denial.message + advice);
   }
 
-  // What the server lacks shows before anything is wiped.
+  // Check the server's features before anything is wiped.
   for (const need of needs) {
     if (need !== "versioning" && need !== "object-lock") await requireExtension(storage, plan, need);
   }
@@ -128,7 +128,7 @@ export interface PreparedBuckets {
   readonly plan: Plan;
   /** What the report should say about the buckets, such as `deletes-add-markers`. */
   readonly warnings: Warning[];
-  /** The keys of every listed set, a page at a time. Throws if a set is empty. `onLimit` hears of keys left out. */
+  /** The keys of every listed set, a page at a time. Throws if a set is empty. Calls `onLimit` if keys are left out. */
   listKeys(onLimit?: (message: string) => void): AsyncIterable<KeyPage>;
   setKeys(keys: AccessKeys): void;
   /** Removes what `plan.cleanup` names. Throws a WeftError that gives the `weft cleanup` command if some is left. */

@@ -11,7 +11,7 @@ interface Resolved {
   renewKeys?: RenewKeys;
 }
 
-/** Stands in for keys that only the network can give. */
+/** A placeholder for credentials that must be fetched over the network. */
 const NOT_FETCHED: Resolved = { credentials: { kind: "keys", accessKey: "", secretKey: "" } };
 
 /** Keys that were pasted or mounted from a file often end in a line break. */

@@ -76,13 +76,13 @@ export type TargetFlags = FlagValues<typeof targetFlags>;
 
 function parseBucket(text: string): string {
   if (/^[A-Za-z0-9][\w.:-]{0,254}$/.test(text)) return text;
-  const mend = text.includes("/")
+  const advice = text.includes("/")
     ? "Give the name alone; a folder goes in --prefix."
     : "Use letters, digits, dots and hyphens.";
-  throw new UsageError(`"${text}" is not a bucket name. ${mend}`);
+  throw new UsageError(`"${text}" is not a bucket name. ${advice}`);
 }
 
-/** Versioning cannot be turned off again, so runs that need it keep out of the usual default bucket. */
+/** Versioning cannot be turned off again, so runs that need it have a separate default bucket. */
 export const VERSIONED_BUCKET = "warp-benchmark-bucket-versioned";
 
 /** Where on the target the objects go. */

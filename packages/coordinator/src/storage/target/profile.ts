@@ -1,4 +1,4 @@
-// A module of its own, loaded on demand: a dynamic import of the library itself has no named exports once bundled.
+// A separate module, loaded on demand: once bundled, a dynamic import of the library itself has no named exports.
 import { fromIni } from "@aws-sdk/credential-providers";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
 import type { AccessKeys } from "@weft/shared/plan/target";

@@ -22,7 +22,7 @@ export interface Settings {
 export interface Calibration extends Case {
   agent: string;
   objectsPerSec: number;
-  /** CPU-seconds per second of the agent's process. The null server's are not among them. */
+  /** CPU-seconds per second of the agent's process, excluding the null server. */
   cpu: number;
   /** The cores that its worker threads can fill. */
   cores: number;

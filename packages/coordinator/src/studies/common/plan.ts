@@ -28,7 +28,7 @@ export interface Trial {
   keep?: boolean;
 }
 
-/** Filling is not measured, so even a trial of one worker fills with this many. */
+/** Filling is not measured, so even a trial with one worker uses at least this many workers to fill. */
 export const MIN_FILL_WORKERS = 16;
 const FILL_RETRIES = 10;
 

@@ -21,7 +21,7 @@ import type { Part, Row } from "./rows";
 import { rowsOf } from "./rows";
 import { gateOf, regressionCheck, verdictOf } from "./verdict";
 
-/** The chance that equal sides are called different. */
+/** The accepted chance of reporting a difference between equal sides. */
 const SIGNIFICANCE = 0.05;
 
 /** Compares one or more runs a side. `limitPercent` is the change for the worse that counts as a regression. */
@@ -137,7 +137,7 @@ function judgementOf({ before, after }: Change, betterSign: 1 | -1): Judgement {
   return { direction, noise: test.p < SIGNIFICANCE ? "unclear" : "within", p: test.p, intervalPercent };
 }
 
-/** Of fifteen figures tested at 5% each, one would differ by chance in every other comparison. */
+/** With fifteen figures tested at 5% each, about half of all comparisons would show a difference by chance. */
 function allowForManyTests(judgements: Judgement[]): void {
   const tested = judgements.filter(({ p }) => p !== undefined);
   for (const [index, adjustedP] of holmAdjusted(tested.map(({ p }) => p!)).entries()) {
@@ -148,7 +148,7 @@ function allowForManyTests(judgements: Judgement[]): void {
 
 function warningsOf(runs: Summary[], unsharedOps: string[], unpaired: Comparison["unpaired"]): Warning[] {
   const own = runs.flatMap(({ file, warnings }) => warnings.map((warning) => ({ ...warning, file })));
-  // Repeats of one run tend to draw the same warning.
+  // Repeats of one run tend to give the same warning.
   const warnings = [...groupBy(own, ({ code }) => code)].map(([code, [first, ...others]]) => {
     const files = [...new Set(others.map(({ file }) => file))].filter((file) => file !== first!.file);
     const likewise = files.length > 0 ? ` Likewise ${files.join(", ")}.` : "";

@@ -16,7 +16,7 @@ type Noise = "beyond" | "unclear" | "within" | "unknown";
 export interface Change {
   before: Sample;
   after: Sample;
-  /** From the mean before; null if that is 0 and the one after is not. */
+  /** The change relative to the mean before. Null if that mean is 0 and the mean after is not. */
   percent: number | null;
   /** Only the leading figures are judged. */
   judgement?: Judgement;
@@ -25,7 +25,7 @@ export interface Change {
 export interface Judgement {
   direction: "better" | "worse" | "same";
   noise: Noise;
-  /** Welch's p-value, then the same allowing for the number of figures judged. */
+  /** Welch's p-value, and the p-value adjusted for the number of figures judged. */
   p?: number;
   adjustedP?: number;
   /** The 95% interval of `percent`. */
@@ -44,7 +44,7 @@ export interface OperationComparison {
   differences: Difference[];
   /** Summed over each side's runs. */
   errors: { before: number; after: number };
-  /** By the names in FIGURES. One that some run lacks is left out. */
+  /** Keyed by the names in FIGURES. A figure that some run lacks is left out. */
   changes: Record<string, Change>;
 }
 
@@ -67,9 +67,9 @@ export interface Comparison {
   schema: 1;
   before: string[];
   after: string[];
-  /** Every run is whole. */
+  /** Every run is complete. */
   complete: boolean;
-  /** Those of the runs, and `regression` under `--fail-on-regression`. The exit status follows from them. */
+  /** The runs' checks, plus `regression` under `--fail-on-regression`. They determine the exit status. */
   checks: Check[];
   verdict: string;
   warnings: Warning[];

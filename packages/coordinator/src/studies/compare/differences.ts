@@ -30,7 +30,10 @@ function toolText(summary: LoadedSummary): string {
     .join(" and ");
 }
 
-/** warp's formats hold only the flags that were set and weft's all that shape the load, so between the two only shared ones count. */
+/**
+ * warp's formats store only the flags that were set, and weft's store all that shape the load. So between the two
+ * formats, only the flags that both have are compared.
+ */
 export function settingDifferences(before: LoadedSummary[], after: LoadedSummary[]): Difference[] {
   const runs = [...before, ...after];
   const oneFormat = new Set(runs.map(({ run }) => !run)).size === 1;
@@ -46,7 +49,7 @@ export function settingDifferences(before: LoadedSummary[], after: LoadedSummary
       ...Object.entries(summary.run?.labels ?? {}).map(([name, value]): [string, string] => [`label ${name}`, value]),
     ]);
   };
-  // What a sweep goes through on both sides is no difference between them.
+  // A setting that both sides sweep through is not a difference between them.
   return differences(before.map(traitsOf), after.map(traitsOf)).filter(
     (difference) => difference.before.toSorted().join("\n") !== difference.after.toSorted().join("\n"),
   );

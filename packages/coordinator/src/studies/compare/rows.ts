@@ -1,4 +1,4 @@
-// Like is compared with like. Runs of one side that differ in their load are rows of a sweep, not repeats.
+// Pairs up runs with the same load. Runs of one side that differ in their load are rows of a sweep, not repeats.
 
 import { Counts, entryOf, sortedByName } from "@weft/shared/base/collections";
 import { formatBytes } from "@weft/shared/base/format";
@@ -19,7 +19,7 @@ export interface Row {
 
 type Traits = Map<string, string>;
 
-/** Repeats often differ in these. They tell rows apart only where both sides went through the same values. */
+/** Repeats often differ in these flags, so they distinguish rows only if both sides used the same set of values. */
 const INCIDENTAL = ["--host", "--bucket", "--duration", "--seed", "--prefix", "--warp-client"];
 /** A suite's labels for what its settings do not show. */
 const SUITE_LABELS = ["target", "operation", "download", "count", "objects", "batch", "maxBytes", "upload"];
@@ -78,7 +78,7 @@ function partsOf(summary: Summary): [name: string, part: Part][] {
   );
 }
 
-/** A row that only one side has is there too. */
+/** Includes rows that only one side has. */
 export function rowsOf(before: Summary[], after: Summary[]): Row[] {
   const names = rowNamesOf([before, after]);
   const rows = new Map<string, Row>();

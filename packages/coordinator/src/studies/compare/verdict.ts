@@ -20,11 +20,11 @@ export function verdictOf(changes: JudgedChange[], runsBefore: number, runsAfter
   return unclear > 0 ? `${found} More runs are needed to settle ${counted(unclear, "unclear change")}.` : found;
 }
 
-/** The tail moves by more than any useful limit between two single runs. */
+/** Tail latency varies by more than any useful limit between two single runs. */
 const isGated = ({ figure, judgement }: JudgedChange): boolean =>
   figure !== "latencyMs.p99" || judgement.noise !== "unknown";
 
-/** Sorts the changes for the worse above the limit by whether the runs can tell them from noise. */
+/** Splits the regressions above the limit by whether the runs can distinguish them from noise. */
 export function gateOf(
   changes: JudgedChange[],
   droppedOps: string[],
@@ -35,7 +35,7 @@ export function gateOf(
     (change) =>
       isGated(change) && change.judgement.direction === "worse" && Math.abs(change.percent ?? Infinity) > limitPercent,
   );
-  // One run with many failures is a finding, though it makes its side's spread large.
+  // One run with many failures counts as confirmed, even though it makes its side's variance large.
   const isConfirmed = ({ figure, judgement }: JudgedChange): boolean =>
     figure === "successPercent" || judgement.noise !== "within";
   const lossOf = (change: JudgedChange): Regression => ({

@@ -31,7 +31,7 @@ export interface Sample extends Step, Rates {
   unmade?: number;
   objects: number;
   bytes: number;
-  /** The bound on data ended it before its time. */
+  /** The `--max-bytes` limit ended the step early. */
   cutShort: boolean;
   /** An agent ran out of CPU, descriptors or ports. */
   clientSaturated: boolean;
@@ -45,7 +45,7 @@ export interface Sample extends Step, Rates {
   file: string;
 }
 
-/** Writes that meet their bound in the last moments of a step have not shortened it to speak of. */
+/** A step that reaches the write limit after this share of its time does not count as cut short. */
 const WHOLE_STEP = 0.95;
 
 export function sampleOf(step: Step, workers: number, durationMs: number, summary: Summary): Sample {
@@ -80,7 +80,9 @@ export const levelsOf = (samples: Sample[]): Sample[][] =>
     level.toSorted((a, b) => a.bytesPerSec - b.bytesPerSec),
   );
 
-/** The samples of the fastest concurrency. Each counts with its slower one, so that one lucky moment is no peak. */
+/**
+ * The samples of the fastest concurrency. Each concurrency is ranked by its slower sample, so luck cannot set the peak.
+ */
 export const peakLevelOf = (samples: Sample[]): Sample[] | undefined =>
   levelsOf(samples)
     .filter((level) => level.at(-1)!.bytesPerSec > 0)

@@ -20,9 +20,9 @@ export interface StepSettings {
 
 /** Runs steps as ordinary plans. A PUT step removes what it wrote; the GET steps share the objects of the first. */
 export class Sampler {
-  /** How many objects the GET steps read. Set it before the first of them. */
+  /** How many objects the GET steps read. Set it before the first GET step. */
   readObjects = 0;
-  /** The plan that wrote them. */
+  /** The plan that wrote those objects. */
   private filling?: Plan;
   private readonly succeeded = new Set<string>();
   private taken = 0;
@@ -51,7 +51,7 @@ export class Sampler {
     });
   }
 
-  /** Throws if the run was not whole, since no search can build on it. */
+  /** Throws if the run was incomplete, since the search cannot use its figures. */
   async take(step: Step, targets: Threshold[] = []): Promise<Sample> {
     const { operation, concurrency, rate } = step;
     const { testbed, folder, durationMs } = this.settings;
@@ -91,7 +91,7 @@ export class Sampler {
       const causes = summary.gaps?.join(" ");
       throw new WeftError("incomplete", `A ${operation} step is incomplete and is left out. ${causes}`, Exit.partial);
     }
-    // Going on would pile one step's data on another's, past the bound.
+    // Continuing would add the next step's data to the leftovers, and exceed `--max-bytes`.
     if (this.runs.leftovers.length > 0)
       throw new WeftError("cleanup", "A step's objects could not be removed.", Exit.partial);
     if (total.requests > 0 && total.requests === total.errors && !this.succeeded.has(operation)) {

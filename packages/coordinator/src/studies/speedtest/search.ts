@@ -4,14 +4,14 @@ const GROWTH = 1.5;
 const MIN_GAIN = 0.025;
 /** The rate search ends when its bounds are this close. */
 const RATE_PRECISION = 0.05;
-/** How the rate grows while none has missed. */
+/** The factor by which the rate grows until a rate misses the target. */
 const RATE_GROWTH = 1.25;
 
 const nextConcurrency = (concurrency: number): number => Math.max(concurrency + 1, Math.round(concurrency * GROWTH));
 
 /**
- * Raises the concurrency until two samples in a row fail to gain, so that one slow moment does not pass for the peak.
- * Says whether the throughput levelled off, or the next step would have passed `max`.
+ * Raises the concurrency until two samples in a row show no gain, so that one slow moment is not taken for the peak.
+ * Returns whether the throughput levelled off or the next step would have exceeded `max`.
  */
 export async function climb(
   first: number,
@@ -35,7 +35,7 @@ export interface RateBounds {
   missed?: number;
 }
 
-/** Bisects between `min` and `max`. A miss stands only if it happens in two of three samples. */
+/** Bisects between `min` and `max`. A rate counts as missed only if two of three samples miss. */
 export async function searchRate(
   { first, min, max }: { first: number; min: number; max: number },
   meets: (perSecond: number) => Promise<boolean>,

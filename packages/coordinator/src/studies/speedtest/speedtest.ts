@@ -21,7 +21,7 @@ export interface SpeedtestSettings extends StepSettings {
 
 export interface RateResult {
   targets: string[];
-  /** The sample at the highest rate that met them all. */
+  /** The sample at the highest rate that met all the targets. */
   met?: Sample;
   /** The lowest rate that missed. */
   missedRate?: number;
@@ -30,7 +30,7 @@ export interface RateResult {
 }
 
 export interface OperationResult {
-  /** Of the fastest concurrency. Where that has two samples, the slower. */
+  /** The sample of the fastest concurrency. If that has two samples, the slower one. */
   peak?: Sample;
   endedBy: "levelled" | "errors" | "max-concurrent" | "max-bytes" | "stopped";
   /** An agent was saturated at the peak or above it, so the server may do more. */
@@ -42,7 +42,7 @@ export interface OperationResult {
 export interface SpeedtestResults {
   schema: 1;
   complete: boolean;
-  /** The exit status follows from them. */
+  /** The checks determine the exit status. */
   checks: Check[];
   folder: string;
   objectBytes: number;
@@ -65,7 +65,7 @@ const STEADY_RATIO = 1.1;
 const requestsCheckOf = ({ checks }: Sample): Check => checks.find(({ name }) => name === "requests")!;
 const mostFailed = (sample: Sample): boolean => requestsCheckOf(sample).status === "failed";
 
-/** The steps of the climb have their own checks. Those of the rate search are meant to miss now and then. */
+/** The concurrency search's samples are checked. Those of the rate search are not, since some are meant to miss. */
 function checksOfOperation(operation: string, { samples, slo, endedBy }: OperationResult): Check[] {
   if (samples.length === 0) return [];
   const failed = samples.find(mostFailed);
@@ -88,7 +88,9 @@ function checksOfOperation(operation: string, { samples, slo, endedBy }: Operati
   return [requests, { name, status: slo.met ? "passed" : "failed", evidence }];
 }
 
-/** About what one step can write, so that filling is never slow, and within the bound on data. */
+/**
+ * About as many objects as one step can write, so that filling is never slow, and no more than `--max-bytes` allows.
+ */
 export function readObjectsOf({ testbed, maxBytes, sizeBytes }: StepSettings, putPeak?: Sample): number {
   return Math.min(Math.floor(maxBytes / sizeBytes), putPeak?.objects ?? READ_OBJECTS_PER_AGENT * testbed.agents);
 }
@@ -117,7 +119,7 @@ export class Speedtest {
     };
   }
 
-  /** A failure after the first sample ends the test with what was measured; one before it is thrown. */
+  /** A failure after the first sample ends the test with what was measured. An earlier failure is thrown. */
   async run(): Promise<ExitStatus> {
     const { operations } = this.results;
     await this.keepingResults(async () => {
@@ -153,7 +155,7 @@ export class Speedtest {
     }
   }
 
-  /** Each upload in flight counts against the bound on data. */
+  /** Each upload in flight counts against `--max-bytes`. */
   private limitOf(operation: Direction): number {
     const { maxConcurrency, maxBytes, sizeBytes, testbed } = this.settings;
     return operation === "PUT"
@@ -228,14 +230,14 @@ export class Speedtest {
         `The samples at concurrency ${level[0]!.concurrency} range from ${spreadText(level)}. Raise --duration for steadier figures.`,
       );
     }
-    // Errors above the peak may be what made it the peak.
+    // Errors at or above the peak's concurrency may be the reason that throughput stopped growing.
     const failing = samples.find((sample) => sample.errors > 0 && sample.workers >= (peak?.workers ?? 0));
     if (failing) {
       const where = failing.workers === peak?.workers ? "at the peak" : `at concurrency ${failing.concurrency}`;
       warn("errors", `${failing.errors} of ${failing.requests} requests failed ${where} (${failing.errorClass}).`);
     }
     for (const { code, message } of peak?.warnings ?? []) warn(code, message);
-    // It names the limit to raise, and the step that met it is seldom the peak.
+    // This warning names the limit to raise. All samples are searched, since the step that hit it is seldom the peak.
     const limit = samples.flatMap((sample) => sample.warnings).find(({ code }) => code === "client-limit");
     if (limit && !peak?.warnings.some(({ code }) => code === limit.code)) warn(limit.code, limit.message);
     return warnings;

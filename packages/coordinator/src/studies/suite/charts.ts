@@ -47,7 +47,7 @@ const curveOf = (title: string, row: RowResult, series: Series[]): CurveChart =>
 export function chartsOf(rows: RowResult[], targets: string[]): Block[] {
   const panels = [...groupBy(rows, panelName)];
   const scaling = panels.filter(([, panel]) => panel.length > 1);
-  // With one target there is nobody to compare with, so its sizes share a chart.
+  // A single target has nothing to be compared with, so its sizes share a chart.
   const curves =
     targets.length > 1
       ? scaling.map(([name, panel]) =>

@@ -7,7 +7,7 @@ import { type Row, rowName } from "./row";
 import type { Round } from "./schedule";
 import type { Suite } from "./suite";
 
-/** A guess at a target's speed, which the requests of a timed run and the time of a counted one depend on. */
+/** A guess at a target's speed, used to estimate a timed run's requests and a counted run's duration. */
 export interface Assumptions {
   latencyMs: number;
   bytesPerSec: number;

@@ -11,7 +11,7 @@ import { type Outcome, outcomeOf } from "./outcome";
 import { operationName } from "./row";
 import { labelsOf, type Slot, slotOf } from "./slot";
 
-/** A run that could not start has no run file, so a note of its cause stands in the folder instead, and stays there. */
+/** A run that could not start has no run file, so a file with the cause is saved and kept instead. */
 const NOTE_SUFFIX = ".not-run.json";
 const noteSchema = z.object({ labels: z.unknown(), startedMs: z.number(), cause: z.string() });
 
@@ -49,7 +49,7 @@ async function readOutcome(folder: string, name: string): Promise<Outcome | unde
   return slot && { ...outcomeOf(slot, name, summary), leftoverId: isCleanedUp ? undefined : summary.run?.id };
 }
 
-/** Every attempt of which the folder holds a trace. */
+/** Every attempt that has a file in the folder. */
 export async function readOutcomes(folder: string): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   for (const name of readdirSync(folder).sort()) {

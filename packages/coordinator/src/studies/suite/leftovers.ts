@@ -16,8 +16,8 @@ async function remove({ target, renewKeys, bucket, prefix }: Testbed, id: string
 }
 
 /**
- * Removes the objects of runs that were killed or could not clean up. Each one's file and outcome then say how that
- * went, with the command that finishes it.
+ * Removes the objects of runs that were killed or could not clean up. Each run's file and outcome then record the
+ * result, with the command that removes whatever is left.
  */
 export async function removeLeftovers(
   outcomes: Outcome[],

@@ -29,7 +29,7 @@ export type Outcome = {
   leftoverId?: string;
 } & (
   | { state: "valid"; figures: Figures; warnings: Warning[] }
-  /** A failed run stands. A resumed suite makes another attempt at an unfinished one. */
+  /** A failed run is final. A resumed suite tries an unfinished run again. */
   | { state: "failed" | "unfinished"; cause: string }
 );
 export type ValidOutcome = Extract<Outcome, { state: "valid" }>;
@@ -54,7 +54,7 @@ function causeOfFailure(slot: Slot, summary: Summary): string | undefined {
 
 export function outcomeOf(slot: Slot, file: string, summary: Summary): Outcome {
   const { total } = summary;
-  // A job of a given size takes as long as it takes.
+  // A run bound by count has no minimum duration, so the `short-run` warning does not apply.
   const warnings = summary.warnings.filter(({ code }) => code !== "short-run" || slot.row.count === undefined);
   const attempt = {
     slot,

@@ -19,10 +19,10 @@ export interface Estimate {
   high?: number;
 }
 
-/** A target's figure over the leader's. */
+/** A target's figure divided by the leader's. */
 export interface Ratio {
   value: number;
-  /** Cycles in which both have a valid run, made in the same sitting. */
+  /** Cycles in which both targets have a valid run, with no resume of the suite between the two runs. */
   pairs: number;
   low?: number;
   high?: number;
@@ -35,7 +35,7 @@ type Delays = Record<"mean" | "p50" | "p99", number>;
 export interface Cell {
   target: string;
   validRuns: number;
-  /** Those of them that were made only when the suite was resumed, after the rest of their cycle. */
+  /** The runs that were made only after the suite was resumed, later than the rest of their cycle. */
   lateRuns: number;
   errors: number;
   comparable: boolean;
@@ -50,7 +50,7 @@ export interface Cell {
 
 export interface RowResult extends Row {
   cycles: number;
-  /** What the leader and the ratios go by. */
+  /** The figure that decides the leader and the ratios. */
   metric: "objectsPerSec" | "elapsedMs";
   leader?: string;
   cells: Cell[];
@@ -70,7 +70,7 @@ export interface SuiteResults {
   suite: string;
   /** Every target has a valid run in every cycle of every row. */
   complete: boolean;
-  /** The exit status follows from them. */
+  /** The checks determine the exit status. */
   checks: Check[];
   targets: string[];
   validRuns: number;
@@ -95,7 +95,7 @@ export function estimateOf(values: number[]): Estimate {
   };
 }
 
-/** The geometric mean of the ratios within each cycle, so that what both targets met in a cycle cancels out. */
+/** The geometric mean of the per-cycle ratios, so that conditions that affect both targets in a cycle cancel out. */
 export function pairedRatio<Cycle>(
   own: Map<Cycle, number>,
   leader: Map<Cycle, number>,
@@ -152,12 +152,12 @@ function rowResultOf(attempts: Outcome[], targets: string[], valid: ValidOutcome
   const byCycle = ({ target }: Cell): Map<string, number> =>
     new Map(runs.get(target)!.map(({ slot, figures }) => [`${slot.cycle}/${slot.sitting}`, figures[metric]]));
   const ratioOf = (cell: Cell, other: Cell): Ratio | undefined => pairedRatio(byCycle(cell), byCycle(other), lowerWins);
-  // A target is as good as its worst showing against another, in the cycles that the two share.
+  // A target is ranked by its worst ratio against any other target, over the cycles that the two share.
   const standings = rivals.flatMap((cell) => {
     const ratios = rivals.flatMap((other) => (other !== cell && ratioOf(cell, other)) || []);
     return ratios.length > 0 ? { cell, worst: leastOf(ratios, ({ value }) => (lowerWins ? 1 / value : value)) } : [];
   });
-  // A target with nobody to compare with leads nothing.
+  // There is no leader unless at least two targets can be compared.
   const leader = standings.sort((a, b) => b.worst - a.worst)[0]?.cell;
   for (const cell of leader ? rivals : []) {
     cell.ratio = cell === leader ? { value: 1, pairs: cell.validRuns, verdict: "leader" } : ratioOf(cell, leader!);

@@ -15,11 +15,11 @@ import { labelsOf, type Slot, slotKey } from "./slot";
 import { headlineOf } from "./wording";
 
 /** A timer cannot wait more than 24 days, and does not count the time that the machine sleeps. */
-const LONGEST_NAP_MS = 60_000;
+const MAX_SLEEP_MS = 60_000;
 
 /**
- * The rounds with only the slots that still need a run, and the folder's attempts that belong to them. It refuses a
- * folder with measurements of another suite or set-up, which the results would mix in.
+ * Returns the rounds with only the slots that still need a run, and the earlier attempts that belong to the schedule.
+ * Refuses a folder with measurements of another suite or set-up, which would be mixed into the results.
  */
 export function resume(
   schedule: Round[],
@@ -92,9 +92,7 @@ export class SuiteRunner {
     const dueMs = earlier.reduce((first, { startedMs }) => Math.min(first, startedMs), Date.now()) + spacingMs;
     if (dueMs > Date.now()) runs.say(`Waiting ${formatDuration(dueMs - Date.now())} for the next cycle.`);
     while (dueMs > Date.now() && !runs.interrupted.aborted) {
-      await sleep(Math.min(LONGEST_NAP_MS, dueMs - Date.now()), undefined, { signal: runs.interrupted }).catch(
-        () => {},
-      );
+      await sleep(Math.min(MAX_SLEEP_MS, dueMs - Date.now()), undefined, { signal: runs.interrupted }).catch(() => {});
     }
   }
 

@@ -5,7 +5,7 @@ import type { Suite } from "./suite";
 /** One cycle over some rows. */
 export interface Round {
   slots: Slot[];
-  /** The round whose start this one keeps the suite's spacing from. */
+  /** The round from whose start the suite's spacing is measured. */
   previous?: Round;
 }
 

@@ -17,7 +17,7 @@ export function readSettings<Table extends FlagTable>(
   return Object.fromEntries(Object.entries(table).map(([key, flag]) => [key, read(key, flag)])) as FlagValues<Table>;
 }
 
-/** A flag that takes a list of what another takes one of. */
+/** Turns a flag that takes one value into one that takes a list. */
 export const several = <Value>(flag: Flag<Value>): Flag<NonNullable<Value>[]> => ({
   ...flag,
   read: (texts) => texts.map((text) => flag.read([text])!),

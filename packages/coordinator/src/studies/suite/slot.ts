@@ -22,7 +22,7 @@ const identitySchema = z.object({
   maxErrors: z.coerce.number().min(0).max(1),
 });
 
-/** One run's place in a suite. It travels in the run file's labels, so that the files alone give the results. */
+/** One run's place in a suite. It is stored in the run file's labels, so that the files alone give the results. */
 export interface Slot extends z.infer<typeof identitySchema> {
   row: Row;
 }

@@ -63,7 +63,7 @@ export function parseSuite(text: string, path: string, adjustments: Adjustments 
   const settings = readSettings(suiteKeys, entries);
   const targets = readTargets(itemsOf("targets"), adjustments.overrides ?? []);
 
-  // Caps can make rows equal, and then the first stands for all.
+  // Caps can make rows equal, and then only the first is kept.
   const rows = new Map<string, Suite["rows"][number]>();
   let runs = 0;
   for (const value of itemsOf("cases")) {

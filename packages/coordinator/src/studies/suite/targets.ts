@@ -73,7 +73,7 @@ const variableOf = (name: string, key: string): string =>
 export async function testbedOf(suiteTarget: SuiteTarget, agents: number, offline: boolean): Promise<Testbed> {
   const { name, settings, where } = suiteTarget;
   const secrets: Record<string, string | undefined> = {};
-  // A target never falls back on the general variables: they would send one provider's keys to another.
+  // A target never falls back on the general environment variables, which could send one provider's keys to another.
   const needed = settings.profile || settings.signature === "IAM" || offline ? [] : ["access-key", "secret-key"];
   const required = settings.signature === "STS_WEB_TOKEN" ? ["sts-web-token"] : needed;
   for (const key of required.length > 0 ? [...required, "session-token"] : []) {

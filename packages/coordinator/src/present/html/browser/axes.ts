@@ -6,7 +6,7 @@ import { FONT, themed } from "./theme";
 /** How a kind of chart lays out its x values. */
 export interface Horizontal {
   place(x: number): number;
-  /** A placed value, for the legend. */
+  /** The legend's text for a value that `place` returned. */
   describe(placed: number): string;
   range: uPlot.Scale.Range;
   axis: uPlot.Axis;
@@ -26,7 +26,7 @@ const CLOCK_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900,
   [1, 2, 3, 6, 12, 24, 48, 120, 240, 720, 2400].map((hours) => hours * 3600),
 );
 
-/** Each further nine of a percentile takes the same width. */
+/** Counts the nines of a quantile, so that 0.9, 0.99 and 0.999 are evenly spaced. */
 const ninesOf = (quantile: number): number => -Math.log10(1 - quantile);
 const percentileAt = (nines: number): string => `p${Number((100 - 100 * 10 ** -nines).toFixed(Math.ceil(nines)))}`;
 
@@ -68,7 +68,7 @@ export function horizontalOf(chart: LineChart, span: [number, number]): Horizont
   };
 }
 
-/** Ticks at the measured points, less those that would crowd their neighbours. */
+/** Ticks at the measured points, except those that would be too close to a neighbour. */
 function spacedPoints(plot: uPlot, _axis: number, min: number, max: number): number[] {
   const gap = ((max - min) * 64) / plot.width;
   const ticks: number[] = [];

@@ -28,7 +28,7 @@ export function drawMarks(plot: uPlot, marks: Mark[]): void {
   const em = 11 * devicePixelRatio;
   within(plot, (context) => {
     Object.assign(context, { font: `${em}px system-ui, sans-serif`, textAlign: "left", textBaseline: "top" });
-    // Where each row of labels has got to. A label that fits in no row is left to the table of events.
+    // The right edge of each row of labels so far. A label that fits in no row appears only in the table of events.
     const rowEnds = [0, 0, 0];
     for (const { x, until, label } of marks.toSorted((a, b) => a.x - b.x)) {
       const from = plot.valToPos(x, "x", true);

@@ -39,7 +39,7 @@ function draw(change?: () => void): void {
   scrollTo({ top: scrollY });
 }
 
-/** The body comes from the page's own server, escaped there like the first one. */
+/** The body comes from the page's own server, which escapes it like the initial body. */
 function replaceBody(body: string): void {
   const opened = [...main.querySelectorAll("details[open] summary")].map(({ textContent }) => textContent);
   main.innerHTML = body;

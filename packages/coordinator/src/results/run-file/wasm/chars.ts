@@ -14,7 +14,7 @@ export const EQUALS: u8 = 61;
 export const AT_SIGN: u8 = 64;
 export const CAPITAL_T: u8 = 84;
 export const CAPITAL_Z: u8 = 90;
-/** The bit that makes a capital a small letter. */
+/** The bit that turns an upper-case letter into lower case. */
 export const SMALL: u8 = 32;
 
 /** `00000000` as a word. */

@@ -10,11 +10,14 @@ const NOT_DIGITS = 100_000;
 export let second: f64 = 0;
 export let ns: i32 = 0;
 
-/** `2026-01-02T03:04`, which nearly every time shares with the one before. It starts as the first of 1970. */
+/**
+ * A cache of the last minute read, such as `2026-01-02T03:04`, which nearly every time shares with the one before. It
+ * starts as `1970-01-01T00:00`.
+ */
 let minuteText = i64x2(0x2d31_302d_3037_3931, 0x3030_3a30_3054_3130);
 let minuteSecond: f64 = 0;
 
-/** False if the text is no time. */
+/** Returns false if the text is not a valid time. */
 export function parseTime(from: usize, to: usize): bool {
   if (to - from <= SECOND_BYTES || charAt(from + 16) !== COLON) return false;
   const seconds = twoDigits(from + 17);
@@ -24,7 +27,7 @@ export function parseTime(from: usize, to: usize): bool {
   return (zoneAt + 1 === to && (charAt(zoneAt) | SMALL) === (CAPITAL_Z | SMALL)) || readOffset(zoneAt, to);
 }
 
-/** Or NOT_DIGITS, which is beyond every field's range. */
+/** The value of two digits, or NOT_DIGITS, which is beyond every field's range. */
 function twoDigits(at: usize): i32 {
   const tens = u32(charAt(at)) - ZERO;
   const ones = u32(charAt(at + 1)) - ZERO;
@@ -41,14 +44,14 @@ function learnMinute(at: usize): bool {
   if (!parted || charAt(at + 4) !== MINUS || charAt(at + 7) !== MINUS || charAt(at + 13) !== COLON) return false;
   if (year > 9999 || month > 12 || day > 31 || hour > 23 || minute > 59) return false;
   const days = dayOf(year, month, day);
-  // 30 February comes back as a day of March.
+  // An invalid date such as 30 February converts back to a different date.
   if (dateOf(days) !== year * 10_000 + month * 100 + day) return false;
   minuteSecond = f64(days) * 86_400 + hour * 3600 + minute * 60;
   minuteText = v128.load(at);
   return true;
 }
 
-/** Gives the place after it. */
+/** Returns the position after the fraction. */
 function readFraction(from: usize, to: usize): usize {
   ns = 0;
   if (charAt(from) !== DOT) return from;

@@ -1,4 +1,4 @@
-// Each function writes one field at `at` and gives the place after it. It may spoil the 16 bytes that follow.
+// Each function writes one field at `at` and returns the position after it. It may overwrite the next 16 bytes.
 import { dateOf } from "./calendar";
 import {
   APOSTROPHE,
@@ -21,7 +21,10 @@ import {
   ZERO,
 } from "./chars";
 
-/** A number below 10⁸ as one digit in each byte, the first lowest: it is halved into fours, pairs and digits. */
+/**
+ * A number below 10⁸ as one digit per byte, the first digit in the lowest byte. It is split into groups of four digits,
+ * then pairs, then single digits.
+ */
 function eightDigits(value: u32): u64 {
   const fours = u64(value / 10_000) | (u64(value % 10_000) << 32);
   const hundreds = ((fours * 5243) >> 19) & 0x0000_007f_0000_007f;
@@ -77,7 +80,7 @@ export function putTime(at: usize, originDay: i32, ns: i64): usize {
   return at + 30;
 }
 
-/** `#` is among them because some readers take it for a comment in mid-line. */
+/** Includes `#`, because some readers treat it as the start of a comment even in mid-line. */
 function needsQuotes(char: u8): bool {
   return char === TAB || char === LF || char === CR || char === QUOTE || char === HASH;
 }
@@ -89,14 +92,14 @@ function needsApostrophe(first: u8): bool {
   return isSign || first === TAB || first === CR || first === APOSTROPHE;
 }
 
-/** It needs room for twice the text's length and three bytes more. */
+/** The output needs space for twice the text's length plus three bytes. */
 export function putText(at: usize, from: usize, to: usize): usize {
   const length = to - from;
   if (length === 0) return at;
   if (needsApostrophe(charAt(from))) return putEscaped(at, from, to);
   for (let done: usize = 0; done < length; done += 16) {
     const text = v128.load(from + done);
-    // All that may need quotes is `#` or below it.
+    // Every character that needs quotes has a code at or below that of `#`.
     const suspects = i8x16.bitmask(i8x16.le_u(text, i8x16.splat(HASH)));
     if (suspects !== 0 && done + ctz(suspects) < length) return putEscaped(at, from, to);
     v128.store(at + done, text);

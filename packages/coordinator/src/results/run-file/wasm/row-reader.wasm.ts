@@ -1,17 +1,19 @@
-// The inner loops of reading rows. reader-memory.ts lays the memory out, and leaves a vector's room after each part.
+// The inner loops of reading rows. reader-memory.ts lays out the memory, with one vector of padding after each part.
 import { TABLE_FIELDS } from "../wasm-contract";
 import { APOSTROPHE, CR, charAt, HASH, LF, QUOTE, SPACE, ZERO } from "./chars";
 import { ns, parseTime, second } from "./parse-time";
 
 const NO_TIME: f64 = -1;
 
-/** The memory starts with where the current rows' fields start, row after row, and then where they end. */
+/**
+ * The memory starts with the start offsets of the current rows' fields, row after row, followed by their end offsets.
+ */
 const FIELD_BYTES: usize = 4;
 const ENDS_AT: usize = FIELD_BYTES * TABLE_FIELDS;
 let rowCount: usize = 0;
 let rowBytes: usize = 0;
 
-/** Says how many rows the table holds, and the fields of each. */
+/** Sets the number of rows in the table, and the number of fields in each. */
 export function select(rows: usize, fields: usize): void {
   rowCount = rows;
   rowBytes = fields * FIELD_BYTES;
@@ -29,8 +31,8 @@ function toOf(row: usize, field: usize): usize {
 export let nextLineAt: usize = 0;
 
 /**
- * Fills the table, and gives the number of rows. It stops at a line that may be blank or a comment, is not whole before
- * `end`, or has a quote or another number of fields.
+ * Fills the table, and returns the number of rows. It stops at a line that may be blank or a comment, does not end
+ * before `end`, contains a quote, or has a different number of fields.
  */
 export function split(start: usize, end: usize, delimiter: u8, fields: usize, mostRows: usize): usize {
   const delimiters = i8x16.splat(delimiter);
@@ -62,7 +64,7 @@ export function split(start: usize, end: usize, delimiter: u8, fields: usize, mo
   return rows;
 }
 
-/** Or NaN. */
+/** The field's integer value, or NaN if it is invalid. */
 export function wholeAt(row: usize, field: usize): f64 {
   const to = toOf(row, field);
   let at = fromOf(row, field);
@@ -76,7 +78,7 @@ export function wholeAt(row: usize, field: usize): f64 {
   return f64(i64(value));
 }
 
-// `wholes`, `startTimes` and `spans` write one value for each row at `into`, and give the first row refused, or -1.
+// `wholes`, `startTimes` and `spans` write one value per row at `into`, and return the first invalid row, or -1.
 
 /** The values are unsigned integers of `width` bytes, or doubles if that is 8. */
 export function wholes(field: usize, into: usize, width: usize, max: f64): isize {
@@ -91,7 +93,7 @@ export function wholes(field: usize, into: usize, width: usize, max: f64): isize
   return -1;
 }
 
-/** Seconds from 1970, or NaN if the field is no time. */
+/** Seconds since 1970, or NaN if the field is not a valid time. */
 export function secondAt(row: usize, field: usize): f64 {
   return parseTime(fromOf(row, field), toOf(row, field)) ? second : f64.NaN;
 }

@@ -4,8 +4,8 @@ import { LF, TAB } from "./chars";
 import { putNumber, putText, putTime } from "./put-field";
 
 /**
- * The memory starts with a table of the fields in order. Each has its kind, its column's address and, for a text, the
- * addresses of a list's bytes and of where each of its texts ends. A 0 stands before the first of those ends.
+ * The memory starts with a table of the fields in order. Each entry has the field's kind and its column's address. A
+ * text field also has the addresses of its list's bytes and of the list's end offsets, which are preceded by a 0.
  */
 const FIELD_BYTES: usize = 16;
 
@@ -22,10 +22,10 @@ export function configure(fields: usize, startColumn: usize, day: i32, ns: f64):
   originNs = i64(ns);
 }
 
-/** Where the rows that were written last end. */
+/** The end of the most recently written rows. */
 export let writtenTo: usize = 0;
 
-/** Writes rows from `row` on, and starts none at or after `count` or `limit`. Gives the first that it left. */
+/** Writes rows from `row` on, until row `count` or address `limit` is reached. Returns the first unwritten row. */
 export function writeRows(row: usize, count: usize, firstIndex: f64, at: usize, limit: usize): usize {
   for (; row < count && at < limit; row++) {
     const startNs = originNs + i64(load<f64>(startsAt + 8 * row));
