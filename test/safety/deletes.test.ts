@@ -93,10 +93,11 @@ describe.skipIf(!MINIO.available).concurrent("on MinIO", () => {
       "logs.txt",
       "big.bak",
       `logs/${RESULT}`,
+      `logs/${RESULT.replace("csv.zst", "txt")}`,
     ];
     await plant(Bucket, foreign);
     const planted = (await stateOf(Bucket)).filter((entry) => foreign.includes(entry.split(" ")[0]));
-    await minio.send("PutObject", { Bucket, Key: "logs/a", Body: "1" });
+    await minio.send("PutObject", { Bucket, Key: "logs/config-202612291200.json", Body: "1" });
     await minio.send("PutObject", { Bucket, Key: "big/a", Body: "1" });
     for (const line of [
       `cleanup ${run.id} --prefix runs`,
@@ -113,6 +114,26 @@ describe.skipIf(!MINIO.available).concurrent("on MinIO", () => {
     }
     expect(await stateOf(Bucket)).toEqual(planted);
   });
+
+  test.for([true, false])(
+    "--obj.name leaves what another client writes to its key, versioned: %s",
+    async (isVersioned, { expect }) => {
+      const Bucket = freshBucket();
+      await minio.send("CreateBucket", { Bucket, ObjectLockEnabledForBucket: isVersioned });
+      const cwd = scratchDirectory();
+      const hold = "0s:touch ready; while [ ! -e planted ]; do sleep 0.05; done";
+      const run = weft(
+        `multipart --obj.name big --parts 1 --concurrent 1 --duration 300ms --at '${hold}'`,
+        Bucket,
+        cwd,
+      );
+      await Promise.race([run, vi.waitUntil(() => readdirSync(cwd).includes("ready"), { timeout: 60_000 })]);
+      const { VersionId = "null" } = await minio.send("PutObject", { Bucket, Key: "big", Body: "theirs" });
+      writeFileSync(join(cwd, "planted"), "");
+      await run;
+      expect(await stateOf(Bucket)).toEqual([`big ${VersionId}`]);
+    },
+  );
 
   /** Keys with every right on the bucket but these. */
   async function keysWithout(Bucket, Action, Resource = [`arn:aws:s3:::${Bucket}`, `arn:aws:s3:::${Bucket}/*`]) {
@@ -191,6 +212,26 @@ describe.concurrent("deleting from a whole bucket", () => {
     const { text, server } = await sceneFor(context);
     const { status, stderr } = await text(line);
     context.expect([status, stderr, server.log]).toEqual([2, expect.stringContaining(advice), []]);
+  });
+
+  test.for([
+    ["put", "remote: {prefix: '{{.P}}'}, wipe-bucket: true"],
+    ["put", "remote: {prefix: }, wipe-bucket: true"],
+    ["put", "remote: {bucket: ''}, wipe-bucket: true"],
+    ["delete", "remote: {bucket: }, list-existing: true, whole-bucket: true"],
+  ])("is refused for YAML's %s with %s", async ([benchmark, keys], context) => {
+    const { tool, server, cwd } = await sceneFor(context);
+    writeFileSync(join(cwd, "a.yml"), `warp: {api: v1, benchmark: ${benchmark}, ${keys}}`);
+    const { status, stderr } = await tool(`run a.yml -var P= --host ${server.host}`);
+    context.expect([status, stderr, server.log]).toEqual([2, expect.stringContaining("is empty"), []]);
+  });
+
+  test("names the command for a data set's objects in other buckets, as --stress does for its own", async (context) => {
+    const { text, tool, server } = await sceneFor(context);
+    await text("fill --dataset d --objects 4 --obj.size 1KiB --buckets 2");
+    const { stderr } = await text(`${PUT} --wipe-bucket --stress --noclear`);
+    for (const [, line] of stderr.matchAll(/weft (cleanup .*)/g)) await tool(line);
+    context.expect([await server.keysIn("bench"), await server.keysIn("bench-2")]).toEqual([[], []]);
   });
 
   test("is done when asked for by name", async (context) => {

@@ -1,4 +1,14 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { main } from "../../packages/coordinator/src/cli/main";
@@ -164,6 +174,12 @@ describe.concurrent("a name that an earlier run has", () => {
     context
       .expect(await text(`${PUT} --benchdata x`))
       .toMatchObject({ status: 2, stderr: expect.stringContaining(`process ${first.child.pid}`) });
+    // Also through a link, and when the run has been suspended for so long that its lock looks old.
+    first.child.kill("SIGSTOP");
+    utimesSync(join(cwd, ".x.csv.zst.lock"), new Date(), new Date(Date.now() - 16_000));
+    symlinkSync("x.csv.zst", join(cwd, "link.csv.zst"));
+    context.expect((await text(`${PUT} --benchdata link`)).stderr).toContain(`process ${first.child.pid}`);
+    rmSync(join(cwd, "link.csv.zst"));
     first.child.kill("SIGKILL");
     await first.done;
     context.expect((await text(`${PUT} --benchdata x`)).status).toBe(0);

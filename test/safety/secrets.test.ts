@@ -201,6 +201,8 @@ describe.concurrent("is refused, with no part of the secret shown:", () => {
       ["--host", "s3.example"],
       { HTTP_PROXY: "http://me:1/MARKER@127.0.0.1:1", http_proxy: "", NO_PROXY: "", no_proxy: "" },
     ],
+    ["an upload with a login", ["--upload", "s3://me:MARKER@bucket/prefix"]],
+    ["a token in place of its file", ["--agents", "127.0.0.1:1", "--token-file", "MARKER".repeat(6)]],
     ["a host with a login", ["--host", "me:MARKER@s3.example"]],
   ])("%s", async ([, flags, env], { expect }) => {
     const { status, stderr } = await runWeft(["put", "--dry-run", ...flags], { env });

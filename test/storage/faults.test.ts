@@ -182,7 +182,7 @@ describe.concurrent("cleanup", () => {
     server.add(["kept"]);
     await expect(server.open({ cleanup: { keys: ["kept"] } })).rejects.toThrow("exists already");
     const site = await server.open({ cleanup: { keys: ["written"] } });
-    server.add(["written"]);
+    await server.send("PutObject", { Bucket: "bench", Key: "written", Body: "1", Metadata: site.plan.upload.metadata });
     await site.cleanUp();
     expect(server.keys()).toEqual(["kept"]);
   });

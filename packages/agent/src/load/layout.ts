@@ -56,7 +56,7 @@ export class Layout {
   }
 
   /** The positions among which a set's objects are divided, if it needs owners. */
-  homeOf(set: number): Positions | undefined {
+  ownerPositionsOf(set: number): Positions | undefined {
     return this.ownersBySet.get(set);
   }
 

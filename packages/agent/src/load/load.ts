@@ -67,7 +67,7 @@ export class Load {
   /** Divides a split set's page round-robin among the owning threads. Any other page goes whole to every thread. */
   addKeys(page: KeyPage): void {
     const { plan, agentIndex } = this.assignment;
-    const owners = this.layout.homeOf(page.set);
+    const owners = this.layout.ownerPositionsOf(page.set);
     const positions = owners ? lengthOf(positionsOnAgent(owners, plan.agents, agentIndex)) : 0;
     const assigned = this.assignedKeys.get(page.set) ?? 0;
     for (const [thread, handle] of this.handles.entries()) {

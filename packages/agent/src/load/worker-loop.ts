@@ -237,13 +237,13 @@ export class WorkerLoop {
     for (const { key, failure } of refusals) {
       this.parts.recorder.add(fields, { bucket: job.bucket, key, bytes: 0, objects: 1 }, NO_REQUEST, failure);
     }
-    return (refusals.find(({ failure }) => failure.isPassing) ?? refusals[0])?.failure;
+    return (refusals.find(({ failure }) => failure.isTransient) ?? refusals[0])?.failure;
   }
 
   /** Backs off, and returns whether a failed job may be retried. The retry is charged `storedBytes`. */
   private async awaitRetry(job: Job, fields: RecordFields, failure: Failure, storedBytes: number): Promise<boolean> {
     const { budget, group } = this.parts;
-    const mayRetry = failure.isPassing && fields.attemptNumber <= group.retries;
+    const mayRetry = failure.isTransient && fields.attemptNumber <= group.retries;
     if (mayRetry && (await this.backOff(fields)) && budget.store(storedBytes)) return true;
     if (group.mustSucceed && !this.isStopped) this.giveUp(job, fields, failure);
     return false;

@@ -1,6 +1,6 @@
 import { VERSION } from "@weft/shared/base/bundle";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/base/errors";
-import { lackedFeature, splitArguments } from "../flags/arguments";
+import { splitArguments, unsupportedFeature } from "../flags/arguments";
 import type { CommandEntry } from "../flags/command";
 import { flagsOf, runCommand } from "../flags/global-flags";
 import { invocationOf } from "../flags/invocation";
@@ -17,7 +17,7 @@ function findCommand(typed: string, followsFlag: boolean): [name: string, entry:
   // The word may be that flag's value, and so a secret.
   if (followsFlag) throw new UsageError(COMMAND_FIRST);
   const hint = didYouMean(typed, Object.keys(commands)) || " See weft --help.";
-  throw new UsageError(lackedFeature(typed) ?? `There is no command "${typed}".${hint}`);
+  throw new UsageError(unsupportedFeature(typed) ?? `There is no command "${typed}".${hint}`);
 }
 
 async function show(text: string): Promise<ExitStatus> {

@@ -41,7 +41,7 @@ export function flagNames(table: FlagTable): Map<string, string> {
 const UNSUPPORTED_FEATURES = { rdma: "RDMA", iceberg: "Iceberg", tables: "Iceberg" };
 
 /** The error message for a command, flag or key that belongs to a warp feature which weft does not support. */
-export function lackedFeature(name: string): string | undefined {
+export function unsupportedFeature(name: string): string | undefined {
   const feature = Object.entries(UNSUPPORTED_FEATURES).find(([start]) =>
     name.replace(/^-+/, "").startsWith(start),
   )?.[1];
@@ -59,7 +59,7 @@ export function unknownFlagMessage(command: string, name: string, table: FlagTab
   const meant = joined ?? (flagNames(table).has(start) && start !== name ? start : undefined);
   if (meant) return `--${meant} and what follows it are one word. Write --${meant}=VALUE, or pass two words.`;
   const hint = didYouMean(name, flagNames(table).keys(), "--") || ` See weft ${command} --help.`;
-  return lackedFeature(`--${name}`) ?? `"${command}" has no flag --${name}.${hint}`;
+  return unsupportedFeature(`--${name}`) ?? `"${command}" has no flag --${name}.${hint}`;
 }
 
 /**

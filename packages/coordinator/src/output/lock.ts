@@ -1,5 +1,5 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
+import { existsSync, readFileSync, realpathSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { hostname, uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "@weft/shared/base/errors";
 
@@ -18,9 +18,12 @@ function isRunning(pid: number): boolean {
 /** Undefined if the holder has gone. */
 function holderOf(lockPath: string): string | undefined {
   const found = statSync(lockPath, { throwIfNoEntry: false });
-  if (!found || Date.now() - found.mtimeMs > STALE_MS) return undefined;
+  if (!found) return undefined;
   const [, pid, host] = /^process (\d+) on (.*)$/.exec(readFileSync(lockPath, "utf8")) ?? [];
-  if (host === hostname() && !isRunning(Number(pid))) return undefined;
+  const ageMs = Date.now() - found.mtimeMs;
+  // A suspended holder does not touch its lock. But after a restart, of the machine or a container, ids are used again.
+  const canAsk = host === hostname() && Number(pid) !== process.pid && ageMs < 1000 * uptime();
+  if (canAsk ? !isRunning(Number(pid)) : ageMs > STALE_MS) return undefined;
   return pid ? `process ${pid} on ${host}` : "it has just started";
 }
 
@@ -29,7 +32,8 @@ function holderOf(lockPath: string): string | undefined {
  * is taken over.
  */
 export function lock(path: string, advice: string): () => void {
-  const lockPath = join(dirname(path), `.${basename(path)}.lock`);
+  const real = existsSync(path) ? realpathSync(path) : path;
+  const lockPath = join(dirname(real), `.${basename(real)}.lock`);
   const create = (): void => writeFileSync(lockPath, `process ${process.pid} on ${hostname()}`, { flag: "wx" });
   for (let isTaken = false; !isTaken; ) {
     try {

@@ -51,11 +51,16 @@ export class RunFiles {
   private readonly makeWay = (draftPath: string): Promise<void> => (this.movingAside ??= this.moveAside(draftPath));
 
   private async moveAside(draftPath: string): Promise<void> {
-    const paths = this.name === this.path ? [this.path] : Object.keys(RUN_FILES).map((suffix) => this.name + suffix);
+    // Behind a link, the earlier run's other files are beside the link's target.
+    const paths = [this.path, await realpath(this.path).catch(() => this.path)].flatMap((path) =>
+      path.endsWith(".csv.zst") ? Object.keys(RUN_FILES).map((suffix) => path.replace(/\.csv\.zst$/, suffix)) : path,
+    );
+    const draft = await realpath(draftPath);
     const earlier: string[] = [];
     for (const path of paths) {
       const found = await statOf(path);
-      if (path !== draftPath && found?.isFile() && found.size > 0) earlier.push(await realpath(path));
+      const real = found?.isFile() && found.size > 0 ? await realpath(path) : draft;
+      if (real !== draft && !earlier.includes(real)) earlier.push(real);
     }
     if (earlier.length === 0) return;
     const backup = `.~${1 + Math.max(...(await Promise.all([...paths, ...earlier].map(lastBackupOf))))}~`;

@@ -60,7 +60,7 @@ export class StageRunner {
     let [set, dealt] = [0, 0];
     for await (const page of pages) {
       if (page.set !== set) [set, dealt] = [page.set, 0];
-      const home = layout.homeOf(set);
+      const home = layout.ownerPositionsOf(set);
       this.beginTimedStep("taking the listed keys");
       const calls = this.fleet.call((_link, agent) => {
         const isMine = (_: unknown, at: number): boolean =>

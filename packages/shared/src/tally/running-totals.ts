@@ -1,3 +1,4 @@
+import { OTHER } from "../base/collections";
 import { isRefusedKey, NO_TIME, PHASES, type RecordBatch } from "../records/batch";
 
 /**
@@ -60,7 +61,6 @@ export class RunningTotals {
 type LabelColumn = "op" | "client" | "endpoint" | "errorClass";
 
 /** Replaces a label's values beyond its limit. */
-const OTHER = "other";
 
 export interface Label {
   name: string;

@@ -17,7 +17,7 @@ export class Failure {
   }
 
   /** Whether the error is transient, so that another attempt may succeed. */
-  get isPassing(): boolean {
+  get isTransient(): boolean {
     if (this.status === 0) return this.isTransport || this.errorClass === ErrorClass.clientLimit;
     return (this.status >= 500 && this.status !== 501) || TRANSIENT_REPLY.test(this.errorClass);
   }

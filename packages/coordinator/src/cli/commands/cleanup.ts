@@ -122,6 +122,8 @@ export default defineCommand({
     if (args.length !== (dataset ? 0 : 1)) throw new UsageError("Give one run file, one run id, or --dataset NAME.");
     const { text, doubt } = await (dataset ? cleanUpDataset(invocation, dataset) : cleanUpRun(invocation, args[0]!));
     await print(`${printable(text)}\n`);
+    if (text.startsWith("Found nothing"))
+      printNotice("If the run had a --prefix, give that too. For what weft fill wrote, use --dataset NAME.");
     if (doubt) printNotice(doubt);
     return doubt ? Exit.partial : Exit.done;
   },

@@ -32,14 +32,13 @@ async function runYaml(
   overrides: Map<string, string[]>,
 ): Promise<ExitStatus> {
   const { readYamlTemplate } = await import("../../flags/yaml-template");
-  const { flagTextsOf, openConfig } = await import("../../plans/benchmark/warp-config");
-  const { benchmark, body } = openConfig(readYamlTemplate(readTextFile(path), path, variables));
+  const { flagTextsOf, openConfig, refuseEmptyTargets } = await import("../../plans/benchmark/warp-config");
+  const root = readYamlTemplate(readTextFile(path), path, variables);
+  const { benchmark, body } = openConfig(root);
   const command = benchmarkCommand(await loadWorkload(benchmark.text, `${benchmark.where}: `));
-  return runWith(
-    benchmark.text,
-    command,
-    new Map([...flagTextsOf(benchmark.text, body, flagsOf(command)), ...overrides]),
-  );
+  const texts = new Map([...flagTextsOf(benchmark.text, body, flagsOf(command)), ...overrides]);
+  refuseEmptyTargets(root, benchmark.text, texts);
+  return runWith(benchmark.text, command, texts);
 }
 
 const allWorkloads = await Promise.all(Object.keys(workloads).map((name) => loadWorkload(name)));

@@ -4,6 +4,8 @@ import { type FlagValues, textFlag, valueFlag } from "../../flags/flag";
 import { bucketFlags } from "../../storage/target/flags";
 
 function parseDestination(text: string): Destination {
+  if (/^[^@]*:\/\/[^/]*:[^@]*@/.test(text))
+    throw new UsageError("It cannot hold a login. Use --upload.access-key and --upload.secret-key.");
   const [, bucket, prefix] = /^s3:\/\/([^/]+)\/?(.*)$/is.exec(text.trim()) ?? [];
   if (bucket === undefined) throw new UsageError(`"${text}" is not of the form s3://BUCKET/PREFIX.`);
   return { bucket: bucketFlags.bucket.read([bucket]), folder: asFolder(prefix!) };

@@ -1,4 +1,4 @@
-import { flagNames, lackedFeature } from "../../flags/arguments";
+import { flagNames, unsupportedFeature } from "../../flags/arguments";
 import type { Flag, FlagTable } from "../../flags/flag";
 import { readFlag } from "../../flags/invocation";
 import { didYouMean } from "../../flags/nearest";
@@ -63,6 +63,27 @@ export function openConfig(root: YamlValue): { benchmark: YamlValue & { kind: "t
   return { benchmark: take("benchmark", "get"), body };
 }
 
+function* emptyKeysIn(value: YamlValue): Generator<[string, YamlValue]> {
+  for (const [key, entry] of value.kind === "map" ? value.entries : []) {
+    if (listOf(entry).every((item) => item.kind === "text" && item.text.trim() === "")) yield [key, entry];
+    else if (key === "warp" || GROUPS.includes(key)) yield* emptyKeysIn(entry);
+  }
+}
+
+/** An empty value usually means the default. Where that would widen a delete, it may be an unset variable. */
+export function refuseEmptyTargets(root: YamlValue, benchmark: string, texts: Map<string, string[]>): void {
+  const isOn = (flag: string): boolean => /^(1|t|true)$/i.test(texts.get(flag)?.at(-1) ?? "");
+  if (!isOn("wipe-bucket") && !(benchmark === "delete" && isOn("list-existing"))) return;
+  const targets = isOn("whole-bucket") ? ["host", "bucket"] : ["host", "bucket", "prefix"];
+  for (const [key, value] of emptyKeysIn(root)) {
+    if (!targets.includes(key) || texts.has(key)) continue;
+    throw yamlError(
+      value,
+      `"${key}" is empty, and this run deletes objects that it did not write. Give it a value, or remove the key.`,
+    );
+  }
+}
+
 function textsOf(key: string, name: string, flag: Flag<unknown>, value: YamlValue): string[] {
   const items = (): string[] => listOf(value).map((item) => textOf(item, key));
   if (flag.repeatable && value.kind === "map")
@@ -82,7 +103,7 @@ export function flagTextsOf(benchmark: string, body: Map<string, YamlValue>, tab
 
   function unknownKey(key: string, value: YamlValue): Error {
     const keys = value.kind === "map" ? [...GROUPS, ...PREFIXES] : flagOf.keys();
-    return yamlError(value, lackedFeature(key) ?? `"${benchmark}" has no key "${key}".${didYouMean(key, keys)}`);
+    return yamlError(value, unsupportedFeature(key) ?? `"${benchmark}" has no key "${key}".${didYouMean(key, keys)}`);
   }
 
   function visit(key: string, value: YamlValue): void {

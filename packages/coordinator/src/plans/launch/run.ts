@@ -11,8 +11,9 @@ import { warpSummaryWriter } from "../../observers/warp-summary";
 import { print, printNotice, printToStderr } from "../../output/terminal";
 import type { ReportFlags } from "../../present/report";
 import { printReport } from "../../present/report";
-import type { RunObserver, RunResult } from "../../run/observer";
+import type { LiveRun, RunObserver, RunResult } from "../../run/observer";
 import type { RunOptions } from "../../run/options";
+import { cleanupCommandOf } from "../../storage/cleanup/cleanup-command";
 import type { RunInvocation } from "./run-flags";
 
 async function resultUploadObservers(flags: ResultUploadFlags & ReportFlags): Promise<RunObserver[]> {
@@ -25,6 +26,14 @@ async function resultUploadObservers(flags: ResultUploadFlags & ReportFlags): Pr
 function noticeLateStart(startAtMs = 0): void {
   const hours = (startAtMs - Date.now()) / 3_600_000;
   if (hours > 12) printNotice(`The next time that the clock shows --syncstart is in ${Math.round(hours)} hours.`);
+}
+
+/** Without a run file, nothing else would keep the id by which the run's objects are found. */
+function nameCleanupCommand({ plan: { runId, sets, target, setup, cleanup } }: LiveRun): void {
+  if (!sets.some(({ keys }) => keys.kind === "computed" && keys.id === runId)) return;
+  printNotice(
+    `If objects of this run are left, this removes them: ${cleanupCommandOf(target, runId, setup.buckets, cleanup.prefix)}`,
+  );
 }
 
 async function printPlan(plan: Plan, { fleet }: RunOptions): Promise<ExitStatus> {
@@ -51,6 +60,7 @@ export async function runAndReport(plan: Plan, options: RunOptions, { flags }: R
   const observers: RunObserver[] = [
     ...progressUnless(flags.quiet),
     ...(options.observers ?? []),
+    ...(flags.stress ? [{ start: nameCleanupCommand }] : []),
     ...gateObservers(flags),
     new TimedCommands(flags.at),
     ...(flags.stdout ? [new (await import("../../observers/row-stream")).RowStream()] : []),

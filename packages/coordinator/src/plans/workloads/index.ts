@@ -1,5 +1,5 @@
 import { UsageError } from "@weft/shared/base/errors";
-import { lackedFeature } from "../../flags/arguments";
+import { unsupportedFeature } from "../../flags/arguments";
 import { didYouMean } from "../../flags/nearest";
 import type { Workload } from "./workload";
 
@@ -32,5 +32,5 @@ export async function loadWorkload(name: string, where = ""): Promise<Workload> 
   if (Object.hasOwn(workloads, name)) return (await workloads[name]!.load()).default;
   const names = Object.keys(workloads);
   const hint = didYouMean(name, names) || ` Use one of ${names.join(", ")}.`;
-  throw new UsageError(where + (lackedFeature(name) ?? `There is no benchmark "${name}".${hint}`));
+  throw new UsageError(where + (unsupportedFeature(name) ?? `There is no benchmark "${name}".${hint}`));
 }

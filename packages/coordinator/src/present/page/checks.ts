@@ -1,7 +1,7 @@
 // The words for a check, which are the same in every output.
 
 import type { Check } from "@weft/shared/records/notes";
-import { gravestFirst, unpassed } from "../../results/checks/checks";
+import { mostSevereFirst, unpassed } from "../../results/checks/checks";
 import type { CheckStatus } from "../../results/summary/summary";
 import { counted } from "../../results/summary/wording";
 import type { Page, Table } from "./page";
@@ -32,7 +32,7 @@ export function leadSentences(checks: Check[]): string[] {
 }
 
 /** For a table cell: `passed`, or the most severe status. */
-export const verdictWord = (checks: Check[]): CheckStatus => gravestFirst(checks)[0]?.status ?? "passed";
+export const verdictWord = (checks: Check[]): CheckStatus => mostSevereFirst(checks)[0]?.status ?? "passed";
 
 export const checksTable = (checks: Check[]): Table => ({
   kind: "table",

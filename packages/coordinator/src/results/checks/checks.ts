@@ -182,17 +182,17 @@ function checksOf(summary: RunFigures): Check[] {
     ({ name }) => name !== "complete" && !(thresholds.length > 0 && name.startsWith(THRESHOLD_PREFIX)),
   );
   const names = new Set(carried.map(({ name }) => name));
-  return gravestFirst([...carried, ...own.filter(({ name }) => !names.has(name))]);
+  return mostSevereFirst([...carried, ...own.filter(({ name }) => !names.has(name))]);
 }
 
-export const gravestFirst = (checks: Check[]): Check[] => checks.toSorted((a, b) => gravityOf(b) - gravityOf(a));
+export const mostSevereFirst = (checks: Check[]): Check[] => checks.toSorted((a, b) => gravityOf(b) - gravityOf(a));
 
 export const unpassed = (checks: Check[]): Check[] => checks.filter(({ status }) => status !== "passed");
 
 /** Several runs' checks as one list. Each name appears once, with the status and evidence of the worst run. */
 export function jointChecks(runs: Pick<Summary, "file" | "checks">[]): Check[] {
   const all = runs.flatMap(({ file, checks }) => checks.map((check) => ({ ...check, file })));
-  return [...groupBy(gravestFirst(all) as typeof all, ({ name }) => name)].map(([name, [first, ...rest]]) => {
+  return [...groupBy(mostSevereFirst(all) as typeof all, ({ name }) => name)].map(([name, [first, ...rest]]) => {
     const { status, evidence, file } = first!;
     const others = rest.filter((other) => other.status === status).length;
     return { name, status, evidence: `${file}${others > 0 ? ` and ${counted(others, "more run")}` : ""}: ${evidence}` };
@@ -215,7 +215,7 @@ export function filteredFrom(whole: Summary, shown: RunFigures): Summary {
     ...whole,
     ...shown,
     ...{ thresholds, verification, audit, works },
-    checks: isEmpty ? gravestFirst([...checks, nothingLeft]) : checks,
+    checks: isEmpty ? mostSevereFirst([...checks, nothingLeft]) : checks,
     unfiltered: () => whole,
   };
 }

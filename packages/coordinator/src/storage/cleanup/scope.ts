@@ -1,4 +1,8 @@
+import { HeadObjectCommand } from "@aws-sdk/client-s3";
 import { asFolder, ownedPrefixes } from "@weft/shared/plan/object-keys";
+import { printNotice } from "../../output/terminal";
+import type { Storage } from "../client/storage";
+import { unless } from "../client/storage-error";
 
 /** What a removal may delete. Listings and agents only supply candidates: `covers` has the final decision. */
 export interface Scope {
@@ -7,6 +11,8 @@ export interface Scope {
   /** Narrower prefixes that together cover the scope, for when the root holds many keys. */
   prefixes: string[];
   covers(key: string): boolean;
+  /** For a covered key whose name does not settle it: asks the server whether the object may go. */
+  confirm?(storage: Storage, object: { Bucket: string; Key: string; VersionId?: string }): Promise<boolean>;
   /** Other clients may have uploads open on these keys, so only uploads whose ids the run knows are aborted. */
   isShared?: boolean;
 }
@@ -45,11 +51,48 @@ export const namedScope = (name: string): Scope => ({
   isShared: true,
 });
 
+/** The metadata that a run gives the objects under keys that the user named. Its value is the run's id. */
+export const RUN_METADATA = "weft-run";
+
+/** A named key, less anything that another client has written to it during the run. */
+export function markedScope(name: string, runId: string): Scope {
+  let hasTold = false;
+  const confirm: Scope["confirm"] = async (storage, object) => {
+    const { customerKey } = storage.target;
+    const encryption = customerKey && { SSECustomerAlgorithm: "AES256", SSECustomerKey: customerKey };
+    // A 400 means another encryption key, and a 405 a delete marker.
+    const head = await storage.send(new HeadObjectCommand({ ...object, ...encryption })).catch(unless(400, 404, 405));
+    const isOwn = head?.Metadata?.[RUN_METADATA] === runId;
+    if (head && !isOwn && !hasTold)
+      printNotice(`An object under "${name}" stays, since it is not marked as this run's.`);
+    hasTold ||= head !== undefined && !isOwn;
+    return isOwn;
+  };
+  return { ...namedScope(name), confirm };
+}
+
 /** `--upload` ends each name with the run's id. */
-const UPLOADED_RESULT = /-[a-z0-9]{12}\.(csv\.zst|txt|json|csv|md)$/;
+const UPLOADED_RESULT = /^(.*-[a-z0-9]{12})\.(csv\.zst|txt|json|csv|md)$/s;
+
+/** A report counts only beside its run file, or under the name that a run without one gives it. */
+async function isUploadedResult(storage: Storage, Bucket: string, key: string): Promise<boolean> {
+  const [, base, suffix] = UPLOADED_RESULT.exec(key) ?? [];
+  if (base === undefined) return false;
+  if (suffix === "csv.zst" || /(^|\/)weft-[a-z0-9]{12}$/.test(base)) return true;
+  // Where the keys may not look, the object stays.
+  return storage.send(new HeadObjectCommand({ Bucket, Key: `${base}.csv.zst` })).then(
+    () => true,
+    (error) => error.status !== 404,
+  );
+}
 
 /** `--wipe-bucket`: one folder, or the whole bucket if there is no prefix, except the results that runs uploaded. */
 export function wipeScope(prefix: string): Scope {
   const root = asFolder(prefix);
-  return { root, prefixes: [root], covers: (key) => key.startsWith(root) && !UPLOADED_RESULT.test(key) };
+  return {
+    root,
+    prefixes: [root],
+    covers: (key) => key.startsWith(root),
+    confirm: async (storage, { Bucket, Key }) => !(await isUploadedResult(storage, Bucket, Key)),
+  };
 }

@@ -122,7 +122,7 @@ export class Sweeper {
   /** No listing will show whether these are gone, so a refusal throws at once. */
   async removeUnlisted(entries: Deletable[], onDeleted: (count: number) => void): Promise<void> {
     this.deleter.refusal = undefined;
-    await this.remove(entries, onDeleted);
+    await this.remove(await this.coveredBy(this.scopes, entries), onDeleted);
     const { refusal } = this.deleter as Deleter;
     if (refusal) throw this.undeletable(refusal.key);
   }
@@ -160,7 +160,7 @@ export class Sweeper {
       let [pages, foreign] = [0, 0];
       let found: string | undefined;
       for await (const { entries, more } of listPages(storage, { bucket, prefix, versions })) {
-        const covered = entries.filter(({ key }) => scope.covers(key));
+        const covered = await this.coveredBy([scope], entries);
         found ??= covered[0]?.key;
         if (found !== undefined && pass === MAX_PASSES) throw this.undeletable(found);
         for (const { key, versionId } of covered) this.written.strike(bucket, key, versionId);
@@ -172,9 +172,19 @@ export class Sweeper {
     }
   }
 
-  private async remove(proposed: Deletable[], onDeleted: (count: number) => void): Promise<void> {
+  private async coveredBy(scopes: Scope[], candidates: Deletable[]): Promise<Deletable[]> {
+    const isCovered = await inParallel(candidates, PARALLEL_PREFIXES, async ({ key, versionId }) => {
+      const scope = scopes.find(({ covers }) => covers(key));
+      const object = { Bucket: this.bucket, Key: key, VersionId: versionId };
+      return scope?.confirm ? scope.confirm(this.storage, object) : scope !== undefined;
+    });
+    return candidates.filter((_, at) => isCovered[at]);
+  }
+
+  /** Takes only what `coveredBy` has passed. */
+  private async remove(entries: Deletable[], onDeleted: (count: number) => void): Promise<void> {
     const { deleter } = this;
-    const entries = proposed.filter(({ key }) => this.scopes.some((scope) => scope.covers(key)));
+
     if (entries.some(({ versionId }) => isVersionId(versionId))) this.isVersioned = true;
     const names = entries.flatMap(({ key, versionId }) => (versionId ? [] : key));
     if (this.isVersioned === undefined && names[0] !== undefined && !deleter.isHeadDenied) {

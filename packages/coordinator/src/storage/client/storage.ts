@@ -28,8 +28,8 @@ export class Retry {
   }
 
   /** Undefined means to give up. */
-  pauseAfter({ errorClass, isPassing }: Failure): number | undefined {
-    if (!isPassing || errorClass === ErrorClass.tls) return undefined;
+  pauseAfter({ errorClass, isTransient }: Failure): number | undefined {
+    if (!isTransient || errorClass === ErrorClass.tls) return undefined;
     // A refused connection costs nothing, so every other host gets its turn at once.
     if (errorClass === ErrorClass.refused && ++this.refusals < this.hosts) return 0;
     if (errorClass === ErrorClass.timeout) {

@@ -6,14 +6,16 @@ import type { AccessKeys } from "@weft/shared/plan/target";
 import type { Warning } from "@weft/shared/tally/figures";
 import { printNotice } from "../../output/terminal";
 import { cleanupCommandOf } from "../cleanup/cleanup-command";
-import { namedScope, ownedScopes, wipeScope } from "../cleanup/scope";
+import { markedScope, ownedScopes, RUN_METADATA, wipeScope } from "../cleanup/scope";
 import { sweep } from "../cleanup/sweep";
 import type { Written } from "../cleanup/written";
 import { versioningOf } from "../client/bucket-state";
+import { listPages } from "../client/listing";
 import { findRegion, probe } from "../client/preflight";
 import { Storage } from "../client/storage";
 import { StorageError } from "../client/storage-error";
-import { MANIFEST_FOLDER } from "../datasets/manifest";
+import { bucketsOf, MANIFEST_FOLDER } from "../datasets/manifest";
+import { ManifestStore } from "../datasets/manifest-store";
 import { ensureBuckets } from "./buckets";
 import { requireExtension } from "./extensions";
 import { requireFreeKey } from "./free-key";
@@ -37,6 +39,24 @@ async function explainKeptObjects(storage: Storage, { runId, sets, setup }: Plan
   );
 }
 
+/** A wipe takes the manifests of data sets, but not their objects in other buckets. */
+async function nameOrphans(storage: Storage, bucket: string): Promise<void> {
+  for await (const { entries } of listPages(storage, { bucket, prefix: MANIFEST_FOLDER })) {
+    for (const { key } of entries) {
+      const name = key.slice(MANIFEST_FOLDER.length, -".json".length);
+      const manifest = await new ManifestStore(storage, bucket, name).read().catch(() => undefined);
+      if (!manifest || manifest.buckets === 1) continue;
+      const command = cleanupCommandOf(
+        storage.target,
+        manifest.id,
+        bucketsOf(bucket, manifest.buckets),
+        manifest.prefix,
+      );
+      printNotice(`The wipe ends the data set "${name}". To remove its objects in other buckets: ${command}`);
+    }
+  }
+}
+
 async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
   const { buckets, create, wipe, needs } = plan.setup;
   const places = buckets.map((bucket) => ({ bucket, prefix: asFolder(plan.cleanup.prefix) }));
@@ -58,6 +78,8 @@ async function prepareBuckets(storage: Storage, plan: Plan): Promise<void> {
     await requireObjectLock(storage, bucket, states[index] === "missing");
   }
   if (wipe) {
+    for (const bucket of MANIFEST_FOLDER.startsWith(places[0]?.prefix ?? "") ? buckets : [])
+      await nameOrphans(storage, bucket);
     const { doubt } = await sweep(storage, buckets, [wipeScope(plan.cleanup.prefix)]);
     if (doubt) printNotice(doubt);
   } else if (states[0] === "occupied") await explainKeptObjects(storage, plan, buckets[0]!);
@@ -86,9 +108,10 @@ async function setUpWith(storage: Storage, plan: Plan): Promise<PreparedBuckets>
   const { runId, cleanup, setup } = plan;
   await prepareBuckets(storage, plan);
 
+  const metadata = { ...plan.upload.metadata, ...(cleanup.keys.length > 0 && { [RUN_METADATA]: runId }) };
   const cleanupCommand = cleanupCommandOf(plan.target, runId, setup.buckets, cleanup.prefix);
   return {
-    plan: { ...plan, target: storage.target },
+    plan: { ...plan, target: storage.target, upload: { ...plan.upload, metadata } },
     warnings: await markerWarnings(storage, plan),
     cleanupCommand,
     async *listKeys(onLimit) {
@@ -102,7 +125,7 @@ async function setUpWith(storage: Storage, plan: Plan): Promise<PreparedBuckets>
         const message = `Cleanup did not finish. ${why} To remove the rest, run this with your keys: ${cleanupCommand}`;
         throw new WeftError("cleanup", message, Exit.partial);
       };
-      const scopes = [...ownedScopes(runId, cleanup.prefix), ...cleanup.keys.map(namedScope)];
+      const scopes = [...ownedScopes(runId, cleanup.prefix), ...cleanup.keys.map((key) => markedScope(key, runId))];
       const { removed, doubt } = await sweep(storage, setup.buckets, scopes, written, onProgress).catch((error) =>
         unfinished(messageOf(error)),
       );

@@ -1,7 +1,7 @@
 import { groupBy, leastOf } from "@weft/shared/base/collections";
 import { UsageError } from "@weft/shared/base/errors";
 import type { Warning } from "@weft/shared/tally/figures";
-import { gravestFirst, jointChecks } from "../../results/checks/checks";
+import { jointChecks, mostSevereFirst } from "../../results/checks/checks";
 import { refuseRepeats } from "../../results/run-file/repeats";
 import { mean } from "../../results/statistics/sample";
 import { holmAdjusted, welchTest } from "../../results/statistics/student";
@@ -50,7 +50,7 @@ export function compareRuns(before: Summary[], after: Summary[], limitPercent?: 
     before: before.map((run) => run.file),
     after: after.map((run) => run.file),
     complete: runs.every((run) => run.complete),
-    checks: gravestFirst([...jointChecks(runs), ...(gate ? [regressionCheck(gate, changes)] : [])]),
+    checks: mostSevereFirst([...jointChecks(runs), ...(gate ? [regressionCheck(gate, changes)] : [])]),
     verdict: verdictOf(changes, fewest("before"), fewest("after")),
     warnings: warningsOf(
       runs,

@@ -4,7 +4,7 @@ import { formatBytes, formatCount } from "@weft/shared/base/format";
 import type { Check } from "@weft/shared/records/notes";
 import type { Warning } from "@weft/shared/tally/figures";
 import { formatNumber } from "../../present/page/units";
-import { exitStatusOf, gravestFirst } from "../../results/checks/checks";
+import { exitStatusOf, mostSevereFirst } from "../../results/checks/checks";
 import type { Threshold } from "../../results/checks/threshold";
 import { counted } from "../../results/summary/wording";
 import { type Direction, levelsOf, meetsTargets, peakLevelOf, type Sample, type Step, spreadText } from "./sample";
@@ -136,7 +136,7 @@ export class Speedtest {
     const complete: Check = this.results.complete
       ? { name: "complete", status: "passed", evidence: "every step went to its end" }
       : { name: "complete", status: "not-proven", evidence: `the test is partial. ${this.gaps.join(" ")}` };
-    this.results.checks = gravestFirst([
+    this.results.checks = mostSevereFirst([
       ...entries.flatMap(([name, result]) => checksOfOperation(name, result)),
       complete,
     ]);

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { join, parse } from "node:path";
+import { join, parse, resolve } from "node:path";
 import { greatestOf } from "@weft/shared/base/collections";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/base/errors";
 import type { FlagValues } from "../../flags/flag";
@@ -79,7 +79,12 @@ export async function runSuite({ name, flags, args, commandLine }: Invocation<ty
   const folder = flags.out ?? `weft-suite-${parse(path).name}`;
   if (!flags["dry-run"]) {
     await makeFolder(folder);
-    for (const kind of Object.values(SUITE_RESULTS)) await checkOutput(join(folder, kind.file), kind);
+    for (const kind of Object.values(SUITE_RESULTS)) {
+      const results = join(folder, kind.file);
+      if (resolve(results) === resolve(flags.html ?? ""))
+        throw new UsageError(`--html: ${results} is for the suite's results. Choose another path.`);
+      await checkOutput(results, kind);
+    }
     // The lock ends with the process.
     lock(join(folder, "results"), "Wait for that suite to end, or give --out another folder.");
   }

@@ -3,7 +3,7 @@ import { formatCount } from "@weft/shared/base/format";
 import type { Check } from "@weft/shared/records/notes";
 import type { Warning } from "@weft/shared/tally/figures";
 import { Histogram, Precision } from "@weft/shared/tally/histogram";
-import { gravestFirst, jointChecks } from "../../results/checks/checks";
+import { jointChecks, mostSevereFirst } from "../../results/checks/checks";
 import { coefficientOfVariation, mean, sum } from "../../results/statistics/sample";
 import { confidenceInterval } from "../../results/statistics/student";
 import { counted } from "../../results/summary/wording";
@@ -222,7 +222,7 @@ function suiteChecks(attempts: Outcome[], validRuns: number, missingRuns: number
           evidence: `the suite is partial: ${formatCount(missingRuns)} of ${all} failed or did not take place, and no figure counts them`,
         };
   const cleanups = attempts.flatMap(({ file = "", cleanup }) => (cleanup ? { file, checks: [cleanup] } : []));
-  return gravestFirst([complete, ...jointChecks(cleanups)]);
+  return mostSevereFirst([complete, ...jointChecks(cleanups)]);
 }
 
 /** A suite's results. Where a place in the matrix has several valid runs, the latest counts. */

@@ -80,6 +80,13 @@ export async function testbedOf(suiteTarget: SuiteTarget, agents: number, offlin
     const named = settings[`${key}-env` as "access-key-env"];
     const variable = named ?? variableOf(name, key);
     secrets[key] = process.env[variable] || undefined;
+    // The text may be the secret itself, so it is not shown.
+    if (!secrets[key] && named && !/^[A-Z_][A-Z\d_]*$/.test(named)) {
+      throw yamlError(
+        suiteTarget,
+        `"${key}-env" of the target "${name}" takes the name of a variable, and none of that name is set.`,
+      );
+    }
     if (!secrets[key] && (named || required.includes(key))) {
       throw yamlError(
         suiteTarget,
