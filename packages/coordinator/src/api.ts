@@ -6,7 +6,7 @@ import { agentAddress } from "@weft/shared/protocol/messages";
 import { parseToken } from "@weft/shared/protocol/token";
 import type { Note } from "@weft/shared/records/notes";
 import { progressUnless } from "./observers/progress/progress";
-import { runFileName } from "./output/file-name";
+import { runFileName } from "./output/kinds";
 import { secrets } from "./output/secrets";
 import { readRunFile } from "./results/run-file/reader";
 import { type RunRecord, recordAt } from "./results/run-file/record";

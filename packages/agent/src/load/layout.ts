@@ -6,10 +6,8 @@ import { LIMITS } from "@weft/shared/plan/limits";
 import type { Plan } from "@weft/shared/plan/plan";
 import { lengthOf, type Span, share } from "@weft/shared/plan/share";
 import { mostWorkersOf } from "@weft/shared/plan/stage";
-import type { OwnPositions, Placement } from "../workload/keys/placement";
-import { partOf } from "../workload/keys/placement";
-import type { SetGroup } from "./ownership";
-import { isAudit, setGroupsOf } from "./ownership";
+import { type OwnPositions, type Placement, partOf } from "../workload/keys/placement";
+import { isAudit, type SetGroup, setGroupsOf } from "./ownership";
 
 /** `count` consecutive positions, starting at `first`. */
 export interface Positions {

@@ -14,8 +14,7 @@ import pino from "pino";
 import type { Policy } from "./admission";
 import { acceptCoordinators, limitPendingHandshakes } from "./handshake";
 import { RunTable } from "./run-table";
-import type { Meter, Settings } from "./settings";
-import { usableCores } from "./settings";
+import { type Meter, type Settings, usableCores } from "./settings";
 
 export interface AgentOptions extends Policy {
   /** Defaults to loopback, or to every interface with a token or `noAuth`. "" also means every interface. */

@@ -1,8 +1,7 @@
 import { monotonicMs } from "@weft/shared/base/clock";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
 import { decodeToAgent, encodeFrame } from "@weft/shared/protocol/frame";
-import type { ToAgent, ToCoordinator } from "@weft/shared/protocol/messages";
-import { LEASE_MS } from "@weft/shared/protocol/messages";
+import { LEASE_MS, type ToAgent, type ToCoordinator } from "@weft/shared/protocol/messages";
 import type { WebSocket } from "ws";
 import { Claim, type Peer } from "./claim";
 import type { Refusal, RunTable } from "./run-table";

@@ -1,6 +1,5 @@
 import type { Command, CommandEntry } from "../flags/command";
-import type { Flag, FlagTable } from "../flags/flag";
-import { dashed } from "../flags/flag";
+import { dashed, type Flag, type FlagTable } from "../flags/flag";
 import { variablesOf } from "../flags/invocation";
 
 const WIDTH = 110;

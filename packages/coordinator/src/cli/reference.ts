@@ -1,5 +1,4 @@
-import type { Flag } from "../flags/flag";
-import { dashed } from "../flags/flag";
+import { dashed, type Flag } from "../flags/flag";
 import { flagsOf } from "../flags/global-flags";
 import { variablesOf } from "../flags/invocation";
 import { sharedFlags } from "../plans/benchmark/flags";

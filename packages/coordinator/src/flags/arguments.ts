@@ -1,6 +1,5 @@
 import { UsageError } from "@weft/shared/base/errors";
-import type { FlagTable } from "./flag";
-import { type Flag, switchFlag, textFlag } from "./flag";
+import { type Flag, type FlagTable, switchFlag, textFlag } from "./flag";
 import { didYouMean } from "./nearest";
 
 /** A flag that only tunes warp's internals. Without a placeholder it is a switch. */

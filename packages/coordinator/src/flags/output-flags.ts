@@ -1,7 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { UsageError } from "@weft/shared/base/errors";
-import type { Output } from "../output/kinds";
-import { RUN_FILES } from "../output/kinds";
+import { type Output, RUN_FILES } from "../output/kinds";
 import { type Flag, type FlagTable, textFlag } from "./flag";
 
 /** A flag that names what to write. Every command checks these before it does anything else. */

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Cancel } from "@weft/shared/base/clock";
-import { sleepOn } from "@weft/shared/base/clock";
+import { type Cancel, sleepOn } from "@weft/shared/base/clock";
 import { UsageError } from "@weft/shared/base/errors";
 import { formatDuration } from "@weft/shared/base/format";
 import { parseDuration } from "@weft/shared/base/parse";

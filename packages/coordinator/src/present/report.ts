@@ -1,6 +1,5 @@
 import { UsageError } from "@weft/shared/base/errors";
-import type { AnalysisOptions } from "@weft/shared/tally/options";
-import { filtersText } from "@weft/shared/tally/options";
+import { type AnalysisOptions, filtersText } from "@weft/shared/tally/options";
 import { choiceFlag, durationFlag, type FlagValues, inSection, integerFlag, switchFlag, textFlag } from "../flags/flag";
 import { outputFlag } from "../flags/output-flags";
 import { SEGMENTS } from "../output/kinds";

@@ -1,6 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "@weft/shared/base/errors";
+import { REDACTED } from "@weft/shared/base/format";
 import type { Note } from "@weft/shared/records/notes";
 import type { AnalysisOptions } from "@weft/shared/tally/options";
 import { SUITE_RESULTS } from "../output/kinds";
@@ -8,11 +9,25 @@ import { Aggregator } from "./aggregator";
 import type { Threshold } from "./checks/threshold";
 import { readInBulk } from "./run-file/reader";
 import { Source } from "./run-file/source";
-import type { LoadedSummary, Summary } from "./summary/summary";
+import type { LoadedSummary, Summary, WarpInvocation } from "./summary/summary";
 import { corrected } from "./warp-json/corrections";
 import { readDocument, writerOf } from "./warp-json/document";
 import { summaryOfDocument } from "./warp-json/summary";
-import { parseWarpCommandLine } from "./warp-json/warp-command-line";
+
+/** warp redacts its keys, but not the session token. */
+const SECRET_FLAG = /(--[\w.-]*(?:key|token|influxdb)=)\S+/g;
+/** Flags that say where results go, and nothing about the load. */
+const NOT_SETTINGS = /^(benchdata|full|json|quiet|no-color|debug|serve|web|syncstart|analyze\..*)$/;
+
+/** Reads the line that warp saves with a run, such as `warp get --obj.size=4KiB`. */
+function parseWarpCommandLine(text: string): WarpInvocation {
+  const commandLine = text.replace(SECRET_FLAG, `$1${REDACTED}`);
+  const [head = "", ...flags] = commandLine.split(/\s--(?=[\w.-]+=)/);
+  const settings = flags
+    .map((flag) => [flag.slice(0, flag.indexOf("=")), flag.slice(flag.indexOf("=") + 1).trim()] as const)
+    .filter(([name, value]) => !NOT_SETTINGS.test(name) && value !== REDACTED);
+  return { command: head.trim().split(/\s+/)[1] ?? "", commandLine, settings: Object.fromEntries(settings) };
+}
 
 /** The figures of any run file: weft's, or warp's CSV or JSON, compressed or not. `-` is stdin. Any `thresholds` replace the run's own. */
 export async function loadSummary(

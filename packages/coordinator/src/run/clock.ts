@@ -1,5 +1,4 @@
-import type { Clock } from "@weft/shared/base/clock";
-import { systemClock } from "@weft/shared/base/clock";
+import { type Clock, systemClock } from "@weft/shared/base/clock";
 import type { FromAgent } from "@weft/shared/protocol/messages";
 
 /** The run's timeline: milliseconds on the monotonic clock from an origin that is pinned to the wall clock once. */

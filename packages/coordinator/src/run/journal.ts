@@ -1,5 +1,4 @@
-import type { Cancel, Clock } from "@weft/shared/base/clock";
-import { systemClock } from "@weft/shared/base/clock";
+import { type Cancel, type Clock, systemClock } from "@weft/shared/base/clock";
 import { formatCount } from "@weft/shared/base/format";
 import type { RecordBatch } from "@weft/shared/records/batch";
 import type { Note, RunSink } from "@weft/shared/records/notes";

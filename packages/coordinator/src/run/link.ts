@@ -1,5 +1,4 @@
-import type { Cancel } from "@weft/shared/base/clock";
-import { sleepOn } from "@weft/shared/base/clock";
+import { type Cancel, sleepOn } from "@weft/shared/base/clock";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
 import { formatDuration } from "@weft/shared/base/format";
 import type { Command, CommandReply, Entry, FromCoordinator, ToCoordinator } from "@weft/shared/protocol/messages";

@@ -60,8 +60,6 @@ export class RunningTotals {
 
 type LabelColumn = "op" | "client" | "endpoint" | "errorClass";
 
-/** Replaces a label's values beyond its limit. */
-
 export interface Label {
   name: string;
   column: LabelColumn;

@@ -1,8 +1,7 @@
 import type { Window } from "./figures";
 import type { Rows } from "./rows";
 import type { Selection } from "./selection";
-import type { Amounts } from "./series";
-import { type Axis, type Pair, Series } from "./series";
+import { type Amounts, type Axis, type Pair, Series } from "./series";
 
 /**
  * An edge of the final window. `clear`: no request crosses it. `expected`: it is where it was expected. `late`: it

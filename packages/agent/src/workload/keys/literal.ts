@@ -2,8 +2,7 @@ import type { Random } from "@weft/shared/base/random";
 import type { LiteralKeys, NamePattern, Selector, SizeLaw } from "@weft/shared/plan/object-set";
 import { pickFromRanges, sizeAt, sizeByName } from "@weft/shared/plan/object-sizes";
 import { lengthOf, type Span, share } from "@weft/shared/plan/share";
-import type { Placement } from "./placement";
-import { partOf } from "./placement";
+import { type Placement, partOf } from "./placement";
 import { type KeySource, type ObjectRef, UNKNOWN_SIZE } from "./source";
 
 function spanOf(selector: Selector | undefined): Span {

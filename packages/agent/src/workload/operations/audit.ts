@@ -7,8 +7,7 @@ import { Failure } from "../../s3/http1/failure";
 import type { ObjectRef } from "../keys/source";
 import { Download } from "./download";
 import { type Read, ReadJob } from "./jobs";
-import type { Job } from "./operation";
-import { defineOperation, type OperationContext } from "./operation";
+import { defineOperation, type Job, type OperationContext } from "./operation";
 
 const MOST_HOSTS_ASKED = 8;
 

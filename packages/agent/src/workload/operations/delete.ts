@@ -4,8 +4,7 @@ import type { Refusal, S3Api } from "../../s3/calls/api";
 import type { Attempt } from "../../s3/http1/attempt";
 import { Failure } from "../../s3/http1/failure";
 import type { KeySource, ObjectRef, Outcome } from "../keys/source";
-import type { JobSource } from "./operation";
-import { defineOperation, type Job } from "./operation";
+import { defineOperation, type Job, type JobSource } from "./operation";
 
 const MAX_KEYS_PER_REQUEST = 1000;
 

@@ -1,17 +1,13 @@
-import type { Span } from "@weft/shared/plan/share";
-import { lengthOf } from "@weft/shared/plan/share";
+import { lengthOf, type Span } from "@weft/shared/plan/share";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import { PIECE_BYTES, pieceOf } from "../../payload/content";
 import { BLOCK_BYTES, type GeneratedContent } from "../../payload/generated";
 import type { GetOptions } from "../../s3/calls/api";
 import type { Attempt } from "../../s3/http1/attempt";
-import type { Reply } from "../../s3/http1/exchange";
-import { discard } from "../../s3/http1/exchange";
+import { discard, type Reply } from "../../s3/http1/exchange";
 import { Failure } from "../../s3/http1/failure";
-import type { ObjectRef } from "../keys/source";
-import { contentOf, UNKNOWN_SIZE } from "../keys/source";
-import type { Read } from "./jobs";
-import { checkSize, wrongSize } from "./jobs";
+import { contentOf, type ObjectRef, UNKNOWN_SIZE } from "../keys/source";
+import { checkSize, type Read, wrongSize } from "./jobs";
 import type { OperationContext } from "./operation";
 
 /** Compares a body, as it arrives, with the content that was written. */

@@ -1,8 +1,7 @@
 import { Exit, WeftError } from "@weft/shared/base/errors";
 import { sizeAt } from "@weft/shared/plan/object-sizes";
 import type { Plan } from "@weft/shared/plan/plan";
-import type { Group, Operation } from "@weft/shared/plan/stage";
-import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
+import { type Group, type Operation, VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import * as z from "zod";
 import append from "./append";
 import audit from "./audit";

@@ -1,7 +1,6 @@
 import { lengthOf } from "@weft/shared/plan/share";
 import type { StopRule } from "@weft/shared/plan/stage";
-import type { Placement } from "../keys/placement";
-import { partOf } from "../keys/placement";
+import { type Placement, partOf } from "../keys/placement";
 
 /** One thread's share of a group's count and byte limits, so that threads need no common counter. */
 export class Budget {

@@ -6,8 +6,7 @@ import { choiceFlag, durationFlag, integerFlag, switchFlag, valueFlag } from "..
 import { globalFlags } from "../../flags/global-flags";
 import { printNotice } from "../../output/terminal";
 import { parseObjectSize } from "../../plans/load-flags/object-flags";
-import type { Page } from "../../present/page/page";
-import { barePage } from "../../present/page/page";
+import { barePage, type Page } from "../../present/page/page";
 import { fleetFlags, fleetOf } from "../../run/fleet-flags";
 import type { Calibration } from "../../studies/calibrate/calibrate";
 import { printStudy } from "../../studies/common/report";

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import { Exit, UsageError } from "@weft/shared/base/errors";
-import type { Command, CommandEntry } from "../../flags/command";
-import { defineCommand } from "../../flags/command";
+import { type Command, type CommandEntry, defineCommand } from "../../flags/command";
 import { dashed } from "../../flags/flag";
 import { flagsOf } from "../../flags/global-flags";
 import { print } from "../../output/terminal";

@@ -3,7 +3,7 @@ import { Exit } from "@weft/shared/base/errors";
 import { printable } from "@weft/shared/base/format";
 import { defineCommand } from "../../flags/command";
 import { baseNameOf, benchdataFlag } from "../../flags/output-flags";
-import { runFileName } from "../../output/file-name";
+import { runFileName } from "../../output/kinds";
 import { print, printNotice } from "../../output/terminal";
 import { counted } from "../../results/summary/wording";
 

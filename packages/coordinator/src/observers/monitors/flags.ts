@@ -1,6 +1,5 @@
 import { type FlagValues, inSection, switchFlag, valueFlag } from "../../flags/flag";
-import type { Monitor } from "./address";
-import { parseListenAddress } from "./address";
+import { type Monitor, parseListenAddress } from "./address";
 import { parseInfluxUrl } from "./influx-url";
 
 export const monitorFlags = inSection("Monitoring", {

@@ -8,8 +8,7 @@ import type { Page } from "../../present/page/page";
 import { runPage } from "../../present/run-page/run-page";
 import type { Summary } from "../../results/summary/summary";
 import type { LiveRun, RunResult } from "../../run/observer";
-import type { Monitor } from "./address";
-import { LOOPBACK } from "./address";
+import { LOOPBACK, type Monitor } from "./address";
 import { MonitorServer } from "./server";
 
 /** Warnings that do not apply while the run is still going. */

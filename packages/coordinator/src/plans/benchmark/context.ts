@@ -1,8 +1,7 @@
 import { UsageError, WeftError } from "@weft/shared/base/errors";
 import { randomId } from "@weft/shared/plan/object-keys";
 import type { ObjectSetInput } from "@weft/shared/plan/object-set";
-import type { Target } from "@weft/shared/plan/target";
-import { endpointLabel } from "@weft/shared/plan/target";
+import { endpointLabel, type Target } from "@weft/shared/plan/target";
 import { ask, printNotice } from "../../output/terminal";
 import { fleetOf } from "../../run/fleet-flags";
 import type { LiveRun, RunObserver } from "../../run/observer";

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { isStable } from "../../observers/autoterm";
-import { runFileName } from "../../output/file-name";
+import { runFileName } from "../../output/kinds";
 import { nextLocalTime } from "../launch/run-flags";
 import { parseSizeSpec, sizeLawOf } from "../load-flags/object-flags";
 import { planBenchmark } from "./plan";

@@ -1,9 +1,8 @@
 import { formatCount, formatDuration } from "@weft/shared/base/format";
 import type { Health } from "@weft/shared/records/notes";
 import type { AgentSummary, PartSummary, Summary } from "../../results/summary/summary";
-import type { Bar, BarChart, Section, TimeChart, Unit } from "../page/page";
-import { tableOf } from "../page/page";
-import { TOTALS_HEADER, totalsCells } from "../page/run-figures";
+import { type Bar, type BarChart, type Section, type TimeChart, tableOf, type Unit } from "../page/page";
+import { TOTALS_HEADER, totalsCells } from "../page/tables";
 import { PALETTE_SIZE } from "../page/units";
 import { hasPoints, leadOf, marksOf, secondsAt } from "./series";
 

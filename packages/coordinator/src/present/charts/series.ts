@@ -1,5 +1,4 @@
-import type { OperationSummary, Summary, Timeline } from "../../results/summary/summary";
-import { successesOf } from "../../results/summary/summary";
+import { type OperationSummary, type Summary, successesOf, type Timeline } from "../../results/summary/summary";
 import type { Mark, Series, TimeChart } from "../page/page";
 import { formatClock } from "../page/units";
 

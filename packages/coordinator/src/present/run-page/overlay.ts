@@ -3,9 +3,8 @@ import type { OperationSummary, Summary } from "../../results/summary/summary";
 import { counted } from "../../results/summary/wording";
 import { distributionChart, RATES } from "../charts/over-time";
 import { distributionOf, hasPoints, marksOf, operationsOf, timeAxis } from "../charts/series";
-import type { BarChart, Page, Section, Series, TimeChart } from "../page/page";
-import { tableOf } from "../page/page";
-import { NONE, TOTALS_HEADER, totalsCells } from "../page/run-figures";
+import { type BarChart, type Page, type Section, type Series, type TimeChart, tableOf } from "../page/page";
+import { NONE, TOTALS_HEADER, totalsCells } from "../page/tables";
 import { settingsOf } from "./tables";
 import { verdictOf } from "./verdict";
 

@@ -3,9 +3,8 @@ import type { Latency } from "@weft/shared/tally/figures";
 import type { Summary } from "../../results/summary/summary";
 import { clockAt, leadOf, MAX_EVENTS, operationsOf } from "../charts/series";
 import { checksTable } from "../page/checks";
-import type { Section, Table } from "../page/page";
-import { tableOf } from "../page/page";
-import { LATENCY_HEADER, latencyCells, TOTALS_HEADER, totalsCells } from "../page/run-figures";
+import { type Section, type Table, tableOf } from "../page/page";
+import { LATENCY_HEADER, latencyCells, TOTALS_HEADER, totalsCells } from "../page/tables";
 import { formatNumber } from "../page/units";
 
 export function operationTables(summary: Summary): Table[] {

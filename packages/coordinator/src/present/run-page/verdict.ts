@@ -1,12 +1,11 @@
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/base/format";
 import { WORK_PREFIX } from "../../results/checks/checks";
-import type { Summary } from "../../results/summary/summary";
-import { mainOperationOf, ranMs } from "../../results/summary/summary";
+import { mainOperationOf, ranMs, type Summary } from "../../results/summary/summary";
 import { counted } from "../../results/summary/wording";
 import { leadOf } from "../charts/series";
 import { checkSentence, verdictUnder } from "../page/checks";
 import type { Figure, Page } from "../page/page";
-import { NONE } from "../page/run-figures";
+import { NONE } from "../page/tables";
 import { formatValue } from "../page/units";
 
 /** The checks that did not pass, then what else stands out, then the checks that did. */

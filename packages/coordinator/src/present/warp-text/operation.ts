@@ -1,8 +1,7 @@
 import { formatBytes, formatCount, formatDuration, printable } from "@weft/shared/base/format";
 import type { Latency, SizeBand, WorkingSet } from "@weft/shared/tally/figures";
 import { rankSegments, type SegmentRate } from "../../results/summary/segment-rates";
-import type { Totals } from "../../results/summary/summary";
-import { failedShareOf, type OperationSummary, ranMs, successesOf } from "../../results/summary/summary";
+import { failedShareOf, type OperationSummary, ranMs, successesOf, type Totals } from "../../results/summary/summary";
 import { counted, formatMiBPerSec, formatMs, formatRates, formatShare } from "../../results/summary/wording";
 import { textTable } from "../page/tables";
 import { type Block, describeFailure, formatOffset } from "./layout";

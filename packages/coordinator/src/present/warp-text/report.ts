@@ -1,8 +1,7 @@
 import { formatBytes, formatDuration, printable } from "@weft/shared/base/format";
 import { filtersText } from "@weft/shared/tally/options";
 import { chainsOf } from "@weft/shared/tally/spans";
-import type { OperationSummary, Section, Summary } from "../../results/summary/summary";
-import { ranMs } from "../../results/summary/summary";
+import { type OperationSummary, ranMs, type Section, type Summary } from "../../results/summary/summary";
 import { counted } from "../../results/summary/wording";
 import { leadSentences } from "../page/checks";
 import { findingBlocks } from "./findings";

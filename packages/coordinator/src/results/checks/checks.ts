@@ -1,13 +1,21 @@
 // A run's verdict. Every report, page and exit status uses this one list of checks, and none computes its own.
 
 import { groupBy } from "@weft/shared/base/collections";
-import type { ExitStatus } from "@weft/shared/base/errors";
-import { Exit } from "@weft/shared/base/errors";
+import { Exit, type ExitStatus } from "@weft/shared/base/errors";
 import { formatCount } from "@weft/shared/base/format";
 import type { Check } from "@weft/shared/records/notes";
 import type { Audit } from "@weft/shared/tally/figures";
-import type { CheckStatus, RunFigures, Summary, ThresholdResult, Totals, WorkResult } from "../summary/summary";
-import { failedShareOf, onlyPrepares, successesOf } from "../summary/summary";
+import {
+  type CheckStatus,
+  failedShareOf,
+  onlyPrepares,
+  type RunFigures,
+  type Summary,
+  successesOf,
+  type ThresholdResult,
+  type Totals,
+  type WorkResult,
+} from "../summary/summary";
 import { counted, formatShare } from "../summary/wording";
 import { limitsErrorsOf } from "./threshold";
 

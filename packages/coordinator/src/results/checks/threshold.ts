@@ -4,11 +4,12 @@ import { parseDuration, parseSize } from "@weft/shared/base/parse";
 import type { Latency } from "@weft/shared/tally/figures";
 import { nearestRank } from "@weft/shared/tally/histogram";
 import { filtersText } from "@weft/shared/tally/options";
-import type { CheckStatus, RunFigures } from "../summary/summary";
 import {
+  type CheckStatus,
   failedRequestsOf,
   failedShareOf,
   type OperationSummary,
+  type RunFigures,
   successesOf,
   type ThresholdResult,
 } from "../summary/summary";

@@ -3,8 +3,7 @@ import type { Sources } from "@weft/shared/records/notes";
 import type { Warning, Window } from "@weft/shared/tally/figures";
 import { hullOf, lengthOf, overlapOf } from "@weft/shared/tally/spans";
 import { jointChecks } from "../checks/checks";
-import type { LoadedSummary } from "../summary/summary";
-import { toolsOf } from "../summary/summary";
+import { type LoadedSummary, toolsOf } from "../summary/summary";
 
 /** Operations that one run did over one window, in epoch milliseconds. */
 export interface Stretch extends Window {

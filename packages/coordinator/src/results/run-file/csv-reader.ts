@@ -1,8 +1,7 @@
 import { UsageError } from "@weft/shared/base/errors";
 import { printable } from "@weft/shared/base/format";
 import type { Span } from "@weft/shared/plan/share";
-import type { NoteOf, RunSink } from "@weft/shared/records/notes";
-import { type Note, noteSchema, RUN_FILE_FORMAT } from "@weft/shared/records/notes";
+import { type Note, type NoteOf, noteSchema, RUN_FILE_FORMAT, type RunSink } from "@weft/shared/records/notes";
 import { Byte, damageText } from "./layout";
 import { LineError, LineSplitter } from "./line-splitter";
 import { TEXT_PIECE_BYTES } from "./reader-memory";

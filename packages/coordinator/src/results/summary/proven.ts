@@ -5,8 +5,7 @@ import { greatestOf, sumOf } from "@weft/shared/base/collections";
 import type { Cell } from "@weft/shared/tally/cell";
 import type { Window } from "@weft/shared/tally/figures";
 import type { RunNotes } from "@weft/shared/tally/run-notes";
-import type { Pair } from "@weft/shared/tally/series";
-import { sumOfCurves, sumOfPairs } from "@weft/shared/tally/series";
+import { type Pair, sumOfCurves, sumOfPairs } from "@weft/shared/tally/series";
 import { hullOf, lengthOf, perSecond } from "@weft/shared/tally/spans";
 
 /** For a warp run, the figures stay as warp prints them unless they exceed a bound by more than this factor. */

@@ -1,6 +1,5 @@
 import { groupBy, sortedByName, sumOf } from "@weft/shared/base/collections";
-import type { Operation } from "@weft/shared/plan/stage";
-import { VERIFIED_TYPES } from "@weft/shared/plan/stage";
+import { type Operation, VERIFIED_TYPES } from "@weft/shared/plan/stage";
 import type { CellTable } from "@weft/shared/tally/cell-table";
 import type { Window } from "@weft/shared/tally/figures";
 import type { VerifiedReads } from "@weft/shared/tally/integrity";
@@ -13,10 +12,11 @@ import { type CosbenchTally, worksWarnings } from "./cosbench-results";
 import { findIncidents } from "./incidents";
 import { byOp, poolCells, poolParts, poolPartTotals, type WindowedCell } from "./pooling";
 import { heldTo, provenPeak, provenWork, slackOf } from "./proven";
-import type { PartSummary, RunFigures } from "./summary";
 import {
   type AgentSummary,
   type Incident,
+  type PartSummary,
+  type RunFigures,
   type Section,
   type SegmentBlock,
   type StageSummary,
@@ -25,8 +25,7 @@ import {
 } from "./summary";
 import { segmentsIn } from "./timeline";
 import { findWarnings } from "./warnings";
-import type { CellGroup } from "./windows";
-import { findCellGroups } from "./windows";
+import { type CellGroup, findCellGroups } from "./windows";
 
 /**
  * An arrival that never started has no op, so such arrivals are divided among the ops by their share of paced requests.

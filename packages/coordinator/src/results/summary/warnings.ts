@@ -3,13 +3,11 @@ import { formatCount, formatDuration } from "@weft/shared/base/format";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import type { Filters, Health } from "@weft/shared/records/notes";
 import type { Audit, Warning } from "@weft/shared/tally/figures";
-import type { AnalysisOptions } from "@weft/shared/tally/options";
-import { filtersOf, filtersText } from "@weft/shared/tally/options";
+import { type AnalysisOptions, filtersOf, filtersText } from "@weft/shared/tally/options";
 import type { RunNotes } from "@weft/shared/tally/run-notes";
 import { MAX_SEGMENTS } from "@weft/shared/tally/segments";
 import { hullOf, lengthOf, perSecond } from "@weft/shared/tally/spans";
-import type { PartSummary, Summary } from "./summary";
-import { type OperationSummary, onlyPrepares, successesOf } from "./summary";
+import { type OperationSummary, onlyPrepares, type PartSummary, type Summary, successesOf } from "./summary";
 import type { CellGroup } from "./windows";
 import { counted, formatRates, formatShare } from "./wording";
 

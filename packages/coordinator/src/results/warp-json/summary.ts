@@ -1,12 +1,10 @@
 import { sumOf } from "@weft/shared/base/collections";
 import { CellTable } from "@weft/shared/tally/cell-table";
 import type { Warning, Window } from "@weft/shared/tally/figures";
-import type { AnalysisOptions } from "@weft/shared/tally/options";
-import { filtersOf } from "@weft/shared/tally/options";
+import { type AnalysisOptions, filtersOf } from "@weft/shared/tally/options";
 import { lengthOf, noSpan, perSecond } from "@weft/shared/tally/spans";
 import { filteredFrom, withChecks } from "../checks/checks";
-import type { Threshold } from "../checks/threshold";
-import { judgeThreshold } from "../checks/threshold";
+import { judgeThreshold, type Threshold } from "../checks/threshold";
 import { classOfWarpError } from "../run-file/warp-errors";
 import { summarise } from "../summary/summarise";
 import type { OperationSummary, PartSummary, RunFigures, Summary, Timeline, Totals } from "../summary/summary";

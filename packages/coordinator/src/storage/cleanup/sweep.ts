@@ -6,8 +6,7 @@ import { counted } from "../../results/summary/wording";
 import { inParallel } from "../client/parallel";
 import { probe, withStorage } from "../client/preflight";
 import type { Storage } from "../client/storage";
-import type { Scope } from "./scope";
-import { ownedScopes } from "./scope";
+import { ownedScopes, type Scope } from "./scope";
 import { Sweeper } from "./sweeper";
 import { Written } from "./written";
 

@@ -2,9 +2,9 @@ import { AbortMultipartUploadCommand, ListObjectVersionsCommand } from "@aws-sdk
 import { WeftError } from "@weft/shared/base/errors";
 import { printable } from "@weft/shared/base/format";
 import { type Endpoint, endpointLabel } from "@weft/shared/plan/target";
-import { hasObjectLock, versioningOf } from "../client/bucket-state";
 import { listPages, listUploads, type OpenUpload } from "../client/listing";
 import { inParallel } from "../client/parallel";
+import { hasObjectLock, versioningOf } from "../client/preflight";
 import type { Storage } from "../client/storage";
 import { StorageError, UNAVAILABLE, unless } from "../client/storage-error";
 import { type Deletable, Deleter } from "./deleter";
@@ -87,7 +87,8 @@ export class Sweeper {
     const unshared = scopes.filter(({ isShared }) => !isShared);
     await inParallel(unshared.length > 0 ? storage.target.endpoints : [], PARALLEL_PREFIXES, async (endpoint) => {
       try {
-        for await (const { entries } of listUploads(storage, bucket, endpoint)) await abort(entries, unshared);
+        for await (const { entries } of listUploads(storage, bucket, endpoint))
+          await abort(await this.coveredBy(unshared, entries), unshared);
       } catch (error) {
         this.excuseUploadListing(error, endpoint);
       }
@@ -172,7 +173,7 @@ export class Sweeper {
     }
   }
 
-  private async coveredBy(scopes: Scope[], candidates: Deletable[]): Promise<Deletable[]> {
+  private async coveredBy<Item extends Deletable>(scopes: Scope[], candidates: Item[]): Promise<Item[]> {
     const isCovered = await inParallel(candidates, PARALLEL_PREFIXES, async ({ key, versionId }) => {
       const scope = scopes.find(({ covers }) => covers(key));
       const object = { Bucket: this.bucket, Key: key, VersionId: versionId };

@@ -1,10 +1,16 @@
-import { GetBucketLocationCommand, ListBucketsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
+import {
+  GetBucketLocationCommand,
+  GetBucketVersioningCommand,
+  GetObjectLockConfigurationCommand,
+  ListBucketsCommand,
+  ListObjectsV2Command,
+} from "@aws-sdk/client-s3";
 import { badReply } from "@weft/agent/s3";
 import { WeftError } from "@weft/shared/base/errors";
 import { type Endpoint, endpointLabel } from "@weft/shared/plan/target";
 import { inParallel } from "./parallel";
 import { Storage } from "./storage";
-import { StorageError } from "./storage-error";
+import { StorageError, UNAVAILABLE, unless } from "./storage-error";
 
 const PARALLEL_PROBES = 64;
 const PROBE_TIMEOUT_MS = 10_000;
@@ -91,4 +97,19 @@ export function unevenBucket({ target }: Storage, bucket: string, states: Bucket
       ? `The bucket "${bucket}" is missing on ${missing} though creating it succeeded; try another --bucket.`
       : `The bucket "${bucket}" is on ${label(having)} but missing on ${missing}; list only hosts of one cluster in --host.`,
   );
+}
+
+/** `unknown` if the server does not support the request or the credentials do not allow it. */
+export async function versioningOf(
+  storage: Storage,
+  Bucket: string,
+): Promise<"Enabled" | "Suspended" | "off" | "unknown"> {
+  const reply = await storage.send(new GetBucketVersioningCommand({ Bucket })).catch(unless(...UNAVAILABLE));
+  if (!reply) return "unknown";
+  return reply.Status === "Enabled" || reply.Status === "Suspended" ? reply.Status : "off";
+}
+
+export async function hasObjectLock(storage: Storage, Bucket: string): Promise<boolean> {
+  const reply = await storage.send(new GetObjectLockConfigurationCommand({ Bucket })).catch(unless(...UNAVAILABLE));
+  return reply?.ObjectLockConfiguration?.ObjectLockEnabled === "Enabled";
 }

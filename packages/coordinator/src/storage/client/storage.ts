@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { $Command, S3Client } from "@aws-sdk/client-s3";
-import type { Failure } from "@weft/agent/s3";
-import { createSdkClient, type SdkError, sdkFailure } from "@weft/agent/s3";
+import { createSdkClient, type Failure, type SdkError, sdkFailure } from "@weft/agent/s3";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
 import type { AccessKeys, Endpoint, Target } from "@weft/shared/plan/target";
 import { ErrorClass } from "@weft/shared/records/error-classes";

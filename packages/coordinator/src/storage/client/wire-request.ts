@@ -1,5 +1,4 @@
-import type { S3Request } from "@weft/agent/s3";
-import { Attempt, Failure, WireClient } from "@weft/agent/s3";
+import { Attempt, Failure, type S3Request, WireClient } from "@weft/agent/s3";
 import { monotonicMs } from "@weft/shared/base/clock";
 import { ErrorClass } from "@weft/shared/records/error-classes";
 import type { Storage } from "./storage";

@@ -2,13 +2,10 @@ import { largestSizeOf } from "@weft/shared/plan/object-sizes";
 import type { Target } from "@weft/shared/plan/target";
 import { cleanupCommandOf } from "../cleanup/cleanup-command";
 import { ownedScopes } from "../cleanup/scope";
-import type { Swept } from "../cleanup/sweep";
-import { sweep } from "../cleanup/sweep";
+import { type Swept, sweep } from "../cleanup/sweep";
 import { Written } from "../cleanup/written";
-import type { Manifest } from "./manifest";
-import { bucketsOf, computedKeysOf } from "./manifest";
-import type { ManifestStore } from "./manifest-store";
-import { withManifestStore } from "./manifest-store";
+import { bucketsOf, computedKeysOf, type Manifest } from "./manifest";
+import { type ManifestStore, withManifestStore } from "./manifest-store";
 
 /** No smaller object is uploaded in parts. */
 const MIN_PART_BYTES = 5 * 2 ** 20;

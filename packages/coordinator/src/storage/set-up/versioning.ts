@@ -1,7 +1,7 @@
 import { PutBucketVersioningCommand, PutObjectLockConfigurationCommand } from "@aws-sdk/client-s3";
 import { WeftError } from "@weft/shared/base/errors";
-import { hasObjectLock, versioningOf } from "../client/bucket-state";
 import { listPages } from "../client/listing";
+import { hasObjectLock, versioningOf } from "../client/preflight";
 import type { Storage } from "../client/storage";
 import { unless } from "../client/storage-error";
 

@@ -1,6 +1,5 @@
 import { UsageError } from "@weft/shared/base/errors";
-import type { ExpiringKeys } from "@weft/shared/plan/target";
-import { type Credentials, keysSchema, type Target } from "@weft/shared/plan/target";
+import { type Credentials, type ExpiringKeys, keysSchema, type Target } from "@weft/shared/plan/target";
 import { secrets } from "../../output/secrets";
 import type { TargetFlags } from "./flags";
 

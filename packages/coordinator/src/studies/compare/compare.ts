@@ -5,8 +5,7 @@ import { jointChecks, mostSevereFirst } from "../../results/checks/checks";
 import { refuseRepeats } from "../../results/run-file/repeats";
 import { mean } from "../../results/statistics/sample";
 import { holmAdjusted, welchTest } from "../../results/statistics/student";
-import type { Summary } from "../../results/summary/summary";
-import { mainOperationOf, toolsOf } from "../../results/summary/summary";
+import { mainOperationOf, type Summary, toolsOf } from "../../results/summary/summary";
 import {
   type Change,
   type Comparison,
@@ -17,8 +16,7 @@ import {
 } from "./comparison";
 import { parameterDifferences, type RunOperation, settingDifferences } from "./differences";
 import { FIGURES } from "./figures";
-import type { Part, Row } from "./rows";
-import { rowsOf } from "./rows";
+import { type Part, type Row, rowsOf } from "./rows";
 import { gateOf, regressionCheck, verdictOf } from "./verdict";
 
 /** The accepted chance of reporting a difference between equal sides. */

@@ -1,7 +1,7 @@
 import { formatBytes, formatDuration } from "@weft/shared/base/format";
-import type { LoadedSummary } from "../../results/summary/summary";
 import {
   aboutRun,
+  type LoadedSummary,
   type OperationSummary,
   ranMs,
   type Summary,

@@ -2,8 +2,7 @@
 
 import { Counts, entryOf, sortedByName } from "@weft/shared/base/collections";
 import { formatBytes } from "@weft/shared/base/format";
-import type { LoadedSummary, Summary } from "../../results/summary/summary";
-import { aboutRun, mainOperationOf } from "../../results/summary/summary";
+import { aboutRun, type LoadedSummary, mainOperationOf, type Summary } from "../../results/summary/summary";
 
 /** One run, or one stage or group of it. */
 export interface Part extends Pick<Summary, "operations" | "stages" | "total"> {

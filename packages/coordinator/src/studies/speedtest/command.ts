@@ -5,7 +5,7 @@ import { randomId } from "@weft/shared/plan/object-keys";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
 import type { FlagValues } from "../../flags/flag";
 import type { Invocation } from "../../flags/invocation";
-import { runFileName } from "../../output/file-name";
+import { runFileName } from "../../output/kinds";
 import { makeFolder } from "../../output/output-file";
 import { print } from "../../output/terminal";
 import { uploadOf, withCustomerKey } from "../../plans/load-flags/upload-flags";

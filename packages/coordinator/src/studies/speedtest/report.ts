@@ -1,7 +1,14 @@
 import { formatBytes, formatCount, formatDuration } from "@weft/shared/base/format";
 import { checksSection, verdictUnder } from "../../present/page/checks";
-import type { CurveChart, Figure, Page, Section, Series, Unit } from "../../present/page/page";
-import { tableOfRecords } from "../../present/page/page";
+import {
+  type CurveChart,
+  type Figure,
+  type Page,
+  type Section,
+  type Series,
+  tableOfRecords,
+  type Unit,
+} from "../../present/page/page";
 import type { Cell } from "../../present/page/tables";
 import { formatNumber, formatValue } from "../../present/page/units";
 import { unpassed } from "../../results/checks/checks";

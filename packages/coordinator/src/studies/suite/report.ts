@@ -1,8 +1,7 @@
 import { groupBy } from "@weft/shared/base/collections";
 import { formatBytes, formatCount } from "@weft/shared/base/format";
 import { checksSection, verdictUnder } from "../../present/page/checks";
-import type { Page, Section } from "../../present/page/page";
-import { tableOfRecords } from "../../present/page/page";
+import { type Page, type Section, tableOfRecords } from "../../present/page/page";
 import { formatValue } from "../../present/page/units";
 import { counted, formatMs } from "../../results/summary/wording";
 import type { StudyReport } from "../common/report";
