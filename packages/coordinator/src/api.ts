@@ -2,7 +2,7 @@
 
 import { type PlanInput, parsePlan } from "@weft/shared/plan/plan";
 import { secretsOf } from "@weft/shared/plan/secrets";
-import { agentAddress } from "@weft/shared/protocol/messages";
+import { agentAddress } from "@weft/shared/protocol/connection";
 import { parseToken } from "@weft/shared/protocol/token";
 import type { Note } from "@weft/shared/records/notes";
 import { progressUnless } from "./observers/progress/progress";

@@ -1,9 +1,9 @@
 import { BlockList, isIP } from "node:net";
 import { UsageError } from "@weft/shared/base/errors";
-import { parseAddress } from "@weft/shared/plan/host-address";
+import { bracketed, parseAddress } from "@weft/shared/plan/host-address";
 import type { NamePattern } from "@weft/shared/plan/object-set";
 import type { Plan } from "@weft/shared/plan/plan";
-import { bracketed, type Endpoint } from "@weft/shared/plan/target";
+import type { Endpoint } from "@weft/shared/plan/target";
 
 /** Whether a host, in lower case, and a port are allowed. */
 export type HostRule = (host: string, port: number) => boolean;

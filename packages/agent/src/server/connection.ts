@@ -1,7 +1,8 @@
 import { monotonicMs } from "@weft/shared/base/clock";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
+import { LEASE_MS } from "@weft/shared/protocol/connection";
 import { decodeToAgent, encodeFrame } from "@weft/shared/protocol/frame";
-import { LEASE_MS, type ToAgent, type ToCoordinator } from "@weft/shared/protocol/messages";
+import type { ToAgent, ToCoordinator } from "@weft/shared/protocol/messages";
 import type { WebSocket } from "ws";
 import { Claim, type Peer } from "./claim";
 import type { Refusal, RunTable } from "./run-table";

@@ -1,5 +1,6 @@
 import { messageOf, UsageError, WeftError } from "@weft/shared/base/errors";
-import { agentAddress, type Entry, type GroupResult, runKey } from "@weft/shared/protocol/messages";
+import { agentAddress } from "@weft/shared/protocol/connection";
+import { type Entry, type GroupResult, runKey } from "@weft/shared/protocol/messages";
 import type { Note, NoteOf, RunSink } from "@weft/shared/records/notes";
 import { lock } from "../output/lock";
 import { readRunFile } from "../results/run-file/reader";

@@ -4,7 +4,8 @@ import { Exit, messageOf, UsageError, WeftError } from "@weft/shared/base/errors
 import { formatCount } from "@weft/shared/base/format";
 import type { Plan } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
-import { LEASE_MS, runKey } from "@weft/shared/protocol/messages";
+import { LEASE_MS } from "@weft/shared/protocol/connection";
+import { runKey } from "@weft/shared/protocol/messages";
 import { newToken } from "@weft/shared/protocol/token";
 import { type NoteOf, RUN_FILE_FORMAT } from "@weft/shared/records/notes";
 import { filtersOf } from "@weft/shared/tally/options";

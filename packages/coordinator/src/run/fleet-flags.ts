@@ -3,7 +3,7 @@ import { UsageError } from "@weft/shared/base/errors";
 import { formatDuration } from "@weft/shared/base/format";
 import { parseDuration } from "@weft/shared/base/parse";
 import { LIMITS } from "@weft/shared/plan/limits";
-import { agentAddress, LEASE_MS } from "@weft/shared/protocol/messages";
+import { agentAddress, LEASE_MS } from "@weft/shared/protocol/connection";
 import { type FlagValues, inSection, integerFlag, switchFlag, valueFlag } from "../flags/flag";
 import { readHostList, readTextFile } from "../flags/text-file";
 import { secrets } from "../output/secrets";

@@ -33,3 +33,5 @@ export function parseAddress(text: string): Address {
     port: port === undefined ? undefined : Number(port),
   };
 }
+
+export const bracketed = (host: string): string => (host.includes(":") ? `[${host}]` : host);

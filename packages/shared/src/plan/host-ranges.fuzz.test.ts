@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { UsageError } from "../base/errors";
-import { parseAddress } from "./host-address";
+import { bracketed, parseAddress } from "./host-address";
 import { expandHosts } from "./host-ranges";
 import { LIMITS } from "./limits";
-import { bracketed } from "./target";
 
 const hostLike = fc
   .array(fc.constantFrom(..."{}.,:[]%@/ 019afz-", "...", "{1...9}", "{0...999}", "http://", "::"), { maxLength: 30 })

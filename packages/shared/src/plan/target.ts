@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { bracketed } from "./host-address";
 import { LIMITS } from "./limits";
 
 /** Text that goes into an HTTP header as it is. */
@@ -59,8 +60,6 @@ export const targetSchema = z.strictObject({
   nullServer: z.boolean().default(false),
 });
 export type Target = z.infer<typeof targetSchema>;
-
-export const bracketed = (host: string): string => (host.includes(":") ? `[${host}]` : host);
 
 /** `host:port` as in the Host header, which omits the scheme's default port. */
 export const authorityOf = (host: string, port: number, tls: boolean): string =>

@@ -6,6 +6,7 @@ import type { Note, RunSink } from "../records/notes";
 import { Cell, type CellKey } from "./cell";
 import { Integrity } from "./integrity";
 import type { AnalysisOptions } from "./options";
+import { namesHost } from "./options";
 import { Rows } from "./rows";
 import { groupId, RunNotes } from "./run-notes";
 import { Grouper, Selection } from "./selection";
@@ -56,14 +57,6 @@ function usesSeveralBuckets(plan: Partial<Plan> | undefined): boolean {
     return keys.bucket?.selector ? [0, 1] : keys.bucket?.prefix;
   });
   return new Set<unknown>(names).size > 1;
-}
-
-/** `host`, `host:9000` and `http://host:9000` all name `http://host:9000`. */
-export function namesHost(given: string, endpoint: string): boolean {
-  const address = endpoint.toLowerCase().replace(/^\w+:\/\//, "");
-  return [endpoint.toLowerCase(), address, address.replace(/:\d+$/, "")].includes(
-    given.toLowerCase().replace(/\/$/, ""),
-  );
 }
 
 /**

@@ -22,3 +22,11 @@ export const filtersText = ({ op, host, skipMs, offset, limit }: Filters): strin
   Object.entries({ op, host, skip: skipMs && formatDuration(skipMs), offset, limit })
     .flatMap(([name, value]) => (value ? `--analyze.${name} ${value}` : []))
     .join(" ");
+
+/** `host`, `host:9000` and `http://host:9000` all name `http://host:9000`. */
+export function namesHost(given: string, endpoint: string): boolean {
+  const address = endpoint.toLowerCase().replace(/^\w+:\/\//, "");
+  return [endpoint.toLowerCase(), address, address.replace(/:\d+$/, "")].includes(
+    given.toLowerCase().replace(/\/$/, ""),
+  );
+}

@@ -4,7 +4,8 @@ import { connect as connectTcp, isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as connectTls, createSecureContext, type SecureContext } from "node:tls";
 import { urlToHttpOptions } from "node:url";
-import { bracketed, type Endpoint, type Target } from "@weft/shared/plan/target";
+import { bracketed } from "@weft/shared/plan/host-address";
+import type { Endpoint, Target } from "@weft/shared/plan/target";
 import { replyFailure } from "./failure";
 
 /**

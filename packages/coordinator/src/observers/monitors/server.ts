@@ -1,6 +1,6 @@
 import { type AddressInfo, isIP } from "node:net";
 import { messageOf, WeftError } from "@weft/shared/base/errors";
-import { bracketed } from "@weft/shared/plan/target";
+import { bracketed } from "@weft/shared/plan/host-address";
 import fastify, { type FastifyInstance } from "fastify";
 import { onStopSignal } from "../../run/signals";
 import type { ListenAddress } from "./address";

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { UsageError } from "@weft/shared/base/errors";
-import { bracketed } from "@weft/shared/plan/target";
+import { bracketed } from "@weft/shared/plan/host-address";
 import type { Invocation } from "../../flags/invocation";
 import type { TargetFlags, targetFlags } from "../../storage/target/flags";
 import { type ResolvedTarget, resolveTarget } from "../../storage/target/resolve";

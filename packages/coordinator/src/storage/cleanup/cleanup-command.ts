@@ -1,6 +1,7 @@
 import { UsageError } from "@weft/shared/base/errors";
+import { bracketed } from "@weft/shared/plan/host-address";
 import { bucketName, setId } from "@weft/shared/plan/object-set";
-import { bracketed, type Target, targetSchema } from "@weft/shared/plan/target";
+import { type Target, targetSchema } from "@weft/shared/plan/target";
 import type { Note } from "@weft/shared/records/notes";
 import * as z from "zod";
 import { shellWord } from "../../flags/invocation";

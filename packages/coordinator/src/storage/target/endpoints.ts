@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { messageOf, UsageError, WeftError } from "@weft/shared/base/errors";
-import { parseAddress } from "@weft/shared/plan/host-address";
+import { bracketed, parseAddress } from "@weft/shared/plan/host-address";
 import { asFolder } from "@weft/shared/plan/object-keys";
-import { bracketed, type Endpoint, type Target } from "@weft/shared/plan/target";
+import type { Endpoint, Target } from "@weft/shared/plan/target";
 import { getProxyForUrl } from "proxy-from-env";
 import { readHostList } from "../../flags/text-file";
 
