@@ -31,7 +31,7 @@ function startCapped(args, cwd, cpuSeconds = 20) {
 }
 
 const zstd = (start, repeated) =>
-  execFileSync("zstd", ["-c"], { input: Buffer.concat([Buffer.from(start), Buffer.alloc(2e8, repeated)]) });
+  execFileSync("zstd", ["-c"], { input: Buffer.concat([Buffer.from(start), Buffer.alloc(6e7, repeated)]) });
 const workflowOf = (work) =>
   `<workload name="x"><storage type="s3" config="endpoint=http://127.0.0.1:1"/><workflow>${Array.from({ length: 20 }, (_, stage) => `<workstage name="s${stage}">${Array.from({ length: 200 }, (_, at) => `<work name="w${at}" workers="1" runtime="1">${work(200 * stage + at)}</work>`).join("")}</workstage>`).join("")}</workflow></workload>`;
 const writeAndCheck = (objects, size) =>

@@ -19,10 +19,13 @@ describe.skipIf(!MINIO.available).concurrent("on MinIO", () => {
   });
   afterAll(() => minio?.stop());
 
+  const bucketsOfUploads = new Map();
+
   async function stateOf(Bucket) {
     const { Versions = [], DeleteMarkers = [] } = await minio.send("ListObjectVersions", { Bucket });
     // MinIO lists the uploads of other buckets too.
-    const { Uploads: all = [] } = await minio.send("ListMultipartUploads", { Bucket });
+    const { Uploads: listed = [] } = await minio.send("ListMultipartUploads", { Bucket });
+    const all = listed.filter(({ UploadId }) => (bucketsOfUploads.get(UploadId) ?? Bucket) === Bucket);
     const isHere = await Promise.all(
       all.map(({ Key, UploadId }) => minio.send("ListParts", { Bucket, Key, UploadId }).catch(() => false)),
     );
@@ -34,12 +37,13 @@ describe.skipIf(!MINIO.available).concurrent("on MinIO", () => {
 
   /** Two versions, a marker and an open upload on each key. */
   async function plant(Bucket, keys) {
-    for (const Key of keys) {
+    const plantOn = async (Key) => {
       await minio.send("PutObject", { Bucket, Key, Body: "1" });
       await minio.send("DeleteObject", { Bucket, Key });
       await minio.send("PutObject", { Bucket, Key, Body: "2" });
-      await minio.send("CreateMultipartUpload", { Bucket, Key });
-    }
+      bucketsOfUploads.set((await minio.send("CreateMultipartUpload", { Bucket, Key })).UploadId, Bucket);
+    };
+    await Promise.all(keys.map(plantOn));
   }
 
   async function lockedBucket() {
