@@ -115,3 +115,7 @@ export function parsePlan(input: PlanInput): Plan {
 }
 
 export const hasAudit = ({ stages }: Plan): boolean => stages.some(({ phase }) => phase === "audit");
+
+/** Whether some set's keys carry the run's id. */
+export const hasOwnObjects = ({ sets, runId }: Plan): boolean =>
+  sets.some(({ keys }) => keys.kind === "computed" && keys.id === runId);

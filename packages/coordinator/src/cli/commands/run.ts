@@ -37,7 +37,7 @@ async function runYaml(
   const { benchmark, body } = openConfig(root);
   const command = benchmarkCommand(await loadWorkload(benchmark.text, `${benchmark.where}: `));
   const texts = new Map([...flagTextsOf(benchmark.text, body, flagsOf(command)), ...overrides]);
-  refuseEmptyTargets(root, benchmark.text, texts);
+  refuseEmptyTargets(root, benchmark.text, texts, flagsOf(command));
   return runWith(benchmark.text, command, texts);
 }
 

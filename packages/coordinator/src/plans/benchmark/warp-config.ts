@@ -71,8 +71,14 @@ function* emptyKeysIn(value: YamlValue): Generator<[string, YamlValue]> {
 }
 
 /** An empty value usually means the default. Where that would widen a delete, it may be an unset variable. */
-export function refuseEmptyTargets(root: YamlValue, benchmark: string, texts: Map<string, string[]>): void {
-  const isOn = (flag: string): boolean => /^(1|t|true)$/i.test(texts.get(flag)?.at(-1) ?? "");
+export function refuseEmptyTargets(
+  root: YamlValue,
+  benchmark: string,
+  texts: Map<string, string[]>,
+  table: FlagTable,
+): void {
+  const isOn = (flag: string): boolean =>
+    flag in table && readFlag(table[flag]!, texts.get(flag) ?? [], `--${flag}`) === true;
   if (!isOn("wipe-bucket") && !(benchmark === "delete" && isOn("list-existing"))) return;
   const targets = isOn("whole-bucket") ? ["host", "bucket"] : ["host", "bucket", "prefix"];
   for (const [key, value] of emptyKeysIn(root)) {

@@ -1,6 +1,7 @@
 import { operationsOf } from "@weft/agent/planning";
 import { Exit, type ExitStatus, UsageError } from "@weft/shared/base/errors";
 import type { Plan } from "@weft/shared/plan/plan";
+import { hasOwnObjects } from "@weft/shared/plan/plan";
 import { withoutSecrets } from "@weft/shared/plan/secrets";
 import { endpointLabel } from "@weft/shared/plan/target";
 import type { Filters } from "@weft/shared/records/notes";
@@ -34,8 +35,9 @@ function noticeLateStart(startAtMs = 0): void {
 }
 
 /** Without a run file, nothing else would keep the id by which the run's objects are found. */
-function nameCleanupCommand({ plan: { runId, sets, target, setup, cleanup } }: LiveRun): void {
-  if (!sets.some(({ keys }) => keys.kind === "computed" && keys.id === runId)) return;
+function nameCleanupCommand({ plan }: LiveRun): void {
+  if (!hasOwnObjects(plan)) return;
+  const { runId, target, setup, cleanup } = plan;
   printNotice(
     `If objects of this run are left, this removes them: ${cleanupCommandOf(target, runId, setup.buckets, cleanup.prefix)}`,
   );

@@ -59,3 +59,6 @@ export async function readRecordedRun(path: string): Promise<RecordedRun> {
     `${path} does not say what its run wrote. Give the file of one weft run, not warp's or a merged one.`,
   );
 }
+
+export const unfinishedCleanupText = (why: string, command: string): string =>
+  `Cleanup did not finish. ${why} To remove the rest, run this with your keys: ${command}`;

@@ -5,7 +5,7 @@ import type { Plan } from "@weft/shared/plan/plan";
 import type { AccessKeys } from "@weft/shared/plan/target";
 import type { Warning } from "@weft/shared/tally/figures";
 import { printNotice } from "../../output/terminal";
-import { cleanupCommandOf } from "../cleanup/cleanup-command";
+import { cleanupCommandOf, unfinishedCleanupText } from "../cleanup/cleanup-command";
 import { markedScope, ownedScopes, RUN_METADATA, wipeScope } from "../cleanup/scope";
 import { sweep } from "../cleanup/sweep";
 import type { Written } from "../cleanup/written";
@@ -121,8 +121,7 @@ async function setUpWith(storage: Storage, plan: Plan): Promise<PreparedBuckets>
     async cleanUp(written, onProgress) {
       if (!cleanup.enabled) return 0;
       const unfinished = (why: string): never => {
-        const message = `Cleanup did not finish. ${why} To remove the rest, run this with your keys: ${cleanupCommand}`;
-        throw new WeftError("cleanup", message, Exit.partial);
+        throw new WeftError("cleanup", unfinishedCleanupText(why, cleanupCommand), Exit.partial);
       };
       const scopes = [...ownedScopes(runId, cleanup.prefix), ...cleanup.keys.map((key) => markedScope(key, runId))];
       const { removed, doubt } = await sweep(storage, setup.buckets, scopes, written, onProgress).catch((error) =>

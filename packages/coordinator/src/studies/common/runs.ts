@@ -1,5 +1,6 @@
 import { formatDuration, printable } from "@weft/shared/base/format";
 import type { Plan } from "@weft/shared/plan/plan";
+import { hasOwnObjects } from "@weft/shared/plan/plan";
 import type { Check } from "@weft/shared/records/notes";
 import { progressUnless } from "../../observers/progress/progress";
 import { printNotice, printToStderr } from "../../output/terminal";
@@ -20,10 +21,13 @@ export interface StudyOptions {
 type StudyRun = Pick<RunOptions, "file" | "renewKeys"> & Pick<RunOptions["about"], "labels" | "thresholds">;
 
 /** A study can outlast temporary keys, so each run starts with new ones. */
-export async function withFreshKeys(plan: Plan, renewKeys: RenewKeys | undefined): Promise<Plan> {
-  if (!renewKeys) return plan;
+export async function withFreshKeys<Aimed extends Pick<Plan, "target">>(
+  aimed: Aimed,
+  renewKeys: RenewKeys | undefined,
+): Promise<Aimed> {
+  if (!renewKeys) return aimed;
   const { accessKey, secretKey, sessionToken } = await renewKeys();
-  return { ...plan, target: { ...plan.target, credentials: { kind: "keys", accessKey, secretKey, sessionToken } } };
+  return { ...aimed, target: { ...aimed.target, credentials: { kind: "keys", accessKey, secretKey, sessionToken } } };
 }
 
 /** What shapes a trial's load, under the names of the flags that would set it. */
@@ -69,8 +73,7 @@ export class StudyRuns {
         {
           start: () => {
             this.interrupted.throwIfAborted();
-            if (plan.sets.some(({ keys }) => keys.kind === "computed" && keys.id === plan.runId))
-              this.holding.add(plan);
+            if (hasOwnObjects(plan)) this.holding.add(plan);
           },
           cleanedUp: () => this.holding.delete(plan),
         },

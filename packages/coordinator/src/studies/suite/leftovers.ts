@@ -3,15 +3,15 @@ import { messageOf } from "@weft/shared/base/errors";
 import type { NoteOf } from "@weft/shared/records/notes";
 import { printNotice } from "../../output/terminal";
 import { RunFileWriter } from "../../results/run-file/writer";
-import { cleanupCommandOf } from "../../storage/cleanup/cleanup-command";
+import { cleanupCommandOf, unfinishedCleanupText } from "../../storage/cleanup/cleanup-command";
 import type { Testbed } from "../common/plan";
+import { withFreshKeys } from "../common/runs";
 import type { Outcome } from "./outcome";
 
-async function remove({ target, renewKeys, bucket, prefix }: Testbed, id: string): Promise<NoteOf<"cleanup">> {
+async function remove(testbed: Testbed, id: string): Promise<NoteOf<"cleanup">> {
   const { removeRun } = await import("../../storage/cleanup/sweep");
-  const keys = await renewKeys?.();
-  const signed = keys ? { ...target, credentials: { kind: "keys" as const, ...keys } } : target;
-  const { removed, doubt } = await removeRun(signed, { id, buckets: [bucket], prefix }, () => {});
+  const { target, bucket, prefix } = await withFreshKeys(testbed, testbed.renewKeys);
+  const { removed, doubt } = await removeRun(target, { id, buckets: [bucket], prefix }, () => {});
   return { type: "cleanup", removed, failure: doubt };
 }
 
@@ -38,7 +38,7 @@ export async function removeLeftovers(
       if (note.failure && (error as { status?: number }).status === 0) failures.set(slot.target, note.failure);
     }
     const command = cleanupCommandOf(testbed.target, id, [testbed.bucket], testbed.prefix);
-    note.failure &&= `Cleanup did not finish. ${note.failure} To remove the rest, run this with your keys: ${command}`;
+    note.failure &&= unfinishedCleanupText(note.failure, command);
     outcome.cleanup = note.failure ? { name: "cleanup", status: "not-proven", evidence: note.failure } : undefined;
     if (file) await addNote(join(folder, file), startedMs, note).catch((error) => printNotice(messageOf(error)));
   }
